@@ -1,0 +1,3 @@
+//! The `barline` command.
+
+fn main() {}

@@ -1,0 +1,121 @@
+//! A score measured at one rate: everything that the planner looks up, worked out before the music starts.
+
+mod layout;
+mod rule_index;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use layout::{LayerLayout, Layout};
+use rule_index::RuleIndex;
+
+use crate::score::{ClipId, ClockId, FileId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table};
+use crate::supply::{Fit, Sound};
+use crate::time::{Exact, Timeline};
+
+/// A score at one rate. It is built off the audio thread, and never changes.
+#[derive(Debug)]
+pub struct Arrangement {
+    /// The score.
+    pub score: Arc<Score>,
+    /// Frames a second.
+    pub rate: u32,
+    /// The score's `lead`, in frames.
+    pub lead: i64,
+    /// The 4 ms of a cut, in frames (SOUND-4).
+    pub ramp: i64,
+    /// Each segment, in frames.
+    pub segments: Table<SegmentId, Layout>,
+    /// Each stinger's sounds: one list for each of its `over`, then one for its `files`.
+    pub stingers: Table<StingerId, Vec<Vec<SoundId>>>,
+    /// Each clip's sound.
+    pub clips: Table<ClipId, SoundId>,
+    /// Each named clock's grid at its first tempo.
+    pub clocks: Table<ClockId, Timeline>,
+    /// Every sound. Those of the arrangement that this one replaces keep their ids, used or not.
+    pub sounds: Table<SoundId, Sound>,
+    rules: RuleIndex,
+}
+
+impl Arrangement {
+    /// Measures a score. `previous` is the arrangement that it will replace, if any.
+    pub fn new(score: Arc<Score>, rate: u32, previous: Option<&Arrangement>) -> Arrangement {
+        let mut sounds = Sounds::after(&score, previous);
+        let mut segments: Table<SegmentId, Layout> =
+            score.segments.iter().map(|(id, segment)| Layout::new(id, segment, rate, &mut sounds)).collect();
+        for (id, group) in score.groups.iter() {
+            for &member in &group.members.values {
+                let groups = &mut segments[member].groups;
+                if groups.last() != Some(&id) {
+                    groups.push(id);
+                }
+            }
+        }
+        let stingers = score.stingers.values().map(|stinger| {
+            let picks = stinger.over.iter().map(|(_, files)| files).chain([&stinger.files]);
+            picks.map(|files| sounds.of_each(files, Fit::Free)).collect()
+        });
+        let stingers = stingers.collect();
+        let clips = score.clips.values().map(|clip| {
+            let period = clip.repeat.and_then(|period| period.absolute(rate));
+            sounds.of(clip.file, period.map_or(Fit::Free, |end| Fit::Pass { start: Exact::ZERO, end, loops: true }))
+        });
+        let ramp = i64::from((rate + 125) / 250).max(2);
+        Arrangement {
+            rate,
+            lead: score.lead.frames(rate).unwrap_or(0).max(ramp),
+            ramp,
+            clips: clips.collect(),
+            clocks: score
+                .clocks
+                .values()
+                .map(|clock| Timeline::new(rate, clock.tempo, clock.meter, &[], &[]))
+                .collect(),
+            rules: RuleIndex::new(&score),
+            sounds: sounds.table,
+            segments,
+            stingers,
+            score,
+        }
+    }
+
+    /// The most specific rule between two segments, where `None` is silence (ASK-7).
+    pub fn rule(&self, from: Option<SegmentId>, to: Option<SegmentId>) -> (Option<RuleId>, &Rule) {
+        let named = |segment| self.scopes(segment);
+        let any = || [Scope::Any].into_iter();
+        let id = (self.rules.first(named(from), named(to)))
+            .or_else(|| self.rules.first(named(from), any()))
+            .or_else(|| self.rules.first(any(), named(to).chain(any())));
+        (id, id.map_or(&Rule::DEFAULT, |id| &self.score.rules[id]))
+    }
+
+    /// The scopes that name a segment or silence, the most specific first.
+    pub fn scopes(&self, segment: Option<SegmentId>) -> impl Iterator<Item = Scope> + Clone {
+        let groups = segment.map_or(&[][..], |segment| &self.segments[segment].groups);
+        [segment.map_or(Scope::Stop, Scope::Segment)].into_iter().chain(groups.iter().copied().map(Scope::Group))
+    }
+}
+
+/// Gives one id to each distinct use of a file.
+struct Sounds<'a> {
+    score: &'a Score,
+    table: Table<SoundId, Sound>,
+    ids: HashMap<Sound, SoundId>,
+}
+
+impl<'a> Sounds<'a> {
+    fn after(score: &'a Score, previous: Option<&Arrangement>) -> Sounds<'a> {
+        let table = previous.map(|previous| previous.sounds.clone()).unwrap_or_default();
+        let ids = table.iter().map(|(id, &sound)| (sound, id)).collect();
+        Sounds { score, table, ids }
+    }
+
+    fn of(&mut self, file: FileId, fit: Fit) -> SoundId {
+        let sound = Sound { file, revision: self.score.files[file].revision, fit };
+        *self.ids.entry(sound).or_insert_with(|| self.table.push(sound))
+    }
+
+    fn of_each(&mut self, files: &Pick<FileId>, fit: Fit) -> Vec<SoundId> {
+        files.values.iter().map(|&file| self.of(file, fit)).collect()
+    }
+}

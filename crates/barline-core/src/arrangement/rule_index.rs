@@ -1,0 +1,27 @@
+//! Finds a rule by its two sides, in a time that does not depend on how many rules there are.
+
+use std::collections::HashMap;
+
+use crate::score::{RuleId, Scope, Score};
+
+#[derive(Debug)]
+pub(super) struct RuleIndex(HashMap<(Scope, Scope), RuleId>);
+
+impl RuleIndex {
+    pub(super) fn new(score: &Score) -> RuleIndex {
+        let mut index = HashMap::with_capacity(score.rules.len());
+        for (id, rule) in score.rules.iter() {
+            index.entry((rule.from, rule.to)).or_insert(id);
+        }
+        RuleIndex(index)
+    }
+
+    /// The rule of the first pair that has one, trying every `to` for each `from`.
+    pub(super) fn first(
+        &self,
+        mut from: impl Iterator<Item = Scope>,
+        to: impl Iterator<Item = Scope> + Clone,
+    ) -> Option<RuleId> {
+        from.find_map(|from| to.clone().find_map(|to| self.0.get(&(from, to)).copied()))
+    }
+}

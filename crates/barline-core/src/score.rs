@@ -1,0 +1,227 @@
+//! The model of a score: immutable, valid, and with names resolved to ids. It holds no rate and no audio.
+//!
+//! Whoever builds one answers for its ids, since the audio thread indexes by them. A score that replaces another
+//! keeps every id of the old one, and marks what is gone as `retired`.
+
+mod choice;
+mod condition;
+mod id;
+mod rule;
+mod segment;
+
+pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick};
+pub use condition::{Comparison, Condition};
+pub use id::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
+pub use id::{RuleId, SegmentId, SoundId, StingerId, Table};
+pub use rule::{Align, Curve, Enter, Late, Rule, Scope, Target};
+pub use segment::{GainCurve, Layer, Segment};
+
+use crate::time::{Duration, Grid, Meter, Tempo};
+
+/// Everything that a composer wrote.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Score {
+    /// The least time from a request's stamp to its first audible frame; in seconds or frames (ASK-2).
+    pub lead: Duration,
+    /// What plays from frame 0. [`Target::Stop`] is silence, or whatever `selections` picks.
+    pub start: Target,
+    /// Whether a change of speed leaves the pitch alone (STATE-2).
+    pub keep_pitch: bool,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The master gain, as a factor.
+    pub gain: f32,
+    /// The limiter's ceiling, as a factor, if there is a limiter.
+    pub limiter: Option<f32>,
+    /// The segments.
+    pub segments: Table<SegmentId, Segment>,
+    /// The groups of segments.
+    pub groups: Table<GroupId, Group>,
+    /// The rules for transitions. Of two with the same `from` and `to`, the first applies.
+    pub rules: Table<RuleId, Rule>,
+    /// The conditions that pick what plays; the first that holds wins.
+    pub selections: Vec<Selection>,
+    /// The parameters.
+    pub parameters: Table<ParameterId, Parameter>,
+    /// The stingers.
+    pub stingers: Table<StingerId, Stinger>,
+    /// The clips.
+    pub clips: Table<ClipId, Clip>,
+    /// The named clocks.
+    pub clocks: Table<ClockId, NamedClock>,
+    /// The buses. There is always a first one, `main`.
+    pub buses: Table<BusId, Bus>,
+    /// The names of cues, which segments share.
+    pub cues: Table<CueId, String>,
+    /// The audio files.
+    pub files: Table<FileId, File>,
+    /// The ways in which each [`Pick`] varies.
+    pub choices: Table<ChoiceId, Choice>,
+}
+
+/// An audio file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct File {
+    /// Its name in the score's source of files.
+    pub path: String,
+    /// A number that changes when its content does, so that a reload reads it again.
+    pub revision: u64,
+}
+
+/// Segments under one name: a scope for rules, and a target that plays them in turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    /// Its name, which no segment has.
+    pub name: String,
+    /// Whether a reload removed it.
+    pub retired: bool,
+    /// Its segments. A member with no `next` of its own is followed by the next one drawn.
+    pub members: Pick<SegmentId>,
+    /// What follows one round of the members. With `None` the group goes on for ever.
+    pub next: Option<Target>,
+}
+
+/// One line of the list that turns parameters into music.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    /// When it applies; `None` is always.
+    pub when: Option<Condition>,
+    /// What it asks for: a segment, a group or a stop.
+    pub play: Target,
+    /// How far a number may go back past its threshold before the condition stops holding.
+    pub hysteresis: f32,
+    /// How long its music plays before another line may take over.
+    pub min_time: Duration,
+    /// How long it stays after its condition stops holding.
+    pub hold: Duration,
+}
+
+/// Something that the game reports. Every kind is held as a number.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// Whether a reload removed it.
+    pub retired: bool,
+    /// What it can hold.
+    pub kind: ParameterKind,
+    /// Its first value.
+    pub initial: f32,
+    /// How long a number takes to reach a new value, unless the request says otherwise.
+    pub glide: Duration,
+}
+
+/// What a parameter can hold.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// Any finite number.
+    Number,
+    /// 0 for false and 1 for true.
+    Boolean,
+    /// The index of one of these names.
+    State(Vec<String>),
+}
+
+/// A phrase that sounds once over the music (FORM-6).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stinger {
+    /// Its name.
+    pub name: String,
+    /// Whether a reload removed it.
+    pub retired: bool,
+    /// Its audio.
+    pub files: Pick<FileId>,
+    /// Other audio for when a given segment or group is under it; the first match wins.
+    pub over: Vec<(Scope, Pick<FileId>)>,
+    /// Its grid.
+    pub at: Grid,
+    /// How much of its audio comes before the boundary.
+    pub pickup: Duration,
+    /// Its gain, as a factor.
+    pub gain: f32,
+    /// Its bus.
+    pub bus: BusId,
+    /// How it lowers the music, if it does.
+    pub duck: Option<Duck>,
+}
+
+/// How a stinger lowers the music under it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Duck {
+    /// The music's gain meanwhile, as a factor.
+    pub gain: f32,
+    /// How long the music takes to go down, from the stinger's first frame.
+    pub attack: Duration,
+    /// How long it takes to come back, from the stinger's last frame.
+    pub release: Duration,
+}
+
+/// A sound that a programmer schedules directly. It follows no pause and no speed once it has started.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    /// Its name.
+    pub name: String,
+    /// Whether a reload removed it.
+    pub retired: bool,
+    /// Its audio.
+    pub file: FileId,
+    /// Its gain, as a factor.
+    pub gain: f32,
+    /// Its bus.
+    pub bus: BusId,
+    /// The period at which it repeats until it is stopped, in seconds or frames; `None` plays it once.
+    pub repeat: Option<Duration>,
+}
+
+/// A grid that runs beside the score's own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedClock {
+    /// Its name.
+    pub name: String,
+    /// Its first tempo.
+    pub tempo: Tempo,
+    /// Its meter.
+    pub meter: Meter,
+    /// Whether it runs from frame 0, or waits to be started.
+    pub running: bool,
+}
+
+/// Voices that share a gain and an output.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bus {
+    /// Its name.
+    pub name: String,
+    /// Its gain, as a factor.
+    pub gain: f32,
+    /// Whether it starts muted.
+    pub mute: bool,
+    /// Whether it starts soloed.
+    pub solo: bool,
+}
+
+impl Default for Score {
+    fn default() -> Score {
+        let main = Bus { name: "main".into(), gain: 1.0, mute: false, solo: false };
+        Score {
+            lead: Duration::millis(100),
+            start: Target::Stop,
+            keep_pitch: true,
+            seed: 0,
+            gain: 1.0,
+            limiter: None,
+            segments: Table::default(),
+            groups: Table::default(),
+            rules: Table::default(),
+            selections: Vec::new(),
+            parameters: Table::default(),
+            stingers: Table::default(),
+            clips: Table::default(),
+            clocks: Table::default(),
+            buses: [main].into_iter().collect(),
+            cues: Table::default(),
+            files: Table::default(),
+            choices: Table::default(),
+        }
+    }
+}

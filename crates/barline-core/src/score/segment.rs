@@ -1,0 +1,140 @@
+//! A stretch of music and its layers.
+
+use super::{BusId, Condition, CueId, Curve, FileId, ParameterId, Pick, Target};
+use crate::time::{Duration, Grid, Meter, Position, Tempo, TempoChange, Timeline};
+
+/// A stretch of music that plays in passes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Segment {
+    /// Its name.
+    pub name: String,
+    /// Whether a reload removed it. It then has no layers, and requests for it fail.
+    pub retired: bool,
+    /// Its first tempo. With `None` it has no grid, and any frame counts as a beat and a bar.
+    pub tempo: Option<Tempo>,
+    /// Its first meter.
+    pub meter: Meter,
+    /// Later meters, by bar from 1, in order.
+    pub meters: Vec<(u32, Meter)>,
+    /// Later tempos, in order.
+    pub tempos: Vec<TempoChange>,
+    /// The length of a pass from bar 1: `bars`, a stated time, the length of a file, or the end of its loop.
+    pub length: Duration,
+    /// Where a loop goes back to, if the files have loop points. Audio past `length` is then never played.
+    pub loop_start: Option<Position>,
+    /// How much audio comes before bar 1 (SOUND-3); no longer than a pass.
+    pub pickup: Duration,
+    /// How long before the end of a pass the next one starts (FORM-7); at most half a pass.
+    pub overlap: Duration,
+    /// The curve of the crossfade under `overlap`.
+    pub curve: Curve,
+    /// Its own `lead`, in seconds or frames, which counts if it is longer than the score's.
+    pub lead: Duration,
+    /// How many passes it plays before `next`; at least 1.
+    pub plays: u32,
+    /// What follows. With `None` it loops, or its group goes on.
+    pub next: Option<Target>,
+    /// Its named positions (FORM-2).
+    pub cues: Vec<(CueId, Position)>,
+    /// Its layers.
+    pub layers: Vec<Layer>,
+}
+
+impl Segment {
+    /// A silent segment that loops.
+    pub fn new(name: &str, tempo: Option<Tempo>, length: Duration) -> Segment {
+        Segment {
+            name: name.into(),
+            retired: false,
+            tempo,
+            meter: Meter::default(),
+            meters: Vec::new(),
+            tempos: Vec::new(),
+            length,
+            loop_start: None,
+            pickup: Duration::ZERO,
+            overlap: Duration::ZERO,
+            curve: Curve::default(),
+            lead: Duration::ZERO,
+            plays: 1,
+            next: None,
+            cues: Vec::new(),
+            layers: Vec::new(),
+        }
+    }
+
+    /// Its tempos and meters at a rate. With no tempo, musical durations are measured at 120 BPM.
+    pub fn timeline(&self, rate: u32) -> Timeline {
+        Timeline::new(rate, self.tempo.unwrap_or_default(), self.meter, &self.meters, &self.tempos)
+    }
+}
+
+/// One stem of a segment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    /// Its name.
+    pub name: String,
+    /// Its audio, drawn anew for each pass.
+    pub files: Pick<FileId>,
+    /// Its gain, as a factor.
+    pub gain: f32,
+    /// A further gain that follows a parameter.
+    pub follow: Option<GainCurve>,
+    /// Its bus.
+    pub bus: BusId,
+    /// When it sounds (SOUND-6); `None` is always.
+    pub when: Option<Condition>,
+    /// How far a number may go back past its threshold before `when` stops holding.
+    pub hysteresis: f32,
+    /// The grid on which it joins and leaves.
+    pub at: Grid,
+    /// Its fade on joining; `None` is a cut.
+    pub fade_in: Option<Duration>,
+    /// Its fade on leaving; `None` is a cut.
+    pub fade_out: Option<Duration>,
+    /// The curve of those fades.
+    pub curve: Curve,
+    /// The period at which it repeats within a pass (FORM-8); `None` is the pass.
+    pub length: Option<Duration>,
+}
+
+impl Layer {
+    /// A layer that always sounds, at 0 dB, on the main bus.
+    pub fn new(name: &str, files: Pick<FileId>) -> Layer {
+        Layer {
+            name: name.into(),
+            files,
+            gain: 1.0,
+            follow: None,
+            bus: BusId::default(),
+            when: None,
+            hysteresis: 0.0,
+            at: Grid::BAR,
+            fade_in: None,
+            fade_out: None,
+            curve: Curve::default(),
+            length: None,
+        }
+    }
+}
+
+/// A gain as a function of a parameter: straight lines between points, and level beyond them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GainCurve {
+    /// The parameter.
+    pub parameter: ParameterId,
+    /// Pairs of a value and a gain factor, by rising value.
+    pub points: Vec<(f32, f32)>,
+}
+
+impl GainCurve {
+    /// The gain factor at a value of the parameter.
+    pub fn gain_at(&self, value: f32) -> f32 {
+        let (below, above) = self.points.split_at(self.points.partition_point(|point| point.0 <= value));
+        match (below.last(), above.first()) {
+            (Some(low), Some(high)) => low.1 + (high.1 - low.1) * ((value - low.0) / (high.0 - low.0)),
+            (Some(only), None) | (None, Some(only)) => only.1,
+            (None, None) => 1.0,
+        }
+    }
+}

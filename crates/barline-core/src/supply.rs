@@ -1,0 +1,124 @@
+//! How audio reaches the renderer: in chunks, by position, from a [`Store`].
+
+use std::sync::Arc;
+
+use crate::score::{FileId, SegmentId, SoundId};
+use crate::time::{Exact, Frame};
+
+/// The frames in every chunk of a sound but its last.
+pub const CHUNK_FRAMES: i64 = 16_384;
+
+/// A file as prepared for one use: at the output's rate, in stereo, with edges that suit its joins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sound {
+    /// The file.
+    pub file: FileId,
+    /// The file's revision when this sound was made.
+    pub revision: u64,
+    /// How the score uses it.
+    pub fit: Fit,
+}
+
+/// How the score uses a file. Times are in output frames from the file's first frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fit {
+    /// It plays whole, with silence around it.
+    Free,
+    /// It fills a pass from `start` to `end`. It is seamless if it ends within one of its own frames of `end`.
+    Pass {
+        /// Where bar 1 is: the length of the pickup.
+        start: Exact,
+        /// Where the pass ends.
+        end: Exact,
+        /// Whether the pass usually follows itself, so that a seamless file is resampled as a loop.
+        loops: bool,
+    },
+    /// It has loop points: it is seamless, `start` follows `end`, and the rest of the file is left out.
+    LoopPoints {
+        /// Where the loop starts.
+        start: Exact,
+        /// Where the loop ends.
+        end: Exact,
+    },
+}
+
+/// What the renderer needs to know of a whole sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// Its frames. A seamless sound has at least two past its `end`, for passes that round longer (SOUND-2).
+    pub frames: i64,
+    /// Whether it stops at the end of its pass, however many frames it has.
+    pub seamless: bool,
+}
+
+/// Interleaved stereo samples.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Samples {
+    /// Any audio.
+    F32(Box<[f32]>),
+    /// Audio that was 16-bit at the output's rate, in half the memory. Full scale is 32,768.
+    I16(Box<[i16]>),
+}
+
+/// Frames of a sound, from a multiple of [`CHUNK_FRAMES`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chunk {
+    /// The audio.
+    pub samples: Samples,
+    /// The sound that it is part of.
+    pub extent: Extent,
+}
+
+/// A store's answer for one chunk.
+#[derive(Clone, Copy, Debug)]
+pub enum Fetch<'a> {
+    /// Here it is. The renderer may hold a clone, so the store's side must keep one until it is the last.
+    Ready(&'a Arc<Chunk>),
+    /// The sound ends before it.
+    Beyond,
+    /// It is not in memory yet.
+    Late,
+    /// The sound cannot be loaded.
+    Failed,
+}
+
+/// Audio that is playing or is about to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Need {
+    /// The sound.
+    pub sound: SoundId,
+    /// The frame of the sound from which it will be read.
+    pub position: i64,
+    /// How many frames from now that will be; 0 if it is playing.
+    pub wait: i64,
+}
+
+/// What the renderer will read next.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand<'a> {
+    /// The segment that is playing, from which a loader works out what else can come next.
+    pub playing: Option<SegmentId>,
+    /// Every voice, the pass that follows, and whatever is pending.
+    pub needs: &'a [Need],
+}
+
+/// What [`Store::update`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Update {
+    /// Whether any answer of [`Store::fetch`] may differ from before.
+    pub changed: bool,
+    /// The next frame on which a simulated store changes; [`Frame::NEVER`] for a live one.
+    pub next: Frame,
+}
+
+/// The audio thread's side of loading. A live store never allocates, frees, locks or waits in these calls.
+pub trait Store: Send {
+    /// Takes in what has arrived. Answers may change here and nowhere else, which makes a replay exact (TIME-5).
+    fn update(&mut self, now: Frame) -> Update;
+
+    /// One chunk of a sound. An offline store loads it here.
+    fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_>;
+
+    /// Replaces the last demand. It comes after each change of plan, and at least eight times a chunk.
+    fn demand(&mut self, demand: Demand<'_>);
+}

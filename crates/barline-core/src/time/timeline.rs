@@ -1,0 +1,274 @@
+//! The map between musical positions and time within one pass.
+
+use super::tempo::QUARTER;
+use super::{CountFrom, Duration, Exact, Grid, Meter, Position, Ratio, Tempo, Ticks};
+
+/// A ramp is played as steady steps of a 64th note, or as this many longer ones, so that its times stay exact.
+const MOST_RAMP_STEPS: i64 = 1024;
+
+/// A new tempo from a place on (FORM-1).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TempoChange {
+    /// Where it starts.
+    pub at: Position,
+    /// The new tempo.
+    pub tempo: Tempo,
+    /// How long the tempo takes to get there, evenly over the beats; `None` is at once.
+    pub ramp: Option<Duration>,
+}
+
+/// A place in a segment as a musician counts it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BarBeat {
+    /// The bar, counted from 1. A pickup is in bar 0.
+    pub bar: i32,
+    /// The beat in the bar, counted from 1.
+    pub beat: u32,
+    /// How much of the beat has passed, from 0 to 1.
+    pub fraction: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct TempoSpan {
+    tick: Ticks,
+    time: Exact,
+    tempo: Tempo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct MeterSpan {
+    tick: Ticks,
+    bar: i64,
+    beat: i64,
+    meter: Meter,
+}
+
+/// What can be counted along a timeline.
+#[derive(Clone, Copy)]
+enum Unit {
+    Bar,
+    Beat,
+    Ticks(Ticks),
+}
+
+/// Tempos and meters at one rate. Time 0 is bar 1; the first tempo holds before it and the last one for ever.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timeline {
+    rate: u32,
+    tempos: Vec<TempoSpan>,
+    meters: Vec<MeterSpan>,
+}
+
+/// The last span that has begun, or else the first. Neither list of spans is ever empty.
+fn span_at<T: Copy>(spans: &[T], has_begun: impl Fn(&T) -> bool) -> T {
+    spans[spans.partition_point(has_begun).saturating_sub(1)]
+}
+
+impl Timeline {
+    /// A timeline with meter changes by bar (from 1) and tempo changes, each list in order.
+    pub fn new(rate: u32, tempo: Tempo, meter: Meter, meters: &[(u32, Meter)], tempos: &[TempoChange]) -> Timeline {
+        let mut timeline = Timeline {
+            rate,
+            tempos: vec![TempoSpan { tick: 0, time: Exact::ZERO, tempo }],
+            meters: vec![MeterSpan { tick: 0, bar: 0, beat: 0, meter }],
+        };
+        for &(bar, meter) in meters {
+            let bar = i64::from(bar.max(1)) - 1;
+            let tick = timeline.start_of(Unit::Bar, bar);
+            let beat = timeline.index_at(Unit::Beat, tick);
+            timeline.meters.truncate(timeline.meters.partition_point(|span| span.tick < tick));
+            timeline.meters.push(MeterSpan { tick, bar, beat, meter });
+        }
+        tempos.iter().for_each(|change| timeline.add_tempo_change(change));
+        timeline
+    }
+
+    fn add_tempo_change(&mut self, change: &TempoChange) {
+        let time = self.locate(change.at);
+        let start = self.tick_at(time);
+        let length = change.ramp.map_or(0, |ramp| self.tick_at(time + self.measure(ramp, time)) - start);
+        let (from, steps) = (self.tempo_at(time), (length / (QUARTER / 16)).min(MOST_RAMP_STEPS));
+        for step in 0..steps {
+            self.push_tempo(start + length * step / steps, from.towards(change.tempo, 2 * step + 1, 2 * steps));
+        }
+        self.push_tempo(start + length, change.tempo);
+    }
+
+    fn push_tempo(&mut self, tick: Ticks, tempo: Tempo) {
+        let time = self.time_of(tick);
+        self.tempos.truncate(self.tempos.partition_point(|span| span.tick < tick));
+        self.tempos.push(TempoSpan { tick, time, tempo });
+    }
+
+    fn time_of(&self, tick: Ticks) -> Exact {
+        let span = span_at(&self.tempos, |span| span.tick <= tick);
+        span.time + span.tempo.time_of(tick - span.tick, self.rate)
+    }
+
+    /// The last tick that is not after a time.
+    fn tick_at(&self, time: Exact) -> Ticks {
+        let span = self.tempo_span_at(time);
+        span.tick + span.tempo.ticks_in(time - span.time, self.rate)
+    }
+
+    fn tempo_span_at(&self, time: Exact) -> TempoSpan {
+        span_at(&self.tempos, |span| span.time <= time + Exact::TOLERANCE)
+    }
+
+    fn start_of(&self, unit: Unit, index: i64) -> Ticks {
+        match unit {
+            Unit::Ticks(ticks) => index.saturating_mul(ticks),
+            Unit::Bar => {
+                let span = span_at(&self.meters, |span| span.bar <= index);
+                span.tick + (index - span.bar) * span.meter.bar_ticks()
+            }
+            Unit::Beat => {
+                let span = span_at(&self.meters, |span| span.beat <= index);
+                span.tick + span.meter.beat_start(index - span.beat)
+            }
+        }
+    }
+
+    fn index_at(&self, unit: Unit, tick: Ticks) -> i64 {
+        let span = span_at(&self.meters, |span| span.tick <= tick);
+        match unit {
+            Unit::Ticks(ticks) => tick.div_euclid(ticks),
+            Unit::Bar => span.bar + (tick - span.tick).div_euclid(span.meter.bar_ticks()),
+            Unit::Beat => span.beat + span.meter.beat_at(tick - span.tick),
+        }
+    }
+
+    /// The tick that is `count` units from `tick`, where a unit is `QUARTER` counts, however long it is.
+    fn advance(&self, unit: Unit, tick: Ticks, count: i64) -> Ticks {
+        let length = |index| self.start_of(unit, index + 1) - self.start_of(unit, index);
+        let index = self.index_at(unit, tick);
+        let count = count.clamp(-(1 << 46), 1 << 46) + (tick - self.start_of(unit, index)) * QUARTER / length(index);
+        let index = index + count.div_euclid(QUARTER);
+        self.start_of(unit, index) + count.rem_euclid(QUARTER) * length(index) / QUARTER
+    }
+
+    fn measure_signed(&self, duration: Duration, at: Exact, sign: i64) -> Exact {
+        let (unit, count) = match duration {
+            Duration::Beats(beats) => (Unit::Beat, beats.of(QUARTER)),
+            Duration::Bars(bars) => (Unit::Bar, bars.of(QUARTER)),
+            Duration::Note(notes) => (Unit::Ticks(QUARTER), notes.of(4 * QUARTER)),
+            Duration::Seconds(_) | Duration::Frames(_) => return duration.absolute(self.rate).unwrap_or_default(),
+        };
+        let tick = self.tick_at(at);
+        (self.time_of(self.advance(unit, tick, sign * count)) - self.time_of(tick)).repeated(sign).max(Exact::ZERO)
+    }
+
+    /// The length of a duration that starts at a time.
+    pub fn measure(&self, duration: Duration, from: Exact) -> Exact {
+        self.measure_signed(duration, from, 1)
+    }
+
+    /// The length of a duration that ends at a time.
+    pub fn measure_back(&self, duration: Duration, until: Exact) -> Exact {
+        self.measure_signed(duration, until, -1)
+    }
+
+    /// The time of a position.
+    pub fn locate(&self, position: Position) -> Exact {
+        match position {
+            Position::After(duration) => self.measure(duration, Exact::ZERO),
+            Position::Bar(bar, beat) => {
+                let bar = self.start_of(Unit::Bar, i64::from(bar.clamp(1, 1 << 24)) - 1);
+                self.time_of(self.advance(Unit::Beat, bar, (beat.of(QUARTER) - QUARTER).max(0)))
+            }
+        }
+    }
+
+    /// The position of a time, which holds at any rate and tempo: the inverse of [`Timeline::locate`].
+    pub fn position_at(&self, time: Exact) -> Position {
+        let tick = self.tick_at(time).max(0);
+        let (bar, beat) = (self.index_at(Unit::Bar, tick), self.index_at(Unit::Beat, tick));
+        let start = self.start_of(Unit::Beat, beat);
+        let length = self.start_of(Unit::Beat, beat + 1) - start;
+        let in_bar = beat - self.index_at(Unit::Beat, self.start_of(Unit::Bar, bar)) + 1;
+        Position::Bar(bar as u32 + 1, Ratio::new((in_bar * length + tick - start) as u64, length as u64))
+    }
+
+    /// The bar and beat at a time.
+    pub fn bar_beat(&self, time: Exact) -> BarBeat {
+        let tick = self.tick_at(time);
+        let (bar, beat) = (self.index_at(Unit::Bar, tick), self.index_at(Unit::Beat, tick));
+        let start = self.start_of(Unit::Beat, beat);
+        BarBeat {
+            bar: (bar + 1) as i32,
+            beat: (beat - self.index_at(Unit::Beat, self.start_of(Unit::Bar, bar)) + 1) as u32,
+            fraction: (tick - start) as f32 / (self.start_of(Unit::Beat, beat + 1) - start) as f32,
+        }
+    }
+
+    /// The tempo written just after a time.
+    pub fn tempo_at(&self, time: Exact) -> Tempo {
+        self.tempo_span_at(time).tempo
+    }
+
+    /// The meter at a time.
+    pub fn meter_at(&self, time: Exact) -> Meter {
+        let tick = self.tick_at(time);
+        span_at(&self.meters, |span| span.tick <= tick).meter
+    }
+
+    /// The time from which a grid is counted, for a request stamped at `stamp`.
+    pub fn count_origin(&self, from: CountFrom, stamp: Exact) -> Exact {
+        match from {
+            CountFrom::Start => Exact::ZERO,
+            CountFrom::Bar => self.time_of(self.start_of(Unit::Bar, self.index_at(Unit::Bar, self.tick_at(stamp)))),
+            CountFrom::Now => stamp,
+        }
+    }
+
+    /// The first step of a grid of beats, bars or notes that is not before `from`, counting from `origin`.
+    pub fn next_step(&self, grid: Grid, origin: Exact, from: Exact) -> Option<Exact> {
+        let (unit, step) = match grid {
+            Grid::Beats(beats) => (Unit::Beat, i64::from(beats.clamp(1, 1 << 24))),
+            Grid::Bars(bars) => (Unit::Bar, i64::from(bars.clamp(1, 1 << 24))),
+            Grid::Note(note) => (Unit::Ticks(note.of(4 * QUARTER).clamp(QUARTER / 256, QUARTER << 24)), 1),
+            Grid::Now | Grid::AnyCue | Grid::Cue(_) | Grid::End => return None,
+        };
+        let origin_tick = if origin == Exact::ZERO { 0 } else { self.tick_at(origin) };
+        let first = self.index_at(unit, origin_tick);
+        let phase = origin_tick - self.start_of(unit, first);
+        let steps = (self.index_at(unit, self.tick_at(from) - phase) - first).div_euclid(step);
+        let time = |steps: i64| self.time_of(self.start_of(unit, first + steps * step) + phase);
+        let at_or_before = time(steps);
+        Some(if at_or_before + Exact::TOLERANCE >= from { at_or_before } else { time(steps + 1) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::Frame;
+
+    fn timeline(meter: Meter, tempos: &[TempoChange]) -> Timeline {
+        Timeline::new(48_000, Tempo::default(), meter, &[], tempos)
+    }
+
+    #[test]
+    fn time_2_each_group_is_one_beat() {
+        let timeline = timeline(Meter::grouped(&[2, 2, 3], 8).unwrap(), &[]);
+        let beat = |from| timeline.next_step(Grid::BEAT, Exact::ZERO, Exact::frames(from)).unwrap().nearest();
+        assert_eq!([beat(1), beat(24_001), beat(48_001), beat(84_000)], [24_000, 48_000, 84_000, 84_000].map(Frame));
+        assert_eq!(timeline.measure_back(Duration::beats(1.0), Exact::ZERO), Exact::frames(36_000));
+    }
+
+    #[test]
+    fn form_1_a_ramp_takes_the_time_of_its_integral() {
+        let ramp = Some(Duration::bars(2.0));
+        let change = TempoChange { at: Position::bar(1), tempo: Tempo::new(60.0).unwrap(), ramp };
+        let end = timeline(Meter::default(), &[change]).locate(Position::bar(3));
+        assert!((end.to_f64() - 8.0 * 48_000.0 * 2f64.ln()).abs() < 1.0);
+    }
+
+    #[test]
+    fn a_position_names_its_time() {
+        let timeline = Timeline::new(44_100, Tempo::new(133.7).unwrap(), Meter::default(), &[], &[]);
+        let position = Position::Bar(7, Ratio::new(5, 2));
+        assert_eq!(timeline.position_at(timeline.locate(position)), position);
+    }
+}
