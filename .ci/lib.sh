@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# What the stages share: ways to install a tool that a bare machine lacks.
+
+CI_CACHE=${CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/barline-ci}
+mkdir -p "$CI_CACHE"
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# apt_install PACKAGE...: installs those of the Debian packages that are absent.
+apt_install() {
+  local absent=() package
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || absent+=("$package")
+  done
+  [ "${#absent[@]}" = 0 ] && return
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${absent[@]}" >/dev/null
+}
+
+# conda_env NAME PACKAGE...: installs conda-forge packages in an environment of their own, and prints its prefix.
+conda_env() {
+  local prefix=$CI_CACHE/$1
+  shift
+  if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ]; then
+    command -v micromamba >/dev/null || { echo "This stage needs micromamba on the PATH." >&2; return 1; }
+    rm -rf "$prefix"
+    micromamba create -y -q -p "$prefix" -c conda-forge "$@" >&2 || return
+    echo "$*" >"$prefix/.packages"
+  fi
+  echo "$prefix"
+}
+
+# Prints the prefix of the oldest Rust that Barline supports, with the standard library of each other target.
+oldest_rust() {
+  conda_env rust-1.94 rust=1.94.0 \
+    rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin,aarch64-unknown-linux-gnu}=1.94.0
+}
