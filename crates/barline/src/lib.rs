@@ -1,1 +1,7 @@
 //! Interactive game music that lands on the right sample of the right bar.
+
+mod error;
+#[doc(hidden)]
+pub mod internal;
+
+pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,5 @@
+//! What Barline's own crates share. Nothing here is promised, and any release may change it.
+
+pub use barline_core as core;
+
+pub use crate::error::Escaped;
