@@ -1,0 +1,103 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
+
+/// A file that is written beside its destination and takes its place on [`commit`](OutputFile::commit).
+/// If it is dropped before that, the destination stays as it was.
+pub struct OutputFile {
+    writer: BufWriter<File>,
+    destination: PathBuf,
+    /// `None` for a pipe or a device such as `/dev/null`, which cannot be replaced and is written directly.
+    draft: Option<TempPath>,
+}
+
+impl OutputFile {
+    /// Starts a file. A destination that cannot be written is refused here, before any work is done.
+    pub fn create(path: &Path) -> Result<OutputFile> {
+        OutputFile::open(path).with_context(|| cannot_write(path))
+    }
+
+    fn open(path: &Path) -> Result<OutputFile> {
+        let existing = fs::metadata(path).ok();
+        match &existing {
+            Some(found) if found.is_dir() => bail!("it is a folder; name a file in it"),
+            Some(found) if found.permissions().readonly() => bail!("it is read-only"),
+            Some(found) if !found.is_file() => {
+                let writer = BufWriter::new(File::options().write(true).open(path)?);
+                return Ok(OutputFile { writer, destination: path.into(), draft: None });
+            }
+            _ => {}
+        }
+        // A link keeps pointing at the file that it named.
+        let destination = if path.is_symlink() { fs::canonicalize(path)? } else { path.into() };
+        let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if !folder.is_dir() {
+            bail!("there is no folder {}", folder.display());
+        }
+        // Opened here, since tempfile's own files are private to their owner.
+        let create = |draft: &Path| File::options().write(true).create_new(true).open(draft);
+        let (file, draft) =
+            tempfile::Builder::new().prefix(".barline-").suffix(".part").make_in(folder, create)?.into_parts();
+        if let Some(existing) = existing {
+            // Some file systems have no permissions to keep.
+            let _ = file.set_permissions(existing.permissions());
+        }
+        Ok(OutputFile { writer: BufWriter::with_capacity(1 << 16, file), destination, draft: Some(draft) })
+    }
+
+    /// Puts the file in place, over any that is there.
+    pub fn commit(self) -> Result<()> {
+        self.finish(|draft, destination| Ok(draft.persist(destination)?))
+    }
+
+    /// Puts the file in place, and fails if there is one already.
+    pub fn commit_new(self) -> Result<()> {
+        self.finish(|draft, destination| Ok(draft.persist_noclobber(destination)?))
+    }
+
+    fn finish(self, place: impl FnOnce(TempPath, &Path) -> io::Result<()>) -> Result<()> {
+        let OutputFile { writer, destination, draft } = self;
+        let flushed = writer.into_inner().map(drop).map_err(io::IntoInnerError::into_error);
+        let placed = flushed.and_then(|()| draft.map_or(Ok(()), |draft| place(draft, &destination)));
+        placed.with_context(|| cannot_write(&destination))
+    }
+
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("{}: {error}", cannot_write(&self.destination)))
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| self.named(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.named(error))
+    }
+}
+
+/// Writes a whole file, over any that is there.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    filled(path, content.as_ref())?.commit()
+}
+
+/// Writes a whole file, and fails if there is one already.
+pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    filled(path, content.as_ref())?.commit_new()
+}
+
+fn filled(path: &Path, content: &[u8]) -> Result<OutputFile> {
+    let mut file = OutputFile::create(path)?;
+    file.write_all(content)?;
+    Ok(file)
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
