@@ -4,6 +4,7 @@
 
 pub mod arrangement;
 pub mod event;
+pub mod mix;
 pub mod request;
 pub mod score;
 pub mod supply;
