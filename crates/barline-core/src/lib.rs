@@ -3,6 +3,7 @@
 //! Games use the `barline` crate, which re-exports what is stable here. The rest may change in any release.
 
 pub mod arrangement;
+pub mod dsp;
 pub mod event;
 pub mod mix;
 pub mod request;
