@@ -3,3 +3,8 @@
 pub use barline_core as core;
 
 pub use crate::error::Escaped;
+
+/// Text encodings, and the syntax of values.
+pub mod text {
+    pub use crate::text::*;
+}

@@ -3,5 +3,6 @@
 mod error;
 #[doc(hidden)]
 pub mod internal;
+mod text;
 
 pub use error::{Error, ErrorKind, Result};

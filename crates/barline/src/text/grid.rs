@@ -1,0 +1,96 @@
+//! Grids, and places to enter. Both can name a cue, which the caller looks up.
+
+use barline_core::score::{CueId, Enter};
+use barline_core::time::{Grid, Ratio};
+
+use super::duration::{format_note, note_value};
+use super::{after_word, format_position, is_keyword, nearest, parse_count, parse_position, without_suffix};
+use crate::{Error, Result};
+
+const GRIDS: &str =
+    "write `now`, `beat`, `bar`, `2 bars`, `1/8`, `1/8 dotted`, `1/8 triplet`, `cue`, `cue NAME` or `end`";
+const WIDEST: u32 = 1 << 20;
+
+/// `now`, `beat`, `2 bars`, `1/8`, `1/8.`, `1/8 triplet`, `3 x 1/8`, `cue`, `cue NAME` or `end`.
+pub fn parse_grid(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result<Grid> {
+    let text = text.trim();
+    if let Some(name) = after_word(text, "cue") {
+        return cue(name).map(Grid::Cue);
+    }
+    let words = [("now", Grid::Now), ("cue", Grid::AnyCue), ("end", Grid::End)];
+    if let Some(&(_, grid)) = words.iter().find(|(word, _)| is_keyword(text, word)) {
+        return Ok(grid);
+    }
+    if !text.starts_with(|first: char| first.is_ascii_digit()) && steps(text).is_none() {
+        let near = nearest(text, ["now", "beat", "bar", "cue", "end"]).map(|word| format!("did you mean `{word}`?"));
+        return Err(not_a_grid(text).with_help(near.unwrap_or_else(|| GRIDS.into())));
+    }
+    let (multiplier, step) = text.split_once(['x', 'X', '×', '*']).unwrap_or(("1", text));
+    let grid = steps(step.trim()).ok_or_else(|| not_a_grid(text))?;
+    match grid.and_then(|grid| Ok(grid.times(parse_count(multiplier, WIDEST)?))) {
+        Ok(Grid::Note(note)) if note < Ratio::new(1, 1024) => Err(not_a_grid(text).with_help("the finest is `1/1024`")),
+        Ok(grid) => Ok(grid),
+        Err(error) => Err(error.context(format_args!("`{text}` is not a grid")).with_help(GRIDS)),
+    }
+}
+
+fn steps(text: &str) -> Option<Result<Grid>> {
+    let count = |units: [&str; 2]| {
+        let count = units.into_iter().find_map(|unit| without_suffix(text, unit))?;
+        Some(if count.is_empty() { Ok(1) } else { parse_count(count, WIDEST) })
+    };
+    (count(["beat", "beats"]).map(|beats| beats.map(Grid::Beats)))
+        .or_else(|| count(["bar", "bars"]).map(|bars| bars.map(Grid::Bars)))
+        .or_else(|| note_value(text).map(|note| note.map(Grid::Note)))
+}
+
+fn not_a_grid(text: &str) -> Error {
+    Error::invalid(format!("`{text}` is not a grid")).with_help(GRIDS)
+}
+
+/// The shortest way to write a grid.
+pub fn format_grid(grid: Grid, cue_name: impl FnOnce(CueId) -> String) -> String {
+    match grid {
+        Grid::Now => "now".into(),
+        Grid::BEAT => "beat".into(),
+        Grid::BAR => "bar".into(),
+        Grid::Beats(beats) => format!("{beats} beats"),
+        Grid::Bars(bars) => format!("{bars} bars"),
+        Grid::Note(note) => format_note(note),
+        Grid::AnyCue => "cue".into(),
+        Grid::Cue(cue) => format!("cue {}", cue_name(cue)),
+        Grid::End => "end".into(),
+        other => format!("{other:?}"),
+    }
+}
+
+/// `start`, `resume`, `same-position`, `cue NAME` or a position.
+pub fn parse_enter(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result<Enter> {
+    let text = text.trim();
+    let words = [("start", Enter::Start), ("resume", Enter::Resume), ("same-position", Enter::SamePosition)];
+    if let Some(&(_, enter)) = words.iter().find(|(word, _)| is_keyword(text, word)) {
+        Ok(enter)
+    } else if let Some(name) = after_word(text, "cue") {
+        cue(name).map(Enter::Cue)
+    } else if text.starts_with(|first: char| first.is_ascii_digit()) || after_word(text, "bar").is_some() {
+        parse_position(text).map(Enter::At)
+    } else {
+        let help = match nearest(text, words.map(|(word, _)| word)) {
+            Some(word) => format!("did you mean `{word}`?"),
+            None => "write `start`, `resume`, `same-position`, `cue NAME` or a position such as `3:1`".into(),
+        };
+        Err(Error::invalid(format!("`{text}` is not a place to enter")).with_help(help))
+    }
+}
+
+/// The shortest exact way to write a place to enter.
+pub fn format_enter(enter: Enter, cue_name: impl FnOnce(CueId) -> String) -> String {
+    match enter {
+        Enter::Start => "start".into(),
+        Enter::Resume => "resume".into(),
+        Enter::SamePosition => "same-position".into(),
+        Enter::Cue(cue) => format!("cue {}", cue_name(cue)),
+        Enter::At(position) => format_position(position),
+        other => format!("{other:?}"),
+    }
+}

@@ -1,0 +1,41 @@
+//! "Did you mean".
+
+use crate::{Error, ErrorKind};
+
+/// Longer text is not a slip of a name, and comparing it would take quadratic time.
+const LONGEST_COMPARED: usize = 256;
+const MOST_LISTED: usize = 12;
+
+/// The candidate that the text is most likely a slip for, if any is close.
+pub fn nearest<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_of(text, &mut candidates.into_iter())
+}
+
+fn nearest_of<'a>(text: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
+    if text.len() > LONGEST_COMPARED {
+        return None;
+    }
+    let text = text.to_lowercase();
+    let candidates = candidates.filter(|candidate| candidate.len() <= LONGEST_COMPARED);
+    let scored = candidates.map(|candidate| (strsim::osa_distance(&text, &candidate.to_lowercase()), candidate));
+    let (slips, nearest) = scored.min_by_key(|&(slips, _)| slips)?;
+    (slips <= (text.chars().count() + 1) / 3).then_some(nearest)
+}
+
+/// "unknown `noun` `text`", with the nearest candidate as help, or else a list of them.
+pub fn unknown<'a>(kind: ErrorKind, noun: &str, text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Error {
+    unknown_among(kind, noun, text, &candidates.into_iter().collect::<Vec<_>>())
+}
+
+fn unknown_among(kind: ErrorKind, noun: &str, text: &str, candidates: &[&str]) -> Error {
+    let shown = &text[..text.floor_char_boundary(LONGEST_COMPARED)];
+    let listed = candidates[..candidates.len().min(MOST_LISTED)].join("`, `");
+    Error::new(kind, format!("unknown {noun} `{shown}`")).with_help(match nearest(text, candidates.iter().copied()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None if candidates.is_empty() => format!("the score has no {noun}"),
+        None if candidates.len() > MOST_LISTED => {
+            format!("choose from `{listed}` and {} more", candidates.len() - MOST_LISTED)
+        }
+        None => format!("choose from `{listed}`"),
+    })
+}
