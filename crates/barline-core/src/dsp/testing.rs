@@ -46,3 +46,13 @@ pub fn fit_tone(audio: &[f32], hertz: f64, rate: u32) -> Fit {
     let rest: f64 = rows.iter().map(|row| (row[2] - sin * row[0] - cos * row[1]).powi(2)).sum();
     Fit { level: sin.hypot(cos), phase: cos.atan2(sin), rest: (2.0 * rest / rows.len() as f64).sqrt() }
 }
+
+/// A source that adds a signal's frames in turn, from frame 0.
+pub fn stream(signal: impl Fn(i64) -> f32) -> impl FnMut(&mut [f32]) {
+    let mut next = 0;
+    move |out| {
+        let frames = next..next + out.len() as i64 / 2;
+        next = frames.end;
+        out.iter_mut().zip(stereo(frames, &signal)).for_each(|(sum, sample)| *sum += sample);
+    }
+}

@@ -1,0 +1,270 @@
+//! A change of speed that keeps the pitch: a phase vocoder that stretches only between attacks.
+//!
+//! The output is a sum of overlapping grains, a fixed hop apart. Each is read from where the map says, except near an
+//! attack: all the grains that hold one are read at speed 1 around it, so it sounds once, whole, on its mapped frame.
+//!
+//! No library serves. They follow a ratio and not a map of frames, use their platform's FFT and sines, and cannot
+//! start from a dry signal without a seam.
+
+use std::f64::consts::PI;
+
+use super::attacks::Attacks;
+use super::phases::Phases;
+use super::{frame_to_read, pull_hop};
+use crate::dsp::history::{History, Source};
+use crate::dsp::{Complexes, Fft};
+use crate::time::{Exact, Ratio, SpeedMap};
+
+/// How many grains sound at once.
+const OVERLAP: usize = 4;
+/// The sum of the squares of that many Hann windows.
+const WINDOW_SUM: f32 = 1.5;
+
+#[derive(Debug)]
+pub(super) struct Stretcher {
+    rate: u32,
+    attacks: Attacks,
+    phases: Phases,
+    analyser: Analyser,
+    /// Spectra of the sum of the buses: this grain, the last one, and the input a hop before this one.
+    grain: Complexes,
+    last: Complexes,
+    earlier: Complexes,
+    /// The spectrum of one bus.
+    scratch: Complexes,
+    /// For each bus, the sum of the grains so far, from the next hop on.
+    sums: Vec<Vec<f32>>,
+    /// The played frame on which the next grain starts.
+    next_grain: i64,
+    /// The clock frame from which the last grain was read, and whether `last` is its spectrum.
+    last_start: i64,
+    last_is_known: bool,
+    /// How many grains in a row were the input as it is, with no jump between them.
+    plain_grains: usize,
+    /// The played frame on which the map first left speed 1.
+    departure: Option<i64>,
+}
+
+/// Where a grain is read from.
+struct Reading {
+    middle: i64,
+    /// Whether an attack lies ahead of the grain's middle, or just behind it.
+    meets_attack: bool,
+}
+
+impl Stretcher {
+    pub fn new(rate: u32, buses: usize) -> Stretcher {
+        // A grain of 43 ms tells low notes apart, and is the longest that fits the look-ahead at half speed.
+        let hop = (rate as usize * 512 / 48_000).max(pull_hop(rate));
+        let analyser = Analyser::new(OVERLAP * hop);
+        let spectrum = || Complexes::zeros(analyser.fft.size());
+        Stretcher {
+            rate,
+            attacks: Attacks::new(rate),
+            phases: Phases::new(rate, analyser.fft.size(), hop),
+            grain: spectrum(),
+            last: spectrum(),
+            earlier: spectrum(),
+            scratch: spectrum(),
+            sums: (0..buses).map(|_| vec![0.0; 2 * OVERLAP * hop]).collect(),
+            next_grain: 0,
+            last_start: 0,
+            last_is_known: false,
+            plain_grains: 0,
+            departure: None,
+            analyser,
+        }
+    }
+
+    pub fn restart(&mut self, played: i64) {
+        self.attacks.restart(played);
+        self.phases.restart();
+        self.sums.iter_mut().for_each(|sum| sum.fill(0.0));
+        self.next_grain = played - ((OVERLAP - 1) * self.hop()) as i64;
+        self.last_start = self.next_grain - self.hop() as i64;
+        (self.last_is_known, self.plain_grains, self.departure) = (false, 0, None);
+    }
+
+    pub fn hop(&self) -> usize {
+        self.analyser.window.len() / OVERLAP
+    }
+
+    /// The frames of input that must be kept.
+    pub fn history(&self) -> usize {
+        3 * self.analyser.window.len()
+    }
+
+    /// The most playing time that is read ahead of a hop's start.
+    pub fn look_ahead(&self) -> i64 {
+        i64::from(self.rate) * 77 / 1_000
+    }
+
+    /// Writes the hop that starts on the played frame `first`, and returns its length.
+    pub fn render(
+        &mut self,
+        first: i64,
+        map: &SpeedMap,
+        input: &mut History,
+        source: &mut Source,
+        out: &mut [Vec<f32>],
+    ) -> usize {
+        let hop = self.hop();
+        while self.next_grain <= first {
+            for sum in &mut self.sums {
+                sum.copy_within(2 * hop.., 0);
+                sum[2 * (OVERLAP - 1) * hop..].fill(0.0);
+            }
+            let reading = self.choose_reading(map, input, source);
+            self.add_grain(&reading, map.speed_at(Exact::frames(reading.middle)) == Ratio::ONE, input);
+            self.next_grain += hop as i64;
+        }
+        self.departure = self.departure.or_else(|| departure(map, first, first + hop as i64));
+
+        let fade = self.rate as f32 * 0.004;
+        for (bus, (out, sum)) in out.iter_mut().zip(&self.sums).enumerate() {
+            let out = &mut out[..2 * hop];
+            match self.departure {
+                None => out.copy_from_slice(input.read(bus, first, hop)),
+                Some(_) if self.plain_grains >= OVERLAP => out.copy_from_slice(input.read(bus, self.last_start, hop)),
+                Some(departure) if (first - departure) as f32 >= fade => out.copy_from_slice(&sum[..2 * hop]),
+                Some(departure) => {
+                    for (index, (out, dry)) in out.iter_mut().zip(input.read(bus, first, hop)).enumerate() {
+                        let wet = (first + index as i64 / 2 - departure) as f32 / fade;
+                        *out = if wet > 0.0 { dry + wet.min(1.0) * (sum[index] - dry) } else { *dry };
+                    }
+                }
+            }
+        }
+        hop
+    }
+
+    /// Decides where the next grain is read from, and pulls what that takes.
+    fn choose_reading(&mut self, map: &SpeedMap, input: &mut History, source: &mut Source) -> Reading {
+        let half = self.analyser.window.len() as i64 / 2;
+        let clock_at = |played: i64| frame_to_read(map.clock_at(Exact::frames(played)));
+        let played = self.next_grain + half;
+        let mapped = clock_at(played);
+        input.pull_until(clock_at(played + half).max(mapped + half), pull_hop(self.rate), source);
+        self.attacks.scan(input);
+
+        let attacks = self.attacks.found();
+        let ahead = |attack: i64| map.played_at(Exact::frames(attack)).nearest().0 - played;
+        let nearest = attacks.iter().map(|&attack| ahead(attack)).min_by_key(|ahead| ahead.abs());
+        let mut reading = match nearest.filter(|ahead| ahead.abs() < half) {
+            Some(ahead) => Reading { middle: clock_at(played + ahead) - ahead, meets_attack: ahead > -half / 2 },
+            // This grain sounds no attack, so it must hold none: when slowed, it waits short of the next one.
+            None => {
+                let (before, after) = attacks.split_at(attacks.partition_point(|&attack| attack <= mapped));
+                let earliest = before.last().map_or(i64::MIN, |attack| attack + half);
+                let latest = after.first().map_or(i64::MAX, |attack| attack - half);
+                let middle =
+                    if earliest <= latest { mapped.clamp(earliest, latest) } else { earliest.midpoint(latest) };
+                Reading { middle, meets_attack: false }
+            }
+        };
+        reading.middle = reading.middle.min(clock_at(self.next_grain + self.look_ahead()) - half - 1);
+        input.pull_until(reading.middle + half, pull_hop(self.rate), source);
+        reading
+    }
+
+    fn add_grain(&mut self, reading: &Reading, is_at_speed_one: bool, input: &History) {
+        let (length, hop) = (self.analyser.window.len(), self.hop() as i64);
+        let start = reading.middle - length as i64 / 2;
+        let last_start = std::mem::replace(&mut self.last_start, start);
+        let jumps = start != last_start + hop;
+        if !jumps && self.phases.are_plain() {
+            for (bus, sum) in self.sums.iter_mut().enumerate() {
+                self.analyser.add_unchanged(input.read(bus, start, length), sum);
+            }
+            (self.last_is_known, self.plain_grains) = (false, self.plain_grains.saturating_add(1));
+            return;
+        }
+
+        if !self.last_is_known {
+            self.analyser.analyse_sum(input, last_start, &mut self.last);
+        }
+        self.analyser.analyse_sum(input, start, &mut self.grain);
+        self.phases.listen(&self.grain);
+        if jumps {
+            self.analyser.analyse_sum(input, start - hop, &mut self.earlier);
+            self.phases.carry_over(&self.last, &self.earlier);
+        } else if is_at_speed_one {
+            self.phases.relax();
+        }
+        if reading.meets_attack {
+            self.phases.admit_attack(if jumps { &self.earlier } else { &self.last });
+        }
+
+        for (bus, sum) in self.sums.iter_mut().enumerate() {
+            let samples = input.read(bus, start, length);
+            if samples.iter().all(|&sample| sample == 0.0) {
+                continue;
+            }
+            if input.buses() == 1 {
+                self.scratch.re.copy_from_slice(&self.grain.re);
+                self.scratch.im.copy_from_slice(&self.grain.im);
+            } else {
+                analyse(&mut self.analyser.fft, &self.analyser.window, samples, &mut self.scratch);
+            }
+            self.phases.apply(&mut self.scratch);
+            self.analyser.add_spectrum(&mut self.scratch, sum);
+        }
+        std::mem::swap(&mut self.last, &mut self.grain);
+        (self.last_is_known, self.plain_grains) = (true, 0);
+    }
+}
+
+/// The first played frame, from `first` and before `end`, on which the speed is not 1.
+fn departure(map: &SpeedMap, first: i64, end: i64) -> Option<i64> {
+    std::iter::successors(Some(Exact::frames(first)), |&played| map.next_change(played))
+        .take_while(|&played| played < Exact::frames(end))
+        .find(|&played| map.speed_at(map.clock_at(played)) != Ratio::ONE)
+        .map(|played| played.ceil().0)
+}
+
+/// Turns audio into windowed spectra, and back.
+#[derive(Debug)]
+struct Analyser {
+    fft: Fft,
+    window: Vec<f32>,
+    mix: Vec<f32>,
+}
+
+impl Analyser {
+    fn new(length: usize) -> Analyser {
+        let hann = |index: usize| 0.5 - 0.5 * libm::cos(2.0 * PI * index as f64 / length as f64) as f32;
+        Analyser { fft: Fft::new(length), window: (0..length).map(hann).collect(), mix: vec![0.0; 2 * length] }
+    }
+
+    fn analyse_sum(&mut self, input: &History, start: i64, spectrum: &mut Complexes) {
+        input.read_sum(start, &mut self.mix);
+        analyse(&mut self.fft, &self.window, &self.mix, spectrum);
+    }
+
+    fn add_spectrum(&mut self, spectrum: &mut Complexes, sum: &mut [f32]) {
+        self.fft.inverse(spectrum);
+        let scale = 1.0 / (WINDOW_SUM * self.fft.size() as f32);
+        let frames = spectrum.re.iter().zip(&spectrum.im).zip(&self.window);
+        for (sum, ((left, right), weight)) in sum.as_chunks_mut::<2>().0.iter_mut().zip(frames) {
+            *sum = [sum[0] + left * (weight * scale), sum[1] + right * (weight * scale)];
+        }
+    }
+
+    fn add_unchanged(&self, samples: &[f32], sum: &mut [f32]) {
+        let frames = samples.as_chunks::<2>().0.iter().zip(&self.window);
+        for (sum, ([left, right], weight)) in sum.as_chunks_mut::<2>().0.iter_mut().zip(frames) {
+            let gain = weight * weight * (1.0 / WINDOW_SUM);
+            *sum = [sum[0] + left * gain, sum[1] + right * gain];
+        }
+    }
+}
+
+fn analyse(fft: &mut Fft, window: &[f32], samples: &[f32], spectrum: &mut Complexes) {
+    let frames = samples.as_chunks::<2>().0.iter().zip(window);
+    for ((re, im), ([left, right], weight)) in spectrum.re.iter_mut().zip(&mut spectrum.im).zip(frames) {
+        (*re, *im) = (left * weight, right * weight);
+    }
+    spectrum.re[window.len()..].fill(0.0);
+    spectrum.im[window.len()..].fill(0.0);
+    fft.forward(spectrum);
+}
