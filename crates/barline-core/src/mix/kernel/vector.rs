@@ -19,6 +19,9 @@ const FUSED: usize = 8;
 /// Two vectors of stereo samples: what one vector of `i16` widens to, and what one vector of gains covers.
 type Pair<S> = [<S as Simd>::f32s; 2];
 
+/// The samples in a pair on the widest instruction set.
+const WIDEST_PAIR: usize = 32;
+
 /// A stem, ready for a pass.
 struct Input<'a> {
     source: Source<'a>,
@@ -46,7 +49,7 @@ pub fn mix<S: Simd>(simd: S, out: &mut [f32], first: Frame, stems: &[Stem], scra
         let mut inputs = ArrayVec::new();
         if prepare(stems, first, done..out.len(), &mut inputs, scratch).is_some() {
             done = pass::<S, 2>(simd, out, done, &inputs, &scratch.slopes);
-            done = pass::<S, 1>(simd, out, done, &inputs, &scratch.slopes);
+            done = finish(simd, out, done, &inputs, &scratch.slopes);
         }
         if done < out.len() {
             scalar::mix(out, first, stems, done / 2);
@@ -135,6 +138,19 @@ fn pass<S: Simd, const PAIRS: usize>(
     at
 }
 
+/// Mixes the rest in narrow tiles. The last one overlaps samples that are done, which are then put back.
+#[inline(always)]
+fn finish<S: Simd>(simd: S, out: &mut [f32], mut done: usize, inputs: &[Input], slopes: &[Slope]) -> usize {
+    let (tile_len, end) = (2 * S::f32s::LEN, out.len() & !1);
+    while done < end && tile_len <= end {
+        let at = done.min(end - tile_len);
+        let kept: ArrayVec<f32, WIDEST_PAIR> = out[at..done].iter().copied().collect();
+        done = pass::<S, 1>(simd, &mut out[..at + tile_len], at, inputs, slopes);
+        out[at..at + kept.len()].copy_from_slice(&kept);
+    }
+    done
+}
+
 #[inline(always)]
 fn load<S: Simd, const PAIRS: usize>(simd: S, source: Source, at: usize) -> [Pair<S>; PAIRS] {
     let lanes = S::f32s::LEN;
@@ -142,6 +158,7 @@ fn load<S: Simd, const PAIRS: usize>(simd: S, source: Source, at: usize) -> [Pai
     match source {
         Source::F32(samples) => {
             let samples = &samples[at..at + PAIRS * 2 * lanes];
+            prefetch_after(samples);
             for (index, pair) in tile.iter_mut().enumerate() {
                 let (low, high) = samples[index * 2 * lanes..][..2 * lanes].split_at(lanes);
                 *pair = [S::f32s::from_slice(simd, low), S::f32s::from_slice(simd, high)];
@@ -149,6 +166,7 @@ fn load<S: Simd, const PAIRS: usize>(simd: S, source: Source, at: usize) -> [Pai
         }
         Source::I16(samples) => {
             let samples = &samples[at..at + PAIRS * 2 * lanes];
+            prefetch_after(samples);
             for (index, pair) in tile.iter_mut().enumerate() {
                 let (low, high) = S::i16s::from_slice(simd, &samples[index * 2 * lanes..][..2 * lanes]).widen();
                 *pair = [S::f32s::float_from(low), S::f32s::float_from(high)];
@@ -156,6 +174,21 @@ fn load<S: Simd, const PAIRS: usize>(simd: S, source: Source, at: usize) -> [Pai
         }
     }
     tile
+}
+
+/// Asks for the memory that a later tile, or the next block, will read. The processor's own prefetcher starts again
+/// on each page and each block.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch_after<T>(tile: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0..size_of_val(tile)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has SSE, and a prefetch of any address is a hint that cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(tile.as_ptr().cast::<i8>().wrapping_add(line + 1024)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = tile;
 }
 
 #[inline(always)]
