@@ -3,6 +3,12 @@
 pub use barline_core as core;
 
 pub use crate::error::Escaped;
+pub use crate::files::read_whole;
+
+/// Audio and MIDI files.
+pub mod audio {
+    pub use crate::audio::*;
+}
 
 /// Text encodings, and the syntax of values.
 pub mod text {

@@ -1,8 +1,12 @@
 //! Interactive game music that lands on the right sample of the right bar.
 
+mod audio;
 mod error;
+mod files;
 #[doc(hidden)]
 pub mod internal;
 mod text;
 
+pub use audio::Audio;
 pub use error::{Error, ErrorKind, Result};
+pub use files::{Files, Folder, MemoryFiles, ReadSeek};

@@ -1,0 +1,230 @@
+//! A file as the score uses it: at the output's rate, in chunks, with edges that suit its joins (SOUND-1, SOUND-2).
+//!
+//! A resampler reads a little either side of each frame. What it should find past the edge of a seamless file is
+//! whatever will be heard there, so each part of such a file has its own idea of what comes before and after it.
+
+use std::fmt;
+use std::ops::Range;
+
+use barline_core::dsp::Resampler;
+use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
+use barline_core::time::{Exact, Ratio};
+
+use super::input::Input;
+use super::stream::Stream;
+use super::{AudioInfo, fault, predict};
+use crate::{Files, Result};
+
+/// What lies past one end of a part.
+#[derive(Clone, Copy)]
+enum Edge {
+    /// The rest of the file, and silence outside it.
+    File,
+    /// The last frame, over and over.
+    Held,
+    /// What the part seems to be doing there.
+    Predicted,
+    /// The part's other end.
+    Loop,
+    /// The same, where the pickup of each pass is added to the end of the one before (SOUND-3). A pickup is resampled
+    /// with its prediction after it, so the end takes the start less that prediction, and the two add up to the truth.
+    LoopUnderPickup,
+}
+
+/// Frames of the file that are resampled as one signal.
+#[derive(Clone)]
+struct Part {
+    frames: Range<i64>,
+    before: Edge,
+    after: Edge,
+}
+
+/// Reads one sound. Chunks have the same bits in any order, and cost least in rising order. It may block.
+pub struct SoundReader {
+    path: String,
+    stream: Stream,
+    resampler: Option<Resampler>,
+    extent: Extent,
+    /// What comes before a loop: a pickup or an intro.
+    lead_in: Part,
+    body: Part,
+    /// The first output frame of the body.
+    split: i64,
+}
+
+impl SoundReader {
+    /// Opens a file for one use at an output rate. It fails as [`probe`](super::probe) does.
+    pub fn open(files: &dyn Files, path: &str, fit: Fit, rate: u32) -> Result<SoundReader> {
+        let stream = fault::guarded(path, || Stream::open(Input::open(files, path)?))?;
+        let (frames, own_rate) = (stream.frames(), stream.info.rate);
+        let resampler = (own_rate != rate).then(|| Resampler::new(own_rate, rate));
+        let own = |time: Exact| time.scaled(Ratio::new(own_rate.into(), rate.into()));
+        let extent = extent(&stream.info, fit, rate);
+        let part = |frames, before, after| Part { frames, before, after };
+        let whole = part(0..frames, Edge::File, Edge::File);
+        let (start, end, loops) = match fit {
+            Fit::Pass { start, loops, .. } if extent.seamless => (start, frames, loops),
+            Fit::LoopPoints { start, end } if resampler.is_none() => (start, own(end).ceil().0, true),
+            Fit::LoopPoints { start, end } => (start, own(end).nearest().0, true),
+            _ => (Exact::ZERO, frames, false),
+        };
+        // A file that is a frame short of its loop is seamless too. One that is shorter still is followed by silence.
+        let end = if end == frames + 1 { frames } else { end.max(1) };
+        let first = own(start).nearest().0.clamp(0, end - 1);
+        let (lead_in, body) = match fit {
+            _ if !extent.seamless => (None, whole.clone()),
+            _ if resampler.is_none() => (None, part(0..end, Edge::File, Edge::Held)),
+            _ if !loops => (None, part(0..end, if first == 0 { Edge::Predicted } else { Edge::File }, Edge::Predicted)),
+            Fit::Pass { .. } if first > 0 => (
+                Some(part(0..first, Edge::File, Edge::Predicted)),
+                part(first..end, Edge::LoopUnderPickup, Edge::LoopUnderPickup),
+            ),
+            _ => (Some(whole.clone()), part(first..end, Edge::Loop, Edge::Loop)),
+        };
+        let split = if lead_in.is_some() { start.nearest().0 } else { 0 };
+        Ok(SoundReader { path: path.into(), stream, resampler, extent, lead_in: lead_in.unwrap_or(whole), body, split })
+    }
+
+    /// What the file's headers say.
+    pub fn info(&self) -> &AudioInfo {
+        &self.stream.info
+    }
+
+    /// The whole sound, at the output's rate.
+    pub fn extent(&self) -> Extent {
+        self.extent
+    }
+
+    /// One chunk; past the end, an empty one. It fails if the file is damaged there, and may be called again.
+    pub fn chunk(&mut self, index: u32) -> Result<Chunk> {
+        let from = i64::from(index) * CHUNK_FRAMES;
+        let mut frames = vec![[0.0; 2]; (self.extent.frames - from).clamp(0, CHUNK_FRAMES) as usize];
+        let split = (self.split - from).clamp(0, frames.len() as i64);
+        let (lead_in, body) = frames.split_at_mut(split as usize);
+        fault::guarded(&self.path, || {
+            self.lead_in.render(&mut self.stream, self.resampler.as_ref(), from, lead_in)?;
+            self.body.render(&mut self.stream, self.resampler.as_ref(), from + split, body)
+        })?;
+        let info = self.info();
+        let samples = if self.resampler.is_none() && info.channels <= 2 && info.bits.is_some_and(|bits| bits <= 16) {
+            Samples::I16(frames.as_flattened().iter().map(|&sample| narrow(sample)).collect())
+        } else {
+            Samples::F32(frames.into_flattened().into())
+        };
+        Ok(Chunk { samples, extent: self.extent })
+    }
+}
+
+/// The 16 bits that a sample came from. Near 384 a float's last bit is worth 2^-15, and a sum vectorises as a cast does not.
+fn narrow(sample: f32) -> i16 {
+    (sample + 384.0).to_bits() as i16
+}
+
+/// How long a file is in one use at an output rate, and whether it is seamless (SOUND-2).
+pub fn extent(info: &AudioInfo, fit: Fit, rate: u32) -> Extent {
+    let at_rate = |frames: u64| Exact::quotient(i128::from(frames) * i128::from(rate), info.rate.into());
+    let within_a_frame = at_rate(info.frames - 1) - Exact::TOLERANCE..=at_rate(info.frames + 1) + Exact::TOLERANCE;
+    match fit {
+        Fit::Pass { end, .. } if within_a_frame.contains(&end) => Extent { frames: end.ceil().0 + 2, seamless: true },
+        Fit::LoopPoints { end, .. } => Extent { frames: end.ceil().0 + 2, seamless: true },
+        Fit::Pass { .. } | Fit::Free => Extent { frames: at_rate(info.frames).ceil().0, seamless: false },
+    }
+}
+
+impl Part {
+    /// Fills `out` with output frames from `from`.
+    fn render(
+        &self,
+        stream: &mut Stream,
+        resampler: Option<&Resampler>,
+        from: i64,
+        out: &mut [[f32; 2]],
+    ) -> Result<()> {
+        match resampler {
+            _ if out.is_empty() => Ok(()),
+            None => self.read(stream, from, out),
+            Some(resampler) => {
+                let needed = resampler.input_range(from, out.len());
+                let mut input = vec![[0.0; 2]; (needed.end - needed.start) as usize];
+                self.read(stream, needed.start, &mut input)?;
+                resampler.process(from, input.as_flattened(), out.as_flattened_mut());
+                Ok(())
+            }
+        }
+    }
+
+    /// Fills `out` with the file's frames from `from`, and with the edges where it runs past the part.
+    fn read(&self, stream: &mut Stream, from: i64, out: &mut [[f32; 2]]) -> Result<()> {
+        let (Range { start, end }, until) = (self.frames.clone(), from + out.len() as i64);
+        let index = |frame: i64| (frame.clamp(from, until) - from) as usize;
+        if from < start {
+            let count = index(start);
+            out[..count].copy_from_slice(&self.before(stream, (start - from) as usize)?[..count]);
+        }
+        stream.read(from.max(start), &mut out[index(start)..index(end)])?;
+        match self.after {
+            _ if until <= end => {}
+            Edge::File => stream.read(from.max(end), &mut out[index(end)..])?,
+            _ => {
+                let after = self.after(stream, (until - end) as usize)?;
+                out[index(end)..].copy_from_slice(&after[(from - end).max(0) as usize..]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The `count` frames before the part.
+    fn before(&self, stream: &mut Stream, count: usize) -> Result<Vec<[f32; 2]>> {
+        let Range { start, end } = self.frames;
+        let previous = start - count as i64..start;
+        let loop_end = |stream: &mut Stream| {
+            let mut last = vec![[0.0; 2]; count.min((end - start) as usize)];
+            stream.glimpse(end - last.len() as i64, &mut last)?;
+            Ok(last.iter().cycle().skip(last.len() - count % last.len()).take(count).copied().collect())
+        };
+        match self.before {
+            Edge::File | Edge::Held => frames(stream, previous),
+            Edge::Predicted => Ok(predict::backward(&frames(stream, start..end.min(start + CONTEXT))?, count)),
+            Edge::Loop => loop_end(stream),
+            Edge::LoopUnderPickup => Ok(add(frames(stream, previous)?, 1.0, &loop_end(stream)?)),
+        }
+    }
+
+    /// The `count` frames after the part.
+    fn after(&self, stream: &mut Stream, count: usize) -> Result<Vec<[f32; 2]>> {
+        let Range { start, end } = self.frames;
+        let repeated = |frames: Vec<[f32; 2]>| frames.into_iter().cycle().take(count).collect();
+        let predicted = |stream: &mut Stream, part: Range<i64>| {
+            Ok(predict::forward(&frames(stream, part.start.max(part.end - CONTEXT)..part.end)?, count))
+        };
+        let loop_start = |stream: &mut Stream| frames(stream, start..end.min(start + count as i64)).map(repeated);
+        match self.after {
+            Edge::File => frames(stream, end..end + count as i64),
+            Edge::Held => frames(stream, end - 1..end).map(repeated),
+            Edge::Predicted => predicted(stream, start..end),
+            Edge::Loop => loop_start(stream),
+            Edge::LoopUnderPickup => {
+                let pickup = predicted(stream, 0..start)?;
+                Ok(add(loop_start(stream)?, -1.0, &pickup))
+            }
+        }
+    }
+}
+
+const CONTEXT: i64 = predict::CONTEXT as i64;
+
+fn frames(stream: &mut Stream, range: Range<i64>) -> Result<Vec<[f32; 2]>> {
+    let mut frames = vec![[0.0; 2]; (range.end - range.start) as usize];
+    stream.read(range.start, &mut frames).map(|()| frames)
+}
+
+fn add(mut sum: Vec<[f32; 2]>, gain: f32, other: &[[f32; 2]]) -> Vec<[f32; 2]> {
+    sum.as_flattened_mut().iter_mut().zip(other.as_flattened()).for_each(|(sum, sample)| *sum += gain * sample);
+    sum
+}
+
+impl fmt::Debug for SoundReader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SoundReader").field("path", &self.path).field("extent", &self.extent).finish_non_exhaustive()
+    }
+}
