@@ -10,8 +10,10 @@ use crate::time::Ratio;
 
 /// The weights of every phase are kept if they fit in this many lines (1 MB). All the usual pairs of rates do.
 const MOST_TABLE_LINES: usize = 16_384;
-/// Frames of one phase that are computed together, so that their weights are loaded once.
-const RUNS: usize = 4;
+/// This many periods are worked on at a time, so that their input stays in the nearest cache.
+const BATCH_PERIODS: usize = 32;
+/// The lines of weights for every rise in rate from 44.1 kHz or more. That loop is unrolled, with them in registers.
+const USUAL_LINES: usize = TAPS as usize / 8;
 
 /// A band-limited resampler with no state and no delay (SOUND-1): output frame `n` is the input's value at the time
 /// `n / to_rate`, and has the same bits whichever call asks for it.
@@ -43,11 +45,10 @@ impl Resampler {
         let sinc = Sinc::new(step.to_f64(), TAPS * steeper.max(1.0));
 
         let level = Level::new();
-        let mut table = Vec::new();
-        if period_out.saturating_mul(sinc.lines()) <= MOST_TABLE_LINES {
-            for phase in 0..period_out {
-                dispatch!(level, simd => table.extend(sinc.weights(simd, fraction(phase, period_out)).map(Line::of)));
-            }
+        let lines = period_out.saturating_mul(sinc.lines());
+        let mut table = vec![Line::default(); if lines <= MOST_TABLE_LINES { lines } else { 0 }];
+        for (phase, weights) in table.chunks_mut(sinc.lines()).enumerate() {
+            dispatch!(level, simd => sinc.weights(simd, fraction(phase, period_out), weights));
         }
         Resampler { period_in, period_out, sinc: Arc::new(sinc), table: table.into(), level }
     }
@@ -87,26 +88,21 @@ impl Resampler {
         (time.div_euclid(period) as i64, time.rem_euclid(period) as usize)
     }
 
+    /// Frames a period apart have the same weights, so they are computed one after another.
     #[inline(always)]
-    fn with_table<S: Simd>(&self, simd: S, mut place: Place, input: &[f32], out: &mut [[f32; 2]]) {
-        let (lines, step) = (self.sinc.lines(), self.step());
-        let weights = |phase: usize| self.table[phase * lines..][..lines].iter();
-        let mut batches = out.chunks_exact_mut(RUNS * self.period_out);
-        for batch in &mut batches {
-            for index in 0..self.period_out {
-                let runs = std::array::from_fn(|run| &input[2 * (place.frame + run * self.period_in)..]);
-                let frames = convolve::<S, RUNS>(simd, lines, weights(place.phase).map(|line| line.load(simd)), runs);
-                for run in 0..RUNS {
-                    batch[index + run * self.period_out] = frames[run];
+    fn with_table<S: Simd>(&self, simd: S, first: Place, input: &[f32], out: &mut [[f32; 2]]) {
+        let (lines, step, period_in, period_out) = (self.sinc.lines(), self.step(), self.period_in, self.period_out);
+        for (index, batch) in out.chunks_mut(BATCH_PERIODS * period_out).enumerate() {
+            let mut place = Place { frame: index * BATCH_PERIODS * period_in, ..first };
+            for offset in 0..period_out.min(batch.len()) {
+                let weights = &self.table[place.phase * lines..][..lines];
+                let (input, out) = (&input[2 * place.frame..], &mut batch[offset..]);
+                match <[Line; USUAL_LINES]>::try_from(weights) {
+                    Ok(weights) => each_period(simd, &weights, (input, period_in), (out, period_out)),
+                    Err(_) => each_period(simd, weights, (input, period_in), (out, period_out)),
                 }
-                place.advance(step, self.period_out);
+                place.advance(step, period_out);
             }
-            place.frame += (RUNS - 1) * self.period_in;
-        }
-        for frame in batches.into_remainder() {
-            [*frame] =
-                convolve(simd, lines, weights(place.phase).map(|line| line.load(simd)), [&input[2 * place.frame..]]);
-            place.advance(step, self.period_out);
         }
     }
 
@@ -114,8 +110,7 @@ impl Resampler {
     fn without_table<S: Simd>(&self, simd: S, mut place: Place, input: &[f32], out: &mut [[f32; 2]]) {
         let step = self.step();
         for frame in out {
-            let weights = self.sinc.weights(simd, fraction(place.phase, self.period_out));
-            [*frame] = convolve(simd, self.sinc.lines(), weights, [&input[2 * place.frame..]]);
+            *frame = self.sinc.interpolate(simd, fraction(place.phase, self.period_out), &input[2 * place.frame..]);
             place.advance(step, self.period_out);
         }
     }
@@ -138,6 +133,20 @@ impl Place {
         let carry = usize::from(self.phase + step.phase >= phases);
         self.phase = self.phase + step.phase - carry * phases;
         self.frame += step.frame + carry;
+    }
+}
+
+#[inline(always)]
+fn each_period<S: Simd>(
+    simd: S,
+    weights: &[Line],
+    (input, period_in): (&[f32], usize),
+    (out, period_out): (&mut [[f32; 2]], usize),
+) {
+    let (mut from, mut to) = (0, 0);
+    while to < out.len() {
+        out[to] = convolve(simd, weights, &input[from..]);
+        (from, to) = (from + 2 * period_in, to + period_out);
     }
 }
 

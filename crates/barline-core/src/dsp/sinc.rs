@@ -61,65 +61,61 @@ impl Sinc {
         (self.lines() * LINE_FRAMES / 2) as i64
     }
 
-    /// The weights for a position `fraction` of the way from one frame to the next.
+    /// Writes the weights for a position `fraction` of the way from one frame to the next.
     #[inline(always)]
-    pub fn weights<S: Simd>(&self, simd: S, fraction: f32) -> impl Iterator<Item = f32x16<S>> {
-        let x = f32x16::splat(simd, fraction - 0.5);
-        self.polynomials.iter().map(
-            #[inline(always)]
-            move |terms| {
-                let mut sum = terms[0].load(simd);
-                for term in &terms[1..] {
-                    sum = sum * x + term.load(simd);
-                }
-                sum
-            },
-        )
+    pub fn weights<S: Simd>(&self, simd: S, fraction: f32, weights: &mut [Line]) {
+        for (line, terms) in weights.iter_mut().zip(&self.polynomials) {
+            *line = Line(evaluate(simd, terms, fraction).to_array());
+        }
+    }
+
+    /// The frame at one position: the same as [`Sinc::weights`] and [`convolve`] give, with no room needed for weights.
+    #[inline(always)]
+    pub fn interpolate<S: Simd>(&self, simd: S, fraction: f32, input: &[f32]) -> [f32; 2] {
+        let mut sum = f32x16::splat(simd, -0.0);
+        for (terms, frames) in self.polynomials.iter().zip(input.as_chunks::<16>().0) {
+            sum += evaluate(simd, terms, fraction) * f32x16::from_slice(simd, frames);
+        }
+        fold(sum)
     }
 }
 
 impl Line {
     #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+    fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
         f32x16::from_slice(simd, &self.0)
-    }
-
-    #[inline(always)]
-    pub fn of<S: Simd>(vector: f32x16<S>) -> Line {
-        Line(vector.to_array())
     }
 }
 
-/// Applies one set of weights to several runs of frames, and gives a frame for each.
+#[inline(always)]
+fn evaluate<S: Simd>(simd: S, terms: &[Line; TERMS], fraction: f32) -> f32x16<S> {
+    let mut sum = terms[0].load(simd);
+    for term in &terms[1..] {
+        sum = sum * (fraction - 0.5) + term.load(simd);
+    }
+    sum
+}
+
+/// The frame that one position's weights make of the frames around it.
 ///
 /// The vectors have one width on every machine, so the sums are taken in one order.
 #[inline(always)]
-pub(super) fn convolve<S: Simd, const RUNS: usize>(
-    simd: S,
-    lines: usize,
-    mut weights: impl Iterator<Item = f32x16<S>>,
-    inputs: [&[f32]; RUNS],
-) -> [[f32; 2]; RUNS] {
-    let mut runs: [&[[f32; 16]]; RUNS] = [&[]; RUNS];
-    for run in 0..RUNS {
-        runs[run] = &inputs[run].as_chunks().0[..lines];
+pub(super) fn convolve<S: Simd>(simd: S, weights: &[Line], input: &[f32]) -> [f32; 2] {
+    let mut sum = f32x16::splat(simd, -0.0);
+    for (weights, frames) in weights.iter().zip(input[..16 * weights.len()].as_chunks::<16>().0) {
+        sum += weights.load(simd) * f32x16::from_slice(simd, frames);
     }
-    let mut sums = [f32x16::splat(simd, 0.0); RUNS];
-    for line in 0..lines {
-        let Some(weight) = weights.next() else { break };
-        for run in 0..RUNS {
-            sums[run] += weight * f32x16::from_slice(simd, &runs[run][line]);
-        }
-    }
-    let mut frames = [[0.0; 2]; RUNS];
-    for run in 0..RUNS {
-        let (low, high) = sums[run].split();
-        let (low, high) = (low + high).split();
-        let pairs: f32x4<S> = low + high;
-        let [left, right, ..] = (pairs + pairs.slide::<2>(pairs)).to_array();
-        frames[run] = [left, right];
-    }
-    frames
+    fold(sum)
+}
+
+/// Adds up eight frames.
+#[inline(always)]
+fn fold<S: Simd>(frames: f32x16<S>) -> [f32; 2] {
+    let (low, high) = frames.split();
+    let (low, high) = (low + high).split();
+    let pairs: f32x4<S> = low + high;
+    let [left, right, ..] = (pairs + pairs.slide::<2>(pairs)).to_array();
+    [left, right]
 }
 
 /// The exact weights for one position. They sum to 1, so a steady level stays steady.

@@ -54,13 +54,11 @@ impl Attacks {
             self.measure();
             let middle = self.next + cell / 2;
             match self.found.last().map(|last| ((middle - last) / cell) as usize) {
-                Some(..3) => {}
-                Some(..CELLS) => {
-                    if self.rises(OVERRULE, 2, cell) {
-                        self.found.pop();
-                        self.found.push(middle);
-                    }
+                Some(3..CELLS) if self.rises(OVERRULE, 2, cell) => {
+                    self.found.pop();
+                    self.found.push(middle);
                 }
+                Some(..CELLS) => {}
                 _ if self.rises(RISE, RISE_CELLS, cell) => {
                     if self.found.is_full() {
                         self.found.remove(0);

@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::{frame_to_read, pull_hop};
 use crate::dsp::history::{History, Source};
-use crate::dsp::sinc::{Sinc, TAPS, convolve};
+use crate::dsp::sinc::{Line, Sinc, TAPS, convolve};
 use crate::time::{Exact, Ratio, SpeedMap};
 
 /// Filters from speed 1 to speed 2, an eighth of an octave apart, each with the highest speed that it does not alias.
@@ -22,6 +22,8 @@ const SLIDE: Exact = Exact::from_bits(1 << 55);
 pub(super) struct Varispeed {
     filters: &'static [(f64, Sinc); 9],
     hop: usize,
+    /// The weights of one position, which all buses share.
+    weights: Vec<Line>,
     /// Added to the reading position. At speed 1 it slides that onto a whole frame, which is then copied.
     nudge: Exact,
     level: Level,
@@ -29,7 +31,8 @@ pub(super) struct Varispeed {
 
 impl Varispeed {
     pub fn new(rate: u32) -> Varispeed {
-        Varispeed { filters: &FILTERS, hop: pull_hop(rate), nudge: Exact::ZERO, level: Level::new() }
+        let weights = vec![Line::default(); FILTERS[8].1.lines()];
+        Varispeed { filters: &FILTERS, hop: pull_hop(rate), weights, nudge: Exact::ZERO, level: Level::new() }
     }
 
     pub fn restart(&mut self) {
@@ -93,10 +96,11 @@ impl Varispeed {
             self.nudge = aim.clamp(self.nudge - SLIDE, self.nudge + SLIDE);
             let position = (clock + step.repeated(frame as i64) + self.nudge).to_bits();
             let (before, fraction) = ((position >> 64) as i64, (position as u64 >> 40) as f32 / (1 << 24) as f32);
+            let weights = &mut self.weights[..sinc.lines()];
+            sinc.weights(simd, fraction, weights);
             for (bus, out) in out.iter_mut().enumerate() {
                 let taps = input.read(bus, before + 1 - sinc.reach(), 2 * sinc.reach() as usize);
-                let [value] = convolve(simd, sinc.lines(), sinc.weights(simd, fraction), [taps]);
-                out[2 * frame..][..2].copy_from_slice(&value);
+                out[2 * frame..][..2].copy_from_slice(&convolve(simd, weights, taps));
             }
         }
     }

@@ -1,0 +1,52 @@
+//! What each stage of signal processing costs: `cargo bench -p barline-core --bench dsp`.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use barline_core::dsp::{Limiter, Resampler, SpeedStage};
+use barline_core::time::{Exact, Frame, Ratio, SpeedMap};
+
+const RATE: u32 = 48_000;
+const BLOCK: usize = 4_096;
+
+/// Prints the quickest of many rounds, which is the one least disturbed by other programs.
+fn report(name: &str, mut render_block: impl FnMut(i64)) {
+    let rounds = (0..200).map(|round| {
+        let began = Instant::now();
+        (0..4).for_each(|block| render_block((4 * round + block) * BLOCK as i64));
+        began.elapsed()
+    });
+    let nanoseconds = rounds.min().unwrap_or_default().as_nanos() as f64 / (4 * BLOCK) as f64;
+    println!("{name:<36}{nanoseconds:>7.1} ns a frame");
+}
+
+fn main() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<f32> = (0..8 * BLOCK).map(|_| random.f32() - 0.5).collect();
+    let mut out = vec![vec![0.0; 2 * BLOCK]; 4];
+
+    for from in [44_100, 96_000, 44_101] {
+        let resampler = Resampler::new(from, RATE);
+        report(&format!("resampler, {from} to {RATE} Hz"), |first| {
+            resampler.process(first, &noise, black_box(&mut out[0]))
+        });
+    }
+
+    let mut limiter = Limiter::new(RATE);
+    let mut source = |out: &mut [f32]| out.copy_from_slice(&noise[..out.len()]);
+    report("limiter", |_| limiter.render(0.4, black_box(&mut out[0]), &mut source));
+
+    let mut map = SpeedMap::default();
+    map.change(Exact::frames(200), Ratio::new(5, 4), Exact::ZERO);
+    for (keep_pitch, buses) in [(false, 1), (false, 4), (true, 1), (true, 4)] {
+        let (mut stage, mut read) = (SpeedStage::new(RATE, buses), 0);
+        stage.engage(Frame(0), keep_pitch);
+        let mut out: Vec<&mut [f32]> = out[..buses].iter_mut().map(Vec::as_mut_slice).collect();
+        report(&format!("speed, keep_pitch {keep_pitch}, {buses} bus(es)"), |first| {
+            stage.render(Frame(first), &map, black_box(&mut out), &mut |buses| {
+                read = (read + buses[0].len()) % (4 * BLOCK);
+                buses.iter_mut().for_each(|bus| bus.copy_from_slice(&noise[read..][..bus.len()]));
+            });
+        });
+    }
+}
