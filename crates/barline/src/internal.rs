@@ -10,6 +10,11 @@ pub mod audio {
     pub use crate::audio::*;
 }
 
+/// The stores that give a renderer its audio.
+pub mod loader {
+    pub use crate::loader::*;
+}
+
 /// Text encodings, and the syntax of values.
 pub mod text {
     pub use crate::text::*;

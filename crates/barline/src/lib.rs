@@ -5,6 +5,7 @@ mod error;
 mod files;
 #[doc(hidden)]
 pub mod internal;
+mod loader;
 mod text;
 
 pub use audio::Audio;

@@ -1,0 +1,236 @@
+//! Gets audio from files to the renderer, in chunks, within a memory budget.
+//!
+//! ```text
+//! LoaderHandle ─ commands ─▶ Loader ─ Delivery ─▶ Feeder ─ ring ─▶ LiveStore
+//!  (the game)  ◀─ board ───   plan  ◀─ Wanted ──  frees  ◀─ needs ─ (the audio thread)
+//! ```
+//!
+//! `outlook` says what can come next, `plan` decides what the budget holds and in which order it is read, and `stock`
+//! remembers what is there. Offline there is nothing to look ahead to: [`OfflineStore`] reads when it is asked.
+
+mod catalog;
+mod feeder;
+mod handle;
+mod link;
+mod offline;
+mod outlook;
+mod plan;
+mod readers;
+mod stock;
+mod store;
+mod threads;
+
+use std::sync::Arc;
+
+use barline_core::arrangement::Arrangement;
+use barline_core::score::SoundId;
+
+use catalog::{Catalog, Job, Outcome};
+pub use feeder::{Feeder, handover};
+pub use handle::LoaderHandle;
+use handle::{Command, Reporter};
+pub use link::{Delivery, Link, Wanted};
+pub use offline::{OfflineHandle, OfflineStore, RecordedOutage};
+use outlook::{Outlook, Wishes};
+use plan::Plan;
+use readers::Readers;
+use stock::Stock;
+pub use store::LiveStore;
+
+use crate::{Error, Files};
+
+/// A loader, the store that it fills for the audio thread, and the game's handle. `budget` is in bytes.
+pub fn live(files: Arc<dyn Files>, arrangement: Arc<Arrangement>, budget: usize) -> (Loader, LiveStore, LoaderHandle) {
+    let (feeder, store) = handover();
+    let (loader, handle) = Loader::new(files, arrangement, budget, Box::new(feeder));
+    (loader, store, handle)
+}
+
+/// Reads what the renderer needs and what it may need next. It runs on any thread but the audio thread.
+pub struct Loader {
+    catalog: Catalog,
+    budget: usize,
+    link: Box<dyn Link>,
+    reporter: Reporter,
+    wanted: Wanted,
+    wishes: Wishes,
+    outlook: Outlook,
+    stock: Stock,
+    plan: Plan,
+    readers: Readers,
+    /// How many jobs are being run, and how many of them are not urgent.
+    running: (usize, usize),
+    /// Whether a length was learnt that the plan had to guess.
+    guessed: bool,
+}
+
+impl Loader {
+    /// A loader for a store that is at the far end of `link`.
+    pub fn new(
+        files: Arc<dyn Files>,
+        arrangement: Arc<Arrangement>,
+        budget: usize,
+        link: Box<dyn Link>,
+    ) -> (Loader, LoaderHandle) {
+        let (reporter, handle) = handle::pair(arrangement.clone(), link.demands());
+        let wishes = Wishes::default();
+        let mut loader = Loader {
+            outlook: Outlook::new(&arrangement, &wishes),
+            stock: Stock::new(arrangement.sounds.len()),
+            catalog: Catalog::new(files, arrangement),
+            wanted: Wanted::default(),
+            plan: Plan::default(),
+            readers: Readers::default(),
+            running: (0, 0),
+            guessed: false,
+            wishes,
+            budget,
+            link,
+            reporter,
+        };
+        loader.replan();
+        (loader, handle)
+    }
+
+    /// Takes in what is wanted, and reads at most one chunk. Gives false if there was nothing to read.
+    pub fn step(&mut self) -> bool {
+        self.poll();
+        let job = self.take_job();
+        let worked = job.map(|job| self.finish(job.run())).is_some();
+        self.report();
+        worked
+    }
+
+    /// Whether the store has been dropped, so that nothing is left to do.
+    pub fn is_abandoned(&self) -> bool {
+        self.link.is_closed()
+    }
+
+    /// Takes in the game's commands and the renderer's needs.
+    fn poll(&mut self) {
+        let commands = self.reporter.take_commands();
+        let mut outlook_changed = !commands.is_empty();
+        commands.into_iter().for_each(|command| self.obey(command));
+        let mut needs_changed = false;
+        if let Some(wanted) = self.link.receive() {
+            needs_changed = !plan::same_chunks(&self.wanted.needs, &wanted.needs);
+            self.wanted.copy_from(wanted);
+            outlook_changed |= self.wishes.follow(self.wanted.playing);
+        }
+        if outlook_changed {
+            self.outlook = Outlook::new(self.catalog.arrangement(), &self.wishes);
+        }
+        if outlook_changed || needs_changed && !self.is_complete() {
+            self.replan();
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Expect(segment) => self.wishes.expect(segment),
+            Command::Preload(segment) => self.wishes.preload(segment),
+            Command::Release(segment) => self.wishes.release(segment),
+            Command::Retry(segment) => {
+                let sounds = outlook::sounds_of(self.catalog.arrangement(), segment);
+                sounds.into_iter().for_each(|sound| self.retry(sound));
+            }
+            Command::RetryAll => self.retry_all(),
+            Command::Replace(files, arrangement) => {
+                self.stock.grow(arrangement.sounds.len());
+                self.catalog.replace(files, arrangement);
+                self.retry_all();
+            }
+        }
+    }
+
+    fn retry(&mut self, sound: SoundId) {
+        if self.stock.forgive(sound) {
+            self.link.send(Delivery::Failed { sound, failed: false });
+        }
+    }
+
+    fn retry_all(&mut self) {
+        self.catalog.arrangement().clone().sounds.iter().for_each(|(sound, _)| self.retry(sound));
+    }
+
+    /// Whether all of the score is in memory, so that no need can change the plan.
+    fn is_complete(&self) -> bool {
+        self.plan.holds_everything() && self.wanted.needs.iter().all(|need| self.stock.is_whole(need.sound))
+    }
+
+    fn replan(&mut self) {
+        self.guessed = false;
+        self.plan = Plan::new(&self.wanted.needs, &self.outlook, self.budget, &mut self.stock);
+        let link = &mut self.link;
+        self.stock.evict_unmarked(|sound, index| link.send(Delivery::Evict { sound, index }));
+        self.readers.favour(self.plan.playing().filter(|&sound| !self.stock.is_whole(sound)));
+    }
+
+    /// Where the first chunk that can be read now is in the plan.
+    fn next_read(&mut self) -> Option<usize> {
+        let mut next = self.plan.first_free(&self.stock);
+        if next.is_none() && self.guessed {
+            self.replan();
+            next = self.plan.first_free(&self.stock);
+        }
+        // Guesses are read one at a time, so that they neither take the game's cores nor delay what is due.
+        let has_room = self.memory_used().saturating_add(stock::FULL_CHUNK_BYTES) <= self.budget;
+        next.filter(|&at| self.plan.is_urgent(at) || self.running.1 == 0 && has_room)
+    }
+
+    fn take_job(&mut self) -> Option<Job> {
+        let at = self.next_read()?;
+        let urgent = self.plan.is_urgent(at);
+        let (sound, index) = self.plan.take(at);
+        self.running = (self.running.0 + 1, self.running.1 + usize::from(!urgent));
+        self.stock.set_busy(sound, true);
+        let (reader, extent) = (self.readers.take(sound), self.stock.extent(sound));
+        Some(Job { source: self.catalog.source(sound)?, sound, index, urgent, reader, extent })
+    }
+
+    fn finish(&mut self, Outcome { sound, index, urgent, read }: Outcome) {
+        self.running = (self.running.0 - 1, self.running.1 - usize::from(!urgent));
+        self.stock.set_busy(sound, false);
+        let (reader, chunk) = match read {
+            Ok(read) => read,
+            Err(error) => return self.fail(sound, error),
+        };
+        if self.stock.learn(sound, reader.extent()) {
+            self.link.send(Delivery::Opened { sound, chunks: stock::chunks_in(reader.extent()) });
+            self.guessed = true;
+        }
+        if let Some(chunk) = chunk {
+            self.stock.add(sound, index, &chunk);
+            self.link.send(Delivery::Chunk { sound, index, chunk });
+        }
+        if !self.stock.is_whole(sound) {
+            self.readers.put(sound, reader);
+        }
+    }
+
+    fn fail(&mut self, sound: SoundId, error: Error) {
+        // The old version of a file that was exported again is expected to be gone.
+        if self.catalog.is_current(sound) {
+            self.reporter.add_error(error.clone());
+        }
+        self.stock.fail(sound, error);
+        self.link.send(Delivery::Failed { sound, failed: true });
+        self.replan();
+    }
+
+    fn memory_used(&self) -> usize {
+        self.stock.bytes() + self.link.lingering()
+    }
+
+    /// Tells the game how things stand. Gives whether a job can be taken.
+    fn report(&mut self) -> bool {
+        let has_work = self.next_read().is_some();
+        self.link.flush();
+        let idle = !has_work && self.running.0 == 0;
+        if idle {
+            self.readers.close_spare();
+        }
+        self.reporter.publish(self.memory_used(), idle.then_some(self.wanted.serial), &mut self.stock);
+        has_work
+    }
+}

@@ -1,0 +1,111 @@
+//! Allocates and frees for a [`LiveStore`], so that the audio thread does neither.
+
+use std::collections::{HashMap, VecDeque};
+use std::iter::repeat_with;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use barline_core::score::{Id, SoundId};
+use barline_core::supply::Chunk;
+use rtrb::{PushError, RingBuffer};
+use triple_buffer::TripleBuffer;
+
+use super::stock::bytes_of;
+use super::store::{Edit, Roomy, Shelf};
+use super::{Delivery, Link, LiveStore, Wanted};
+
+/// The most edits on their way to the store, and so the most that one update applies. More wait in the feeder.
+const MOST_EDITS: usize = 4096;
+
+/// An empty store, and the feeder that fills it.
+pub fn handover() -> (Feeder, LiveStore) {
+    let (edits_in, edits_out) = RingBuffer::new(MOST_EDITS);
+    let (outgrown_in, outgrown_out) = RingBuffer::new(u32::BITS as usize + 1);
+    let (wanted_in, wanted_out) = TripleBuffer::default().split();
+    let demands = Arc::new(AtomicU64::new(0));
+    let feeder = Feeder {
+        edits: edits_in,
+        backlog: VecDeque::new(),
+        outgrown: outgrown_out,
+        wanted: wanted_out,
+        demands: demands.clone(),
+        shelves: 0,
+        lent: HashMap::new(),
+        evicted: Vec::new(),
+    };
+    (feeder, LiveStore { shelves: Vec::new(), edits: edits_out, outgrown: outgrown_in, wanted: wanted_in, demands })
+}
+
+/// Turns deliveries into edits of a store in the same memory. It keeps a clone of each chunk until no other is left.
+pub struct Feeder {
+    edits: rtrb::Producer<Edit>,
+    backlog: VecDeque<Edit>,
+    outgrown: rtrb::Consumer<Vec<Shelf>>,
+    wanted: triple_buffer::Output<Roomy>,
+    demands: Arc<AtomicU64>,
+    /// How many shelves the store has once it has taken every edit.
+    shelves: usize,
+    lent: HashMap<(SoundId, u32), Arc<Chunk>>,
+    evicted: Vec<Arc<Chunk>>,
+}
+
+impl Feeder {
+    fn make_room_for(&mut self, sound: SoundId) {
+        if sound.index() >= self.shelves {
+            self.shelves = (sound.index() + 1).next_power_of_two().max(64);
+            self.backlog.push_back(Edit::Grow(repeat_with(Shelf::default).take(self.shelves).collect()));
+        }
+    }
+}
+
+impl Link for Feeder {
+    fn send(&mut self, delivery: Delivery) {
+        let edit = match delivery {
+            Delivery::Opened { sound, chunks } => {
+                self.make_room_for(sound);
+                Edit::Open(sound, vec![None; chunks as usize].into())
+            }
+            Delivery::Failed { sound, failed } => {
+                self.make_room_for(sound);
+                Edit::Fail(sound, failed)
+            }
+            Delivery::Chunk { sound, index, chunk } => {
+                let chunk = Arc::new(chunk);
+                self.evicted.extend(self.lent.insert((sound, index), chunk.clone()));
+                Edit::Set(sound, index, Some(chunk))
+            }
+            Delivery::Evict { sound, index } => {
+                self.evicted.extend(self.lent.remove(&(sound, index)));
+                Edit::Set(sound, index, None)
+            }
+        };
+        self.backlog.push_back(edit);
+    }
+
+    fn receive(&mut self) -> Option<&Wanted> {
+        self.wanted.update().then(|| &self.wanted.output_buffer().0)
+    }
+
+    fn is_closed(&self) -> bool {
+        self.edits.is_abandoned()
+    }
+
+    fn flush(&mut self) {
+        while let Some(edit) = self.backlog.pop_front() {
+            if let Err(PushError::Full(edit)) = self.edits.push(edit) {
+                self.backlog.push_front(edit);
+                break;
+            }
+        }
+        while self.outgrown.pop().is_ok() {}
+        self.evicted.retain(|chunk| Arc::strong_count(chunk) > 1);
+    }
+
+    fn lingering(&self) -> usize {
+        self.evicted.iter().map(|chunk| bytes_of(chunk)).sum()
+    }
+
+    fn demands(&self) -> Option<Arc<AtomicU64>> {
+        Some(self.demands.clone())
+    }
+}

@@ -1,0 +1,246 @@
+//! The game's side of the loader. The two meet at a board, whose lock is never held over reading or planning.
+
+use std::mem;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::Thread;
+
+use barline_core::arrangement::Arrangement;
+use barline_core::score::{Id, SegmentId};
+use barline_core::supply::CHUNK_FRAMES;
+
+use super::stock::{Progress, Stock, chunk_at};
+use crate::{Error, ErrorKind, Files, Result};
+
+/// The most errors that wait for the game to take them. Later ones are left out.
+const MOST_ERRORS: usize = 256;
+
+pub(super) enum Command {
+    Expect(SegmentId),
+    Preload(SegmentId),
+    Release(SegmentId),
+    Retry(SegmentId),
+    RetryAll,
+    Replace(Arc<dyn Files>, Arc<Arrangement>),
+}
+
+struct Board {
+    arrangement: Arc<Arrangement>,
+    commands: Vec<Command>,
+    /// How many commands there have been, and how many of them the rest of the board takes into account.
+    sent: u64,
+    obeyed: u64,
+    progress: Vec<Progress>,
+    errors: Vec<Error>,
+    memory_used: usize,
+    /// The serial of the demand for which the loader has nothing left to do.
+    idle_at: Option<u64>,
+    waiters: usize,
+    closed: bool,
+}
+
+impl Board {
+    /// Whether a segment can start, or with `whole`, play to its end from memory.
+    fn is_ready(&self, segment: SegmentId, whole: bool) -> Result<bool> {
+        let unknown = || Error::new(ErrorKind::UnknownName, "the score has no segment with this handle");
+        let layout = self.arrangement.segments.get(segment).ok_or_else(unknown)?;
+        let chunks = if whole { u32::MAX } else { chunk_at(layout.pickup.nearest().0 + CHUNK_FRAMES / 2) + 1 };
+        let mut ready = true;
+        for sound in layout.layers.iter().flat_map(|layer| &layer.sounds) {
+            match self.progress.get(sound.index()) {
+                Some(Progress { error: Some(error), .. }) => return Err(error.clone()),
+                progress => ready &= progress.is_some_and(|progress| progress.reaches(chunks)),
+            }
+        }
+        Ok(ready)
+    }
+}
+
+struct Shared {
+    board: Mutex<Board>,
+    published: Condvar,
+    demands: Option<Arc<AtomicU64>>,
+    thread: OnceLock<Thread>,
+}
+
+impl Shared {
+    fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wake_loader(&self) {
+        self.thread.get().into_iter().for_each(Thread::unpark);
+    }
+
+    fn send(&self, board: &mut Board, command: Command) {
+        if !board.closed {
+            board.commands.push(command);
+            board.sent += 1;
+            self.wake_loader();
+        }
+    }
+}
+
+pub(super) fn pair(arrangement: Arc<Arrangement>, demands: Option<Arc<AtomicU64>>) -> (Reporter, LoaderHandle) {
+    let board = Board {
+        arrangement,
+        commands: Vec::new(),
+        sent: 0,
+        obeyed: 0,
+        progress: Vec::new(),
+        errors: Vec::new(),
+        memory_used: 0,
+        idle_at: None,
+        waiters: 0,
+        closed: false,
+    };
+    let shared = Arc::new(Shared { board: board.into(), published: Condvar::new(), demands, thread: OnceLock::new() });
+    (Reporter { shared: shared.clone(), taken: 0, errors: Vec::new() }, LoaderHandle(shared))
+}
+
+/// Steers a loader from any thread but the audio thread. Only [`LoaderHandle::wait_until_ready`] waits for a file.
+#[derive(Clone)]
+pub struct LoaderHandle(Arc<Shared>);
+
+impl LoaderHandle {
+    fn send(&self, command: Command) {
+        self.0.send(&mut self.0.board(), command);
+    }
+
+    /// Loads a segment and keeps it: all of it if it fits the budget, and otherwise its head.
+    pub fn preload(&self, segment: SegmentId) {
+        self.send(Command::Preload(segment));
+    }
+
+    /// Frees a segment once it is not playing. It is not read ahead again until it is asked for or preloaded.
+    pub fn release(&self, segment: SegmentId) {
+        self.send(Command::Release(segment));
+    }
+
+    /// Tries again those of a segment's files that failed.
+    pub fn retry(&self, segment: SegmentId) {
+        self.send(Command::Retry(segment));
+    }
+
+    /// Tries again every file that failed, those of stingers and clips too.
+    pub fn retry_all(&self) {
+        self.send(Command::RetryAll);
+    }
+
+    /// Turns to a new version of the score, which keeps the old one's ids. Call it before the renderer gets that.
+    pub fn set_arrangement(&self, files: Arc<dyn Files>, arrangement: Arc<Arrangement>) {
+        let mut board = self.0.board();
+        board.arrangement = arrangement.clone();
+        self.0.send(&mut board, Command::Replace(files, arrangement));
+    }
+
+    /// Whether a segment could enter now, at its start (LOAD-1).
+    pub fn is_ready(&self, segment: SegmentId) -> bool {
+        self.0.board().is_ready(segment, false).unwrap_or(false)
+    }
+
+    /// Why files have failed to load, since the last call.
+    pub fn take_errors(&self) -> Vec<Error> {
+        mem::take(&mut self.0.board().errors)
+    }
+
+    /// The bytes of decoded audio in memory.
+    pub fn memory_used(&self) -> usize {
+        self.0.board().memory_used
+    }
+
+    /// Whether the loader has seen every command and the renderer's last demand, and has nothing left to read.
+    pub fn is_idle(&self) -> bool {
+        let demands = self.0.demands.as_ref().map_or(0, |demands| demands.load(Ordering::Relaxed));
+        let board = self.0.board();
+        let idle = board.obeyed == board.sent && board.idle_at.is_some_and(|serial| serial >= demands);
+        if !idle {
+            self.0.wake_loader();
+        }
+        idle || board.closed
+    }
+
+    /// Waits until a segment is ready. With `whole` it is preloaded, and this waits for as much as the budget holds.
+    /// Another thread must be driving the loader.
+    ///
+    /// # Errors
+    /// If one of its files cannot be loaded, or the loader has ended.
+    pub fn wait_until_ready(&self, segment: SegmentId, whole: bool) -> Result<()> {
+        let mut board = self.0.board();
+        if whole {
+            self.0.send(&mut board, Command::Preload(segment));
+        }
+        self.0.send(&mut board, Command::Expect(segment));
+        let mut awaited = board.sent;
+        board.waiters += 1;
+        let outcome = loop {
+            if board.closed {
+                break Err(Error::invalid("the loader has ended, since its renderer was dropped"));
+            }
+            if board.obeyed >= awaited {
+                // An idle loader has read all that fits.
+                let is_idle = board.idle_at.is_some();
+                match board.is_ready(segment, whole && !is_idle) {
+                    Ok(false) if is_idle => {
+                        self.0.send(&mut board, Command::Expect(segment));
+                        awaited = board.sent;
+                    }
+                    Ok(false) => {}
+                    outcome => break outcome.map(drop),
+                }
+            }
+            board = self.0.published.wait(board).unwrap_or_else(PoisonError::into_inner);
+        };
+        board.waiters -= 1;
+        outcome
+    }
+}
+
+/// The loader's side of the board.
+pub(super) struct Reporter {
+    shared: Arc<Shared>,
+    taken: u64,
+    errors: Vec<Error>,
+}
+
+impl Reporter {
+    /// Has commands wake the calling thread.
+    pub(super) fn wake_this_thread(&self) {
+        self.shared.thread.get_or_init(std::thread::current);
+    }
+
+    pub(super) fn take_commands(&mut self) -> Vec<Command> {
+        let mut board = self.shared.board();
+        self.taken = board.sent;
+        mem::take(&mut board.commands)
+    }
+
+    pub(super) fn add_error(&mut self, error: Error) {
+        self.errors.push(error);
+    }
+
+    pub(super) fn publish(&mut self, memory_used: usize, idle_at: Option<u64>, stock: &mut Stock) {
+        let mut board = self.shared.board();
+        (board.obeyed, board.memory_used, board.idle_at) = (self.taken, memory_used, idle_at);
+        stock.copy_progress(&mut board.progress);
+        for error in self.errors.drain(..) {
+            // One file can be several sounds.
+            if board.errors.len() < MOST_ERRORS && !board.errors.contains(&error) {
+                board.errors.push(error);
+            }
+        }
+        if board.waiters > 0 {
+            self.shared.published.notify_all();
+        }
+    }
+}
+
+impl Drop for Reporter {
+    fn drop(&mut self) {
+        let mut board = self.shared.board();
+        (board.closed, board.memory_used) = (true, 0);
+        board.progress.clear();
+        board.commands.clear();
+        self.shared.published.notify_all();
+    }
+}

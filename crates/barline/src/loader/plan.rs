@@ -1,0 +1,193 @@
+//! What the budget holds, and the order in which it is read.
+//!
+//! A plan is made afresh whenever a need moves to another chunk. It marks chunks, the most valuable first, until the
+//! budget is spent. What is marked and absent is read; what is present and unmarked is evicted.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use barline_core::score::SoundId;
+use barline_core::supply::{CHUNK_FRAMES, Need};
+
+use super::outlook::{HEAD_FRAMES, Head, Outlook};
+use super::stock::{Stock, chunk_at};
+
+/// How many chunks are read ahead of a voice: two seconds at 48 kHz, which is how long a disk may stall.
+const WINDOW_CHUNKS: i64 = 6;
+/// How many of the likeliest heads may be read whole when the score does not fit.
+const MOST_NEAR_WHOLE: usize = 32;
+const WHOLE: Range<u32> = 0..u32::MAX;
+
+/// Why a chunk is read. Reads go in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Purpose {
+    /// The renderer will want it in this many frames.
+    Due(i64),
+    NearHead,
+    Preload,
+    FarHead,
+    Whole,
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    reads: VecDeque<(Purpose, SoundId, u32)>,
+    playing: Vec<SoundId>,
+    everything_fits: bool,
+}
+
+impl Plan {
+    pub(super) fn new(needs: &[Need], outlook: &Outlook, budget: usize, stock: &mut Stock) -> Plan {
+        let needs: Vec<_> = needs.iter().chain(&outlook.expected).filter(|need| stock.knows(need.sound)).collect();
+        let mut allot = Allotment { stock, budget, spent: 0, reads: Vec::new() };
+        allot.windows(&needs);
+        allot.heads(outlook.preloaded.iter().chain(&outlook.playing).chain(&outlook.near), Purpose::NearHead);
+        for head in &outlook.preloaded {
+            allot.all_or_none(&head.sounds, WHOLE, Purpose::Preload);
+        }
+        // A loop that is held whole is decoded once, which is worth more than the heads of distant segments.
+        if let Some(head) = &outlook.playing {
+            allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
+        }
+        let mut everything_fits = allot.heads(outlook.far.iter(), Purpose::FarHead);
+        if everything_fits {
+            let sounds = outlook.near.iter().chain(&outlook.far).flat_map(|head| head.sounds.iter().copied());
+            let mut sounds: Vec<_> = sounds.collect();
+            sounds.sort_unstable();
+            sounds.dedup();
+            everything_fits = allot.all_or_none(&sounds, WHOLE, Purpose::Whole);
+        }
+        if !everything_fits {
+            for head in outlook.near.iter().take(MOST_NEAR_WHOLE) {
+                allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
+            }
+        }
+        allot.reads.sort_by_key(|read| read.0);
+        // A sound that the outlook does not name must be evicted when its need ends, and that takes a new plan.
+        let named = || outlook.near.iter().chain(&outlook.far).flat_map(|head| &head.sounds);
+        let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));
+        Plan { reads: allot.reads.into(), playing: needs.iter().map(|need| need.sound).collect(), everything_fits }
+    }
+
+    /// Whether everything that can play is in memory, and nothing else is.
+    pub(super) fn holds_everything(&self) -> bool {
+        self.everything_fits && self.reads.is_empty()
+    }
+
+    /// The sounds that are playing, or are about to.
+    pub(super) fn playing(&self) -> impl Iterator<Item = SoundId> {
+        self.playing.iter().copied()
+    }
+
+    /// The place of the first read whose sound no job is reading.
+    pub(super) fn first_free(&mut self, stock: &Stock) -> Option<usize> {
+        loop {
+            let at = self.reads.iter().position(|&(_, sound, _)| !stock.is_busy(sound))?;
+            let (_, sound, index) = self.reads[at];
+            let exists = !stock.within(sound, index..index + 1).is_empty();
+            if exists && !stock.holds(sound, index) {
+                return Some(at);
+            }
+            self.reads.remove(at);
+        }
+    }
+
+    pub(super) fn is_urgent(&self, at: usize) -> bool {
+        matches!(self.reads[at].0, Purpose::Due(_))
+    }
+
+    pub(super) fn take(&mut self, at: usize) -> (SoundId, u32) {
+        let (_, sound, index) = self.reads[at];
+        self.reads.remove(at);
+        (sound, index)
+    }
+}
+
+/// Whether two lists of needs lead to the same plan.
+pub(super) fn same_chunks(before: &[Need], after: &[Need]) -> bool {
+    let key = |need: &Need| (need.sound, window(need));
+    before.iter().map(key).eq(after.iter().map(key))
+}
+
+/// The chunks that are kept for a need: a head, which grows to the full window as its time comes near.
+fn window(need: &Need) -> Range<u32> {
+    let ahead = (WINDOW_CHUNKS - need.wait.max(0) / CHUNK_FRAMES).max(HEAD_FRAMES / CHUNK_FRAMES);
+    let first = chunk_at(need.position);
+    first..first.saturating_add(ahead as u32 + 1)
+}
+
+/// A budget being spent.
+struct Allotment<'a> {
+    stock: &'a mut Stock,
+    budget: usize,
+    spent: usize,
+    reads: Vec<(Purpose, SoundId, u32)>,
+}
+
+impl Allotment<'_> {
+    fn keep(&mut self, sound: SoundId, index: u32, purpose: Purpose) {
+        let (marked, held) = self.stock.mark(sound, index);
+        if !marked {
+            self.spent += self.stock.size(sound, index..index + 1);
+            if !held && !self.stock.has_failed(sound) {
+                self.reads.push((purpose, sound, index));
+            }
+        }
+    }
+
+    /// Keeps what is due, the soonest first. A need has its first chunks whatever the budget, or it could not play.
+    fn windows(&mut self, needs: &[&Need]) {
+        let mut due = Vec::new();
+        for need in needs {
+            for (ahead, index) in (0..).zip(self.stock.within(need.sound, window(need))) {
+                let wait = need.wait.saturating_add((i64::from(index) * CHUNK_FRAMES).saturating_sub(need.position));
+                due.push((ahead > HEAD_FRAMES / CHUNK_FRAMES, wait, need.sound, index));
+            }
+        }
+        due.sort_unstable();
+        for (is_optional, wait, sound, index) in due {
+            if !is_optional || self.spent + self.stock.size(sound, index..index + 1) <= self.budget {
+                self.keep(sound, index, Purpose::Due(wait));
+            }
+        }
+    }
+
+    /// Keeps heads until one does not fit. Gives whether all did.
+    fn heads<'h>(&mut self, mut heads: impl Iterator<Item = &'h Head>, purpose: Purpose) -> bool {
+        heads.all(|head| self.all_or_none(&head.sounds, head.chunks.clone(), purpose))
+    }
+
+    /// Keeps the same chunks of several sounds if all of them fit, and gives whether they do.
+    fn all_or_none(&mut self, sounds: &[SoundId], chunks: Range<u32>, purpose: Purpose) -> bool {
+        let sounds: Vec<_> = sounds.iter().copied().filter(|&sound| !self.stock.has_failed(sound)).collect();
+        if chunks == WHOLE && sounds.iter().any(|&sound| self.stock.extent(sound).is_none()) {
+            // Until every length is known, as just after a reload, what is whole stays and nothing more is begun.
+            let whole: Vec<_> = sounds.into_iter().filter(|&sound| self.stock.is_whole(sound)).collect();
+            self.all_or_none(&whole, WHOLE, purpose);
+            return false;
+        }
+        // This turns down long files without a look at each chunk.
+        let sizes = sounds.iter().map(|&sound| self.stock.size(sound, chunks.clone()));
+        if sizes.fold(0, usize::saturating_add) > self.budget {
+            return false;
+        }
+        let (mut cost, mut all_held) = (0, true);
+        for &sound in &sounds {
+            for index in self.stock.within(sound, chunks.clone()) {
+                if let (false, held) = self.stock.state(sound, index) {
+                    cost += self.stock.size(sound, index..index + 1);
+                    all_held &= held;
+                }
+            }
+        }
+        // Reading stops short of the budget, or each swelling of a window would evict something and read it again.
+        let limit = if all_held { self.budget } else { self.budget - self.budget / 8 };
+        if cost > 0 && self.spent.saturating_add(cost) > limit {
+            return false;
+        }
+        for &sound in &sounds {
+            self.stock.within(sound, chunks.clone()).for_each(|index| self.keep(sound, index, purpose));
+        }
+        true
+    }
+}

@@ -1,0 +1,46 @@
+//! The files that are open. Going on in an open file is far cheaper than opening it and seeking.
+
+use std::collections::HashSet;
+
+use barline_core::score::SoundId;
+
+use crate::audio::SoundReader;
+
+/// The most open files. macOS allows a process 256 unless it asks for more.
+const MOST_OPEN: usize = 160;
+/// How many are kept open beside those that are playing.
+const SPARE: usize = 8;
+
+/// Open readers that no job is using, the last used last.
+#[derive(Default)]
+pub(super) struct Readers {
+    open: Vec<(SoundId, Box<SoundReader>)>,
+    playing: HashSet<SoundId>,
+}
+
+impl Readers {
+    /// Names the sounds whose readers are closed last.
+    pub(super) fn favour(&mut self, playing: impl Iterator<Item = SoundId>) {
+        self.playing.clear();
+        self.playing.extend(playing);
+    }
+
+    pub(super) fn take(&mut self, sound: SoundId) -> Option<Box<SoundReader>> {
+        let at = self.open.iter().rposition(|open| open.0 == sound)?;
+        Some(self.open.remove(at).1)
+    }
+
+    pub(super) fn put(&mut self, sound: SoundId, reader: Box<SoundReader>) {
+        self.open.push((sound, reader));
+        while self.open.len() > (self.playing.len() + SPARE).min(MOST_OPEN) {
+            // Streams take turns, so if all are playing, the one that was just read is needed last.
+            let spare = self.open.iter().position(|open| !self.playing.contains(&open.0));
+            self.open.remove(spare.unwrap_or(self.open.len() - 1));
+        }
+    }
+
+    /// Closes those that are not playing.
+    pub(super) fn close_spare(&mut self) {
+        self.open.retain(|open| self.playing.contains(&open.0));
+    }
+}

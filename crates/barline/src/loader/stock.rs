@@ -1,0 +1,197 @@
+//! The loader's account of what the store holds. It has sizes, and no audio.
+
+use std::collections::HashMap;
+use std::mem;
+use std::ops::Range;
+
+use barline_core::score::{Id, SoundId};
+use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Samples};
+
+use crate::Error;
+
+const FLOAT_FRAME_BYTES: usize = size_of::<[f32; 2]>();
+/// The size of the largest chunk.
+pub(super) const FULL_CHUNK_BYTES: usize = CHUNK_FRAMES as usize * FLOAT_FRAME_BYTES;
+
+pub(super) fn bytes_of(chunk: &Chunk) -> usize {
+    match &chunk.samples {
+        Samples::F32(samples) => size_of_val(&**samples),
+        Samples::I16(samples) => size_of_val(&**samples),
+    }
+}
+
+/// The chunk that holds a frame.
+pub(super) fn chunk_at(frame: i64) -> u32 {
+    u32::try_from(frame.max(0) / CHUNK_FRAMES).unwrap_or(u32::MAX)
+}
+
+/// The chunks that hold some frames.
+pub(super) fn chunks_over(frames: Range<i64>) -> Range<u32> {
+    chunk_at(frames.start)..chunk_at(frames.end.saturating_add(CHUNK_FRAMES - 1))
+}
+
+pub(super) fn chunks_in(extent: Extent) -> u32 {
+    chunks_over(0..extent.frames).end
+}
+
+/// How far a sound has loaded, as the game is told.
+#[derive(Clone, Default)]
+pub(super) struct Progress {
+    /// How many chunks from its start are in memory.
+    pub(super) head: u32,
+    pub(super) extent: Option<Extent>,
+    pub(super) error: Option<Error>,
+}
+
+impl Progress {
+    /// Whether it is in memory from its start up to a chunk, or to its end.
+    pub(super) fn reaches(&self, chunk: u32) -> bool {
+        self.extent.is_some_and(|extent| self.head >= chunk.min(chunks_in(extent)))
+    }
+}
+
+#[derive(Clone, Default)]
+struct Entry {
+    progress: Progress,
+    is_16_bit: bool,
+    /// Whether a job has its reader.
+    busy: bool,
+}
+
+/// A chunk that is in memory, or that the plan wants there.
+#[derive(Default)]
+struct Slot {
+    /// Its size, if it is in memory.
+    held: Option<usize>,
+    /// Whether the plan that is being made keeps it.
+    marked: bool,
+}
+
+pub(super) struct Stock {
+    sounds: Vec<Entry>,
+    slots: HashMap<(SoundId, u32), Slot>,
+    bytes: usize,
+    /// The sounds whose progress the game has not been told.
+    changed: Vec<SoundId>,
+}
+
+impl Stock {
+    pub(super) fn new(sounds: usize) -> Stock {
+        Stock { sounds: vec![Entry::default(); sounds], slots: HashMap::new(), bytes: 0, changed: Vec::new() }
+    }
+
+    pub(super) fn grow(&mut self, sounds: usize) {
+        self.sounds.resize(sounds.max(self.sounds.len()), Entry::default());
+    }
+
+    /// The bytes of all the chunks in memory.
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(super) fn knows(&self, sound: SoundId) -> bool {
+        sound.index() < self.sounds.len()
+    }
+
+    pub(super) fn extent(&self, sound: SoundId) -> Option<Extent> {
+        self.sounds[sound.index()].progress.extent
+    }
+
+    pub(super) fn has_failed(&self, sound: SoundId) -> bool {
+        self.sounds[sound.index()].progress.error.is_some()
+    }
+
+    pub(super) fn is_busy(&self, sound: SoundId) -> bool {
+        self.sounds[sound.index()].busy
+    }
+
+    pub(super) fn set_busy(&mut self, sound: SoundId, busy: bool) {
+        self.sounds[sound.index()].busy = busy;
+    }
+
+    pub(super) fn is_whole(&self, sound: SoundId) -> bool {
+        self.sounds.get(sound.index()).is_some_and(|entry| entry.progress.reaches(u32::MAX))
+    }
+
+    pub(super) fn holds(&self, sound: SoundId, index: u32) -> bool {
+        self.slots.get(&(sound, index)).is_some_and(|slot| slot.held.is_some())
+    }
+
+    /// Those of some chunks that a sound has, or may have.
+    pub(super) fn within(&self, sound: SoundId, chunks: Range<u32>) -> Range<u32> {
+        chunks.start..self.extent(sound).map_or(chunks.end, |extent| chunks.end.min(chunks_in(extent)))
+    }
+
+    /// The size of some chunks. Until the sound has been opened, it is the most that they can be.
+    pub(super) fn size(&self, sound: SoundId, chunks: Range<u32>) -> usize {
+        let Entry { progress, is_16_bit, .. } = &self.sounds[sound.index()];
+        let frame = |chunk| (i64::from(chunk) * CHUNK_FRAMES).min(progress.extent.map_or(i64::MAX, |it| it.frames));
+        let frames = usize::try_from((frame(chunks.end) - frame(chunks.start)).max(0)).unwrap_or(usize::MAX);
+        frames.saturating_mul(if *is_16_bit { FLOAT_FRAME_BYTES / 2 } else { FLOAT_FRAME_BYTES })
+    }
+
+    fn change(&mut self, sound: SoundId) -> &mut Progress {
+        self.changed.push(sound);
+        &mut self.sounds[sound.index()].progress
+    }
+
+    /// Notes a sound's length. Gives whether that is news.
+    pub(super) fn learn(&mut self, sound: SoundId, extent: Extent) -> bool {
+        self.extent(sound).is_none() && self.change(sound).extent.replace(extent).is_none()
+    }
+
+    pub(super) fn fail(&mut self, sound: SoundId, error: Error) {
+        self.change(sound).error = Some(error);
+    }
+
+    /// Forgets a sound's failure. Gives whether there was one.
+    pub(super) fn forgive(&mut self, sound: SoundId) -> bool {
+        self.has_failed(sound) && self.change(sound).error.take().is_some()
+    }
+
+    pub(super) fn add(&mut self, sound: SoundId, index: u32, chunk: &Chunk) {
+        let before = self.slots.entry((sound, index)).or_default().held.replace(bytes_of(chunk));
+        self.bytes = self.bytes + bytes_of(chunk) - before.unwrap_or(0);
+        self.sounds[sound.index()].is_16_bit = matches!(chunk.samples, Samples::I16(_));
+        let mut head = self.sounds[sound.index()].progress.head;
+        while self.holds(sound, head) {
+            head += 1;
+        }
+        self.change(sound).head = head;
+    }
+
+    /// Whether a chunk is marked, and whether it is in memory.
+    pub(super) fn state(&self, sound: SoundId, index: u32) -> (bool, bool) {
+        self.slots.get(&(sound, index)).map_or((false, false), |slot| (slot.marked, slot.held.is_some()))
+    }
+
+    /// Keeps a chunk through the next eviction. Gives its state before that.
+    pub(super) fn mark(&mut self, sound: SoundId, index: u32) -> (bool, bool) {
+        let slot = self.slots.entry((sound, index)).or_default();
+        (mem::replace(&mut slot.marked, true), slot.held.is_some())
+    }
+
+    /// Drops every chunk that was not marked since the last call.
+    pub(super) fn evict_unmarked(&mut self, mut evict: impl FnMut(SoundId, u32)) {
+        let mut evicted = Vec::new();
+        self.slots.retain(|&key, slot| {
+            let marked = mem::take(&mut slot.marked);
+            evicted.extend(slot.held.filter(|_| !marked).map(|bytes| (key, bytes)));
+            marked && slot.held.is_some()
+        });
+        for ((sound, index), bytes) in evicted {
+            self.bytes -= bytes;
+            let progress = self.change(sound);
+            progress.head = progress.head.min(index);
+            evict(sound, index);
+        }
+    }
+
+    /// Brings a copy of every sound's progress up to date.
+    pub(super) fn copy_progress(&mut self, copy: &mut Vec<Progress>) {
+        copy.resize(self.sounds.len(), Progress::default());
+        for sound in self.changed.drain(..) {
+            copy[sound.index()].clone_from(&self.sounds[sound.index()].progress);
+        }
+    }
+}

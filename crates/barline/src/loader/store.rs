@@ -1,0 +1,113 @@
+//! The audio thread's end of live loading.
+
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use barline_core::score::{Id, SoundId};
+use barline_core::supply::{Chunk, Demand, Fetch, Store, Update};
+use barline_core::time::Frame;
+
+use super::Wanted;
+
+/// The most needs in one demand. The rest are left out.
+const MOST_NEEDS: usize = 4096;
+
+/// A place for each chunk of a sound.
+pub(super) type Slots = Box<[Option<Arc<Chunk>>]>;
+
+/// What the store has of one sound.
+#[derive(Default)]
+pub(super) struct Shelf {
+    /// `None` until the sound's length is known.
+    slots: Option<Slots>,
+    failed: bool,
+}
+
+/// A change to the store, with all the memory that it takes.
+pub(super) enum Edit {
+    /// Move to this longer list of empty shelves, and send the old list back.
+    Grow(Vec<Shelf>),
+    Open(SoundId, Slots),
+    Set(SoundId, u32, Option<Arc<Chunk>>),
+    Fail(SoundId, bool),
+}
+
+/// A demand with room for the most needs.
+pub(super) struct Roomy(pub(super) Wanted);
+
+impl Default for Roomy {
+    fn default() -> Roomy {
+        Roomy(Wanted { needs: Vec::with_capacity(MOST_NEEDS), ..Wanted::default() })
+    }
+}
+
+/// The chunks that have arrived. No call allocates, frees, locks or waits, or takes longer for a longer score.
+pub struct LiveStore {
+    pub(super) shelves: Vec<Shelf>,
+    pub(super) edits: rtrb::Consumer<Edit>,
+    pub(super) outgrown: rtrb::Producer<Vec<Shelf>>,
+    pub(super) wanted: triple_buffer::Input<Roomy>,
+    pub(super) demands: Arc<AtomicU64>,
+}
+
+impl LiveStore {
+    #[cold]
+    fn take_edits(&mut self) {
+        // Only those that are there now, so that a fast loader cannot hold this thread.
+        for _ in 0..self.edits.slots() {
+            let Ok(edit) = self.edits.pop() else { break };
+            match edit {
+                Edit::Grow(mut shelves) => {
+                    shelves.iter_mut().zip(&mut self.shelves).for_each(|(new, old)| mem::swap(new, old));
+                    // The list at least doubles each time, so the way back has room for every one.
+                    mem::forget(self.outgrown.push(mem::replace(&mut self.shelves, shelves)));
+                }
+                Edit::Open(sound, slots) => self.change(sound, |shelf| shelf.slots = Some(slots)),
+                Edit::Fail(sound, failed) => self.change(sound, |shelf| shelf.failed = failed),
+                // What this drops is never the last clone: the feeder has one.
+                Edit::Set(sound, index, chunk) => self.change(sound, |shelf| {
+                    if let Some(slot) = shelf.slots.as_mut().and_then(|slots| slots.get_mut(index as usize)) {
+                        *slot = chunk;
+                    }
+                }),
+            }
+        }
+    }
+
+    fn change(&mut self, sound: SoundId, change: impl FnOnce(&mut Shelf)) {
+        if let Some(shelf) = self.shelves.get_mut(sound.index()) {
+            change(shelf);
+        }
+    }
+}
+
+impl Store for LiveStore {
+    fn update(&mut self, _now: Frame) -> Update {
+        let changed = !self.edits.is_empty();
+        if changed {
+            self.take_edits();
+        }
+        Update { changed, next: Frame::NEVER }
+    }
+
+    fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_> {
+        let Some(shelf) = self.shelves.get(sound.index()) else { return Fetch::Late };
+        match shelf.slots.as_ref().map(|slots| slots.get(chunk as usize)) {
+            Some(Some(Some(chunk))) => Fetch::Ready(chunk),
+            Some(None) => Fetch::Beyond,
+            _ if shelf.failed => Fetch::Failed,
+            _ => Fetch::Late,
+        }
+    }
+
+    fn demand(&mut self, demand: Demand<'_>) {
+        let Roomy(wanted) = self.wanted.input_buffer_mut();
+        wanted.serial = self.demands.load(Ordering::Relaxed) + 1;
+        wanted.playing = demand.playing;
+        wanted.needs.clear();
+        wanted.needs.extend_from_slice(&demand.needs[..demand.needs.len().min(MOST_NEEDS)]);
+        self.demands.store(wanted.serial, Ordering::Relaxed);
+        self.wanted.publish();
+    }
+}
