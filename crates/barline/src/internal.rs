@@ -4,6 +4,9 @@ pub use barline_core as core;
 
 pub use crate::error::Escaped;
 pub use crate::files::read_whole;
+#[cfg(feature = "schema")]
+pub use crate::score::json_schema as schema;
+pub use crate::score::{Item, Span};
 
 /// Audio and MIDI files.
 pub mod audio {

@@ -6,8 +6,10 @@ mod files;
 #[doc(hidden)]
 pub mod internal;
 mod loader;
+mod score;
 mod text;
 
 pub use audio::Audio;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, Folder, MemoryFiles, ReadSeek};
+pub use score::{Handle, Score, build};

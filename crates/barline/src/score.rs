@@ -1,0 +1,172 @@
+//! A score: read from TOML or built in code, checked, and with its names resolved.
+//!
+//! Text becomes a typed `document`, which `compile` turns into the core's model. The builder writes such text, so
+//! both ways have one set of keys and one validation.
+
+pub mod build;
+mod compile;
+mod condition;
+mod document;
+mod limits;
+mod lookup;
+mod names;
+mod notes;
+#[cfg(feature = "schema")]
+mod schema;
+mod source;
+mod subfolder;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use barline_core::score::{self as model, FileId};
+
+pub use names::Handle;
+#[cfg(feature = "schema")]
+pub use schema::json_schema;
+pub use source::{Item, Span};
+
+use crate::text::read_limited;
+use crate::{Error, Files, Folder, Result, audio};
+use build::ScoreBuilder;
+use names::Names;
+use notes::Notes;
+use source::Source;
+use subfolder::Subfolder;
+
+/// What a composer wrote: segments, layers and the rules between them. It never changes, and a clone is cheap.
+///
+/// Any thread but the audio thread may open one, and any thread may hold one. Opening fails if the score cannot work
+/// or names a file that is absent, with the line and a suggestion. It decodes no audio.
+///
+/// ```
+/// use barline::{Audio, MemoryFiles, Score};
+///
+/// let files = MemoryFiles::new().with("calm.wav", Audio::new(vec![0.0; 96_000], 1, 48_000));
+/// let score = Score::parse("tempo = 120\nsegments.calm = { bars = 1, file = 'calm.wav' }", files)?;
+/// assert_eq!(score.name(score.segment("calm")?), "calm");
+/// assert_eq!(score.segment("clam").unwrap_err().help(), Some("did you mean `calm`?"));
+/// # Ok::<(), barline::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Score(Arc<Parts>);
+
+struct Parts {
+    model: Arc<model::Score>,
+    names: Names,
+    notes: Notes,
+    source: Arc<Source>,
+    files: Arc<dyn Files>,
+}
+
+impl Score {
+    /// Opens a score on disk. The paths in it are relative to its folder.
+    pub fn open(path: impl AsRef<Path>) -> Result<Score> {
+        let path = path.as_ref();
+        if path.is_dir() {
+            let help = format!("name the score itself, such as `{}`", path.join("score.toml").display());
+            return Err(Error::io("read", path, &std::io::ErrorKind::IsADirectory.into()).with_help(help));
+        }
+        let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
+        let text = read_limited(file, path, limits::SCORE_BYTES)?;
+        let folder = Folder::new(path.parent().unwrap_or(Path::new("")));
+        Score::compile(Source::new(text, Some(path.into())).into(), Arc::new(folder), None)
+    }
+
+    /// Opens a score in any source of files, such as a game's archive. The paths in it are relative to its folder.
+    pub fn open_in(files: impl Files + 'static, path: &str) -> Result<Score> {
+        let (prefix, name) = path.split_at(path.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+        Score::read(Arc::new(Subfolder { files, prefix: prefix.replace('\\', "/") }), name, path.into())
+    }
+
+    /// Reads a score from its text. The paths in it are names in `files`.
+    pub fn parse(text: &str, files: impl Files + 'static) -> Result<Score> {
+        Score::from_text(text, Arc::new(files), None)
+    }
+
+    /// Starts a score in code. See [`build`].
+    pub fn builder() -> ScoreBuilder {
+        ScoreBuilder::default()
+    }
+
+    /// The path that it was opened from, if it was.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.source.file.as_deref()
+    }
+
+    /// What is doubtful but does not stop it from playing, such as a path in the wrong letter case.
+    pub fn warnings(&self) -> &[Error] {
+        &self.0.notes.warnings
+    }
+
+    /// Reads the headers of every audio file, which opening does not, and fails at the first that cannot be played.
+    ///
+    /// Without this, a bad file shows when its music is asked for: the request fails, and the rest plays on.
+    pub fn check_files(&self) -> Result<()> {
+        self.names::<FileId>().try_for_each(|(file, path)| {
+            audio::probe(&*self.0.files, path).map(drop).map_err(|error| self.blame(Item::File(file), error))
+        })
+    }
+
+    fn read(files: Arc<dyn Files>, name: &str, path: PathBuf) -> Result<Score> {
+        let file = files.open(name).map_err(|cause| Error::io("read", &path, &cause))?;
+        let text = read_limited(file, &path, limits::SCORE_BYTES)?;
+        Score::compile(Source::new(text, Some(path)).into(), files, None)
+    }
+
+    fn from_text(text: &str, files: Arc<dyn Files>, path: Option<PathBuf>) -> Result<Score> {
+        let text = read_limited(text.as_bytes(), Path::new("score"), limits::SCORE_BYTES)?;
+        Score::compile(Source::new(text, path).into(), files, None)
+    }
+
+    fn compile(source: Arc<Source>, files: Arc<dyn Files>, previous: Option<&Score>) -> Result<Score> {
+        let previous = previous.map(|previous| (&*previous.0.model, &previous.0.names));
+        let (model, names, notes) = compile::compile(&source, &*files, previous)?;
+        Ok(Score(Arc::new(Parts { model: Arc::new(model), names, notes, source, files })))
+    }
+}
+
+/// For Barline's own crates. None of this is promised to other callers.
+#[doc(hidden)]
+impl Score {
+    /// What the renderer plays.
+    pub fn model(&self) -> &Arc<model::Score> {
+        &self.0.model
+    }
+
+    /// The source in which the model's paths are names.
+    pub fn files(&self) -> &Arc<dyn Files> {
+        &self.0.files
+    }
+
+    /// The same score, in which every id of `previous` keeps its name, and what is gone is retired.
+    pub fn rebased(&self, previous: &Score) -> Result<Score> {
+        Score::compile(self.0.source.clone(), self.0.files.clone(), Some(previous))
+    }
+
+    /// The score's own name in [`Score::files`], if it was opened from a file.
+    pub fn file_name(&self) -> Option<&str> {
+        self.path()?.file_name()?.to_str()?.rsplit('\\').next()
+    }
+
+    /// The score as its file and its audio are now. Its ids are its own until it is [`Score::rebased`].
+    pub fn reopened(&self) -> Result<Score> {
+        match self.file_name().zip(self.path()) {
+            Some((name, path)) => Score::read(self.0.files.clone(), name, path.into()),
+            None => Score::compile(self.0.source.clone(), self.0.files.clone(), None),
+        }
+    }
+
+    /// The score that its file would be with this text in it.
+    pub fn with_text(&self, text: &str) -> Result<Score> {
+        Score::from_text(text, self.0.files.clone(), self.0.source.file.clone())
+    }
+}
+
+impl fmt::Debug for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let segments = self.names::<model::SegmentId>().count();
+        f.debug_struct("Score").field("path", &self.path()).field("segments", &segments).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,266 @@
+//! From a document to the model: names become ids, and all that the audio thread trusts is checked.
+
+mod choice;
+mod file;
+mod layer;
+mod parameter;
+mod rule;
+mod segment;
+mod sound;
+mod timing;
+
+use std::collections::{HashMap, HashSet};
+
+use barline_core::score::{self as model, BusId, Condition, CueId, GroupId, Id, Pick, SegmentId, Table, Target};
+use barline_core::time::{Duration, Grid};
+
+use super::condition;
+use super::document::{self, At, GridPhrase, Key, Name, Named, Phrase, ScoreKeys, entries, given};
+use super::limits::{self, CHECK_RATE, too_many};
+use super::names::{Handle, Names};
+use super::notes::Notes;
+use super::source::{Item, Source, Span};
+use crate::audio::AudioInfo;
+use crate::text::{is_keyword, parse_grid};
+use crate::{Error, Files, Result};
+use timing::Ruler;
+
+/// More warnings than this help nobody.
+const MOST_WARNINGS: usize = 100;
+/// 4 ms at 44.1 kHz. At a higher rate the arrangement raises it.
+const SHORTEST_LEAD_FRAMES: u64 = 176;
+
+struct Compiler<'a> {
+    source: &'a Source,
+    files: &'a dyn Files,
+    keys: &'a ScoreKeys,
+    model: model::Score,
+    names: Names,
+    notes: Notes,
+    probes: HashMap<String, AudioInfo>,
+    rulers: HashMap<SegmentId, Ruler>,
+    cues: HashSet<(SegmentId, CueId)>,
+    ramps: usize,
+}
+
+/// Compiles a score. Every id of `previous` keeps its name, and what this score lacks of it is retired.
+pub fn compile(
+    source: &Source,
+    files: &dyn Files,
+    previous: Option<(&model::Score, &Names)>,
+) -> Result<(model::Score, Names, Notes)> {
+    let keys = &document::read(source)?;
+    let (model, names) = previous.map(|(model, names)| (retired(model), names.retired())).unwrap_or_default();
+    let (notes, probes, rulers, cues) = Default::default();
+    let mut compiler = Compiler { source, files, keys, model, names, notes, probes, rulers, cues, ramps: 0 };
+    compiler.declare_targets()?;
+    compiler.buses()?;
+    compiler.parameters()?;
+    // Any grid may name a cue of any segment, so every segment is timed before the first layer is read.
+    for (name, segment) in entries(&keys.segments) {
+        compiler.segment(name, segment)?;
+    }
+    for (name, segment) in entries(&keys.segments) {
+        compiler.layers(name, segment)?;
+    }
+    compiler.groups()?;
+    compiler.selections()?;
+    compiler.rules()?;
+    compiler.stingers()?;
+    compiler.clips()?;
+    compiler.clocks()?;
+    compiler.settings()?;
+    Ok((compiler.model, compiler.names, compiler.notes))
+}
+
+/// A score with the tables of another, in which nothing plays or refers to anything else.
+fn retired(previous: &model::Score) -> model::Score {
+    let segment = |old: &model::Segment| model::Segment {
+        retired: true,
+        ..model::Segment::new(&old.name, None, Duration::millis(1000))
+    };
+    let group =
+        |old: &model::Group| model::Group { name: old.name.clone(), retired: true, members: nothing(), next: None };
+    let stinger =
+        |old: &model::Stinger| model::Stinger { retired: true, files: nothing(), over: Vec::new(), ..old.clone() };
+    model::Score {
+        segments: previous.segments.values().map(segment).collect(),
+        groups: previous.groups.values().map(group).collect(),
+        parameters: previous.parameters.values().map(|old| model::Parameter { retired: true, ..old.clone() }).collect(),
+        stingers: previous.stingers.values().map(stinger).collect(),
+        clips: previous.clips.values().map(|old| model::Clip { retired: true, ..old.clone() }).collect(),
+        clocks: previous.clocks.values().map(|old| model::NamedClock { running: false, ..old.clone() }).collect(),
+        buses: previous.buses.values().map(|old| model::Bus { solo: false, ..old.clone() }).collect(),
+        cues: previous.cues.clone(),
+        files: previous.files.clone(),
+        choices: previous.choices.clone(),
+        ..model::Score::default()
+    }
+}
+
+fn nothing<T>() -> Pick<T> {
+    Pick { values: Vec::new(), choice: None }
+}
+
+/// Puts an item in place of a retired one, or at the end. New ids are handed out in the order of these calls.
+fn put<I: Id, T>(table: &mut Table<I, T>, id: I, item: T) {
+    if id.index() < table.len() {
+        table[id] = item;
+    } else {
+        debug_assert_eq!(id.index(), table.len());
+        table.push(item);
+    }
+}
+
+/// A fade of no length is a cut.
+fn fade(own: &Key<Duration>, shared: &Key<Duration>) -> Option<Duration> {
+    given(own).or(given(shared)).filter(|&fade| !is_zero(fade))
+}
+
+fn is_zero(duration: Duration) -> bool {
+    match duration {
+        Duration::Seconds(count) | Duration::Beats(count) | Duration::Bars(count) | Duration::Note(count) => {
+            count.numerator() == 0
+        }
+        other => other == Duration::ZERO,
+    }
+}
+
+impl Compiler<'_> {
+    fn declare_targets(&mut self) -> Result<()> {
+        const RESERVED: &[&str] = &["stop", "return", "any"];
+        for (name, keys) in self.at_most(&self.keys.segments, limits::MANY, "segments")? {
+            self.unreserved(name, &keys.span, RESERVED)?;
+            self.declare(name, &keys.span, Item::Segment);
+        }
+        for (name, keys) in self.at_most(&self.keys.groups, limits::MANY, "groups")? {
+            self.unreserved(name, &keys.span, RESERVED)?;
+            if self.names.get::<SegmentId>(name).is_some() {
+                return Err(self.error(
+                    &keys.span,
+                    &format!("`{name}` is both a segment and a group"),
+                    "rename one of them",
+                ));
+            }
+            self.declare::<GroupId>(name, &keys.span, Item::Group);
+        }
+        Ok(())
+    }
+
+    fn settings(&mut self) -> Result<()> {
+        let keys = self.keys;
+        if let Some(lead) = &keys.lead {
+            self.model.lead = self.lead(lead)?;
+        }
+        self.model.start = self.target(&keys.start, &["stop"])?.unwrap_or(Target::Stop);
+        self.model.keep_pitch = given(&keys.keep_pitch).unwrap_or(true);
+        self.model.seed = given(&keys.seed).unwrap_or(0);
+        self.model.gain = gain(&keys.gain);
+        self.model.limiter = keys.limiter.as_ref().and_then(|ceiling| ceiling.0);
+        self.notes.wait_budget = given(&keys.wait_budget).map(|budget| budget.0);
+        Ok(())
+    }
+
+    fn lead(&self, lead: &At<document::Time>) -> Result<Duration> {
+        let long_enough = match lead.0 {
+            Duration::Frames(frames) => frames >= SHORTEST_LEAD_FRAMES,
+            time => time.frames(CHECK_RATE) >= Duration::millis(4).frames(CHECK_RATE),
+        };
+        let help = "a cut ramps for 4 ms before its boundary; write `4ms` or more";
+        if long_enough { Ok(lead.0) } else { Err(self.error(&lead.span, "`lead` is under 4 ms", help)) }
+    }
+
+    fn declare<I: Handle>(&mut self, name: &str, span: &Span, item: fn(I) -> Item) -> I {
+        let id = self.names.declare(name);
+        self.notes.places.insert(item(id), span.clone());
+        id
+    }
+
+    fn unreserved(&self, name: &str, span: &Span, reserved: &[&str]) -> Result<()> {
+        if reserved.iter().any(|word| is_keyword(name, word)) {
+            return Err(self.error(
+                span,
+                &format!("`{name}` is a keyword, so it cannot be this name"),
+                "choose another",
+            ));
+        }
+        Ok(())
+    }
+
+    fn at_most<'k, T>(&self, table: &'k Key<Named<T>>, most: usize, what: &str) -> Result<&'k [(String, At<T>)]> {
+        self.within(entries(table).get(most).map(|(_, extra)| &extra.span), most, what).map(|()| entries(table))
+    }
+
+    fn limited<'k, T>(&self, list: &'k [At<T>], most: usize, what: &str) -> Result<&'k [At<T>]> {
+        self.within(list.get(most).map(|extra| &extra.span), most, what).map(|()| list)
+    }
+
+    /// Refuses the first item past a limit, if there is one.
+    fn within(&self, extra: Option<&Span>, most: usize, what: &str) -> Result<()> {
+        extra.map_or(Ok(()), |span| Err(self.source.blame(span, too_many(what, most))))
+    }
+
+    fn find<I: Handle>(&self, name: &At<Name>) -> Result<I> {
+        self.placed(&name.span, self.names.find(&name.0))
+    }
+
+    fn target(&self, name: &Key<Name>, keywords: &[&str]) -> Result<Option<Target>> {
+        name.as_ref().map(|name| self.placed(&name.span, self.names.target(&name.0, keywords))).transpose()
+    }
+
+    fn bus(&self, name: Option<&At<Name>>) -> Result<BusId> {
+        name.map_or(Ok(BusId::default()), |name| self.find(name))
+    }
+
+    fn grid(&self, at: &Key<GridPhrase>, default: Grid) -> Result<Grid> {
+        let Some(at) = at else { return Ok(default) };
+        self.placed(&at.span, parse_grid(&at.0, |cue| self.names.find(cue)))
+    }
+
+    fn condition(&self, when: &Key<Phrase>) -> Result<Option<Condition>> {
+        let parse = |when: &At<Phrase>| condition::parse(&when.0, &self.names, &self.model.parameters);
+        when.as_ref().map(|when| self.placed(&when.span, parse(when))).transpose()
+    }
+
+    fn hysteresis(&self, hysteresis: &Key<f32>) -> Result<f32> {
+        match hysteresis {
+            Some(At { value: ..0.0, span }) => {
+                Err(self.error(span, "`hysteresis` is negative", "it is a distance from the threshold"))
+            }
+            _ => Ok(given(hysteresis).unwrap_or(0.0)),
+        }
+    }
+
+    /// Refuses two keys that each say the same thing, if both are there.
+    fn not_both<A, B>(&self, first: &Key<A>, second: &Key<B>, names: [&str; 2]) -> Result<()> {
+        let Some(second) = second.as_ref().filter(|_| first.is_some()) else { return Ok(()) };
+        Err(self.error(
+            &second.span,
+            &format!("`{}` and `{}` cannot both be given", names[0], names[1]),
+            "remove one of them",
+        ))
+    }
+
+    fn required<'k, T>(&self, key: &'k Key<T>, name: &str, owner: &Span) -> Result<&'k At<T>> {
+        key.as_ref()
+            .ok_or_else(|| self.error(owner, &format!("`{name}` is missing"), &format!("add `{name} = ...` here")))
+    }
+
+    fn placed<T>(&self, span: &Span, result: Result<T>) -> Result<T> {
+        result.map_err(|error| self.source.blame(span, error))
+    }
+
+    fn error(&self, span: &Span, message: &str, help: &str) -> Error {
+        self.source.blame(span, Error::invalid(message).with_help(help))
+    }
+
+    fn warn(&mut self, span: &Span, message: &str, help: &str) {
+        if self.notes.warnings.len() < MOST_WARNINGS {
+            self.notes.warnings.push(self.error(span, message, help));
+        }
+    }
+}
+
+fn gain(gain: &Key<document::Gain>) -> f32 {
+    given(gain).map_or(1.0, |gain| gain.0)
+}

@@ -1,0 +1,114 @@
+//! What stands beside the segments: buses, stingers, clips and clocks.
+
+use barline_core::score::{Bus, BusId, Clip, Duck, Id, NamedClock, Stinger};
+use barline_core::time::{Duration, Grid, Ratio};
+
+use super::timing::Ruler;
+use super::{Compiler, gain, put};
+use crate::Result;
+use crate::score::document::{At, DuckKeys, OrFile, given};
+use crate::score::limits::{BUSES, CLOCKS, MANY, SEVERAL, too_many};
+use crate::score::source::{Item, Span};
+
+impl Compiler<'_> {
+    pub(super) fn buses(&mut self) -> Result<()> {
+        let main: BusId = self.names.declare("main");
+        self.model.buses[main] = Bus { name: "main".into(), gain: 1.0, mute: false, solo: false };
+        for (name, keys) in self.at_most(&self.keys.buses, BUSES, "buses")? {
+            self.unreserved(name, &keys.span, &["master"])?;
+            let id = self.declare(name, &keys.span, Item::Bus);
+            self.has_room(id.index(), BUSES, "buses", &keys.span)?;
+            let (mute, solo) = (given(&keys.mute).unwrap_or(false), given(&keys.solo).unwrap_or(false));
+            put(&mut self.model.buses, id, Bus { name: name.clone(), gain: gain(&keys.gain), mute, solo });
+        }
+        Ok(())
+    }
+
+    pub(super) fn clocks(&mut self) -> Result<()> {
+        for (name, keys) in self.at_most(&self.keys.clocks, CLOCKS, "clocks")? {
+            self.unreserved(name, &keys.span, &["score"])?;
+            let id = self.declare(name, &keys.span, Item::Clock);
+            self.has_room(id.index(), CLOCKS, "clocks", &keys.span)?;
+            let tempo = match (&keys.tempo, self.keys.tempo.as_deref()) {
+                (None, Some(&OrFile::Stated(Some(tempo)))) => tempo,
+                _ => self.required(&keys.tempo, "tempo", &keys.span)?.value,
+            };
+            let meter = given(&keys.meter).or(given(&self.keys.meter)).unwrap_or_default();
+            let running = given(&keys.running).unwrap_or(true);
+            put(&mut self.model.clocks, id, NamedClock { name: name.clone(), tempo, meter, running });
+        }
+        Ok(())
+    }
+
+    /// The renderer has a fixed number of places for these, and one that a reload removed keeps its own.
+    fn has_room(&self, index: usize, most: usize, what: &str, span: &Span) -> Result<()> {
+        let help =
+            "the bus `main` counts, and so does any name that a reload removed, until the music is started again";
+        self.placed(span, if index < most { Ok(()) } else { Err(too_many(what, most).with_help(help)) })
+    }
+
+    pub(super) fn stingers(&mut self) -> Result<()> {
+        for (name, keys) in self.at_most(&self.keys.stingers, MANY, "stingers")? {
+            let id = self.declare(name, &keys.span, Item::Stinger);
+            let files = self.pick(&["stingers", name], keys.audio(), &keys.span)?;
+            let mut over = Vec::new();
+            for (under, keys) in self.at_most(&keys.over, SEVERAL, "entries in `over`")? {
+                over.push((
+                    self.scope(under, &keys.span)?,
+                    self.pick(&["stingers", name, under], keys.audio(), &keys.span)?,
+                ));
+            }
+            let stinger = Stinger {
+                name: name.clone(),
+                retired: false,
+                files,
+                over,
+                at: self.grid(&keys.at, Grid::BEAT)?,
+                pickup: given(&keys.pickup).unwrap_or(Duration::ZERO),
+                gain: gain(&keys.gain),
+                bus: self.bus(keys.bus.as_ref())?,
+                duck: keys.duck.as_ref().map(|duck| self.duck(duck)).transpose()?,
+            };
+            put(&mut self.model.stingers, id, stinger);
+        }
+        Ok(())
+    }
+
+    fn duck(&self, keys: &At<DuckKeys>) -> Result<Duck> {
+        let gain = self.required(&keys.gain, "gain", &keys.span)?;
+        if gain.0 > 1.0 {
+            return Err(self.error(
+                &gain.span,
+                "this `duck` would raise the music",
+                "write a gain below 0 dB, such as `-6 dB`",
+            ));
+        }
+        let attack = given(&keys.attack).unwrap_or(Duration::millis(50));
+        Ok(Duck { gain: gain.0, attack, release: given(&keys.release).unwrap_or(Duration::millis(300)) })
+    }
+
+    pub(super) fn clips(&mut self) -> Result<()> {
+        for (name, keys) in self.at_most(&self.keys.clips, MANY, "clips")? {
+            let id = self.declare(name, &keys.span, Item::Clip);
+            let path = self.required(&keys.file, "file", &keys.span)?;
+            let mut repeat = None;
+            if let Some(key) = &keys.repeat {
+                let period = match key.value {
+                    OrFile::Stated(period) => period.0,
+                    OrFile::File => {
+                        self.probe(path).map(|info| Duration::Seconds(Ratio::new(info.frames, info.rate.into())))?
+                    }
+                };
+                self.period(&Ruler::default(), period, &key.span, name)?;
+                repeat = Some(period);
+            }
+            let (file, bus) = (self.file(path)?, self.bus(keys.bus.as_ref())?);
+            put(
+                &mut self.model.clips,
+                id,
+                Clip { name: name.clone(), retired: false, file, gain: gain(&keys.gain), bus, repeat },
+            );
+        }
+        Ok(())
+    }
+}

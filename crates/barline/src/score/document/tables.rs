@@ -1,0 +1,281 @@
+//! Every key of the format. Each comment here is also the key's help in an editor, and its builder method's doc.
+
+use barline_core::score::{Align, Curve, Late, Order};
+use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
+
+use super::node::{Key, Node, Read, Shape};
+use super::table::{audio_table, key_name, setter, table, varied_table};
+use super::values::*;
+use crate::Result;
+use crate::score::build;
+
+/// Keys that people write under a table by mistake, since TOML has no way back to the top.
+const ONLY_AT_THE_TOP: &[&str] = &["format", "start", "limiter", "seed", "keep_pitch", "wait_budget"];
+
+/// How one of several things is drawn.
+#[derive(Clone, Copy)]
+pub struct Variation<'a> {
+    pub order: &'a Key<Order>,
+    pub weights: &'a Key<List<Ratio>>,
+    pub plays: &'a Key<List<Count>>,
+    pub avoid_repeats: &'a Key<bool>,
+}
+
+/// One file, or several and how one is drawn.
+#[derive(Clone, Copy)]
+pub struct AudioKeys<'a> {
+    pub file: &'a Key<FilePath>,
+    pub files: &'a Key<List<FilePath>>,
+    pub variation: Variation<'a>,
+}
+
+table!(ScoreKeys for ScoreBuilder, short [] {
+    /// The version of the score format: 1.
+    format: Count,
+    /// Quarter notes a minute, for every segment and clock that has no tempo of its own.
+    tempo: OrFile<Option<Tempo>>,
+    /// The meter of every segment and clock that has none of its own. The default is `"4/4"`.
+    meter: Meter,
+    /// The least time from a request to its first sound; at least 4 ms. The default is `"100ms"`.
+    lead: Time,
+    /// The segment or group that plays from frame 0. The default is silence, or what `select` picks.
+    start: Name,
+    /// The master gain, such as `"-3 dB"`.
+    gain: Gain,
+    /// The ceiling of a limiter on the output. `true` is `"-1 dB"`.
+    limiter: Ceiling,
+    /// The seed of every random choice.
+    seed: u64,
+    /// Whether a change of tempo leaves the pitch alone. The default is `true`.
+    keep_pitch: bool,
+    /// The wait for a transition past which `barline check` warns.
+    wait_budget: Time,
+    /// What the game reports: a number, a boolean, a list of states, or a table.
+    parameters: Named<ParameterKeys> => named parameter,
+    /// Stretches of music that play in passes.
+    segments: Named<SegmentKeys> => named segment,
+    /// Segments under one name, which play in turn and which rules can name.
+    groups: Named<GroupKeys> => named group,
+    /// Conditions that pick what plays. The first that holds wins.
+    select: List<SelectKeys> => each select,
+    /// Rules for how the music changes. The most specific applies.
+    transitions: List<TransitionKeys> => each transition,
+    /// Phrases that sound once over the music.
+    stingers: Named<StingerKeys> => named stinger,
+    /// Voices that share a gain and an output. `main` always exists.
+    buses: Named<BusKeys> => named bus,
+    /// Sounds that a programmer schedules directly.
+    clips: Named<ClipKeys> => named clip,
+    /// Grids that run beside the score's own.
+    clocks: Named<ClockKeys> => named clock,
+});
+
+table!(ParameterKeys for Parameter, short ["initial", "states"] {
+    /// Its first value: a number, a boolean or one of its states.
+    initial: Initial,
+    /// The names of the states that it can be in.
+    states: List<Name>,
+    /// How long a number takes to reach a new value.
+    glide: Duration,
+    /// The low end of its fader on a desk, and of a `follow` with no points.
+    min: f32,
+    /// The high end of its fader on a desk, and of a `follow` with no points.
+    max: f32,
+});
+
+table!(SegmentKeys for Segment, short [] {
+    /// The length of a pass, in bars. Audio past it is a tail.
+    bars: Bars,
+    /// In place of `bars`: a duration, or `"file"` for the longest file less the pickup.
+    length: OrFile<Duration>,
+    /// The path of its audio, as a layer named `main`.
+    file: FilePath,
+    /// Stems that share its position: a path, or a table.
+    layers: Named<LayerKeys> => named layer,
+    /// Quarter notes a minute; `"file"` for the tempo tagged in its audio; or `"none"` for no grid.
+    tempo: OrFile<Option<Tempo>>,
+    /// Its first meter, such as `"3/4"` or `"2+2+3/8"`.
+    meter: Meter,
+    /// Later tempos and meters.
+    changes: List<ChangeKeys> => each change,
+    /// The path of a MIDI file that gives its tempos, meters and cues.
+    midi: FilePath,
+    /// A position such as `"3:1"`, or a list of them, for each name; or `"file"` for the markers in its audio.
+    cues: OrFile<Named<List<Position>>> => named cue,
+    /// How much audio comes before bar 1.
+    pickup: Duration,
+    /// What follows: a segment, a group, `"stop"` or `"return"`. The default is to loop.
+    next: Name,
+    /// How many passes it plays before `next`.
+    plays: Count,
+    /// Loop points: a `start` and an `end`, or `"file"` for those tagged in its audio.
+    r#loop: OrFile<LoopKeys> => set loop_points,
+    /// How long before the end of a pass the next one starts, under a crossfade; at most half a pass.
+    overlap: Duration,
+    /// The curve of the crossfade under `overlap`.
+    curve: Curve,
+    /// A longer lead than the score's, for entering this segment.
+    lead: Time,
+    /// A gain on top of each layer's own.
+    gain: Gain,
+    /// The bus of each layer that names none.
+    bus: Name,
+});
+
+table!(ChangeKeys for Change, short [] {
+    /// The bar from which it holds, counted from 1.
+    bar: Count,
+    /// The beat of that bar on which a tempo starts, counted from 1.
+    beat: Ratio,
+    /// The new tempo.
+    tempo: Tempo,
+    /// The new meter.
+    meter: Meter,
+    /// How long the tempo takes to get there.
+    ramp: Duration,
+});
+
+table!(LoopKeys for LoopPoints, short [] {
+    /// The position that later passes start from. The default is bar 1.
+    start: Position,
+    /// The position at which a pass ends, in place of the segment's `bars` or `length`.
+    end: Position,
+});
+
+audio_table!(LayerKeys for Layer {
+    /// Its gain, such as `"-3 dB"`.
+    gain: Gain,
+    /// A further gain that follows a parameter: its name, or a table.
+    follow: FollowKeys,
+    /// Its bus.
+    bus: Name,
+    /// When it sounds, such as `"intensity >= 0.5 and not boss"`.
+    when: Phrase,
+    /// How far a number may go back past its threshold before `when` stops holding.
+    hysteresis: f32,
+    /// The grid on which it joins and leaves. The default is `"bar"`.
+    at: GridPhrase,
+    /// Its fade on joining and on leaving. The default is a cut.
+    fade: Duration,
+    /// Its fade on joining, in place of `fade`.
+    fade_in: Duration,
+    /// Its fade on leaving, in place of `fade`.
+    fade_out: Duration,
+    /// The curve of its fades.
+    curve: Curve,
+    /// The period at which it repeats within a pass, in bars.
+    bars: Bars,
+    /// In place of `bars`: a duration, or `"file"`.
+    length: OrFile<Duration>,
+});
+
+table!(FollowKeys for Follow, short ["parameter"] {
+    /// The parameter that it follows.
+    parameter: Name,
+    /// Pairs of a value and a gain, by rising value. The default is from silence at `min` to 0 dB at `max`.
+    points: List<Point> => each point,
+});
+
+varied_table!(GroupKeys for Group, short ["segments"] {
+    /// Its members.
+    segments: List<Name>,
+    /// What follows one round of the members. The default is to go on for ever.
+    next: Name,
+});
+
+table!(SelectKeys for Select, short [] {
+    /// When it applies, such as `"threat >= 0.5"`. The default is always.
+    when: Phrase,
+    /// What it asks for: a segment, a group or `"stop"`.
+    play: Name,
+    /// How far a number may go back past its threshold before `when` stops holding.
+    hysteresis: f32,
+    /// How long its music plays before another line may take over.
+    min_time: Duration,
+    /// How long it stays after its condition stops holding.
+    hold: Duration,
+});
+
+table!(TransitionKeys for Transition, short [] {
+    /// What is playing: a segment, a group, `"stop"`, or a list of them. The default is `"any"`.
+    from: List<Name>,
+    /// What is asked for: a segment, a group, `"stop"`, or a list of them. The default is `"any"`.
+    to: List<Name>,
+    /// The grid on which the change may land. The default is `"bar"`.
+    at: GridPhrase,
+    /// Where the target enters: `"start"` (the default), `"resume"`, `"same-position"`, `"cue NAME"` or a position.
+    enter: Phrase,
+    /// The crossfade, measured in the segment that leaves. The default is a cut.
+    fade: Duration,
+    /// The fade of what enters, in place of `fade`.
+    fade_in: Duration,
+    /// The fade of what leaves, in place of `fade`.
+    fade_out: Duration,
+    /// The curve of the fades.
+    curve: Curve,
+    /// Which end of the fades is on the boundary: `"start"` (the default) or `"end"`.
+    align: Align,
+    /// What happens if the target is not ready: `"defer"` (the default), `"keep"` or `"join"`.
+    late: Late,
+    /// The longest wait before the next bar, or beat, is taken instead.
+    max_wait: Duration,
+    /// A segment that plays once on the way, as a bridge.
+    via: Name,
+    /// With `at = "end"`, how long before the end the target starts.
+    overlap: Duration,
+});
+
+audio_table!(StingerKeys for Stinger {
+    /// Other audio for when a segment, a group or `stop` is under it. The first match wins.
+    over: Named<OverKeys> => named over,
+    /// Its grid. The default is `"beat"`.
+    at: GridPhrase,
+    /// How much of its audio comes before the boundary.
+    pickup: Duration,
+    /// Its gain, such as `"-3 dB"`.
+    gain: Gain,
+    /// Its bus.
+    bus: Name,
+    /// How it lowers the music under it: a gain, or a table.
+    duck: DuckKeys,
+});
+
+audio_table!(OverKeys for Over {});
+
+table!(DuckKeys for Duck, short ["gain"] {
+    /// The music's gain meanwhile, such as `"-6 dB"`.
+    gain: Gain,
+    /// How long the music takes to go down. The default is `"50ms"`.
+    attack: Duration,
+    /// How long it takes to come back. The default is `"300ms"`.
+    release: Duration,
+});
+
+table!(BusKeys for Bus, short ["gain"] {
+    /// Its gain, such as `"-3 dB"`.
+    gain: Gain,
+    /// Whether it starts muted.
+    mute: bool,
+    /// Whether it starts soloed.
+    solo: bool,
+});
+
+table!(ClipKeys for Clip, short ["file"] {
+    /// The path of its audio, relative to the score.
+    file: FilePath,
+    /// Its gain, such as `"-3 dB"`.
+    gain: Gain,
+    /// Its bus.
+    bus: Name,
+    /// The period at which it repeats until it is stopped: a time, or `"file"`. The default is to play once.
+    repeat: OrFile<Time>,
+});
+
+table!(ClockKeys for Clock, short ["tempo"] {
+    /// Its first tempo. The default is the score's.
+    tempo: Tempo,
+    /// Its meter. The default is the score's.
+    meter: Meter,
+    /// Whether it runs from frame 0 (the default), or waits to be started.
+    running: bool,
+});

@@ -1,0 +1,84 @@
+//! What a score says beyond its model, for tools: where things were written, budgets and ranges.
+
+use std::collections::HashMap;
+
+use barline_core::score::{File, Id, ParameterId, RuleId, SegmentId};
+use barline_core::time::Duration;
+
+use super::Score;
+use super::source::{Item, Span};
+use crate::Error;
+
+#[derive(Debug, Default)]
+pub struct Notes {
+    pub warnings: Vec<Error>,
+    pub places: HashMap<Item, Span>,
+    /// For each rule, the index of the `[[transitions]]` that it came from.
+    pub transitions: Vec<usize>,
+    pub ranges: HashMap<ParameterId, (f32, f32)>,
+    pub wait_budget: Option<Duration>,
+    /// Every file that it names, MIDI too.
+    pub files: Vec<File>,
+}
+
+/// For Barline's own tools. None of this is promised to other callers.
+#[doc(hidden)]
+impl Score {
+    /// Its TOML, with `\n` for each line ending and no byte-order mark. Spans are bytes of this.
+    pub fn text(&self) -> &str {
+        &self.0.source.text
+    }
+
+    /// Where something was written, unless it is retired or implied.
+    pub fn span(&self, item: Item) -> Option<Span> {
+        self.0.notes.places.get(&item).cloned()
+    }
+
+    /// The line on which something was written, counted from 1.
+    pub fn line(&self, item: Item) -> Option<usize> {
+        self.span(item).map(|span| self.0.source.line(span.start))
+    }
+
+    /// The line of a segment's name.
+    pub fn segment_line(&self, segment: SegmentId) -> Option<usize> {
+        self.line(Item::Segment(segment))
+    }
+
+    /// The line of a layer's name.
+    pub fn layer_line(&self, segment: SegmentId, layer: usize) -> Option<usize> {
+        self.line(Item::Layer(segment, layer))
+    }
+
+    /// The line of the `[[transitions]]` that a rule came from.
+    pub fn rule_line(&self, rule: RuleId) -> Option<usize> {
+        self.line(Item::Rule(rule))
+    }
+
+    /// Which `[[transitions]]` a rule came from, counted from 0. Lists make several rules of one.
+    pub fn transition_index(&self, rule: RuleId) -> Option<usize> {
+        self.0.notes.transitions.get(rule.index()).copied()
+    }
+
+    /// The error, at the place where something was written.
+    pub fn blame(&self, item: Item, error: Error) -> Error {
+        match self.span(item) {
+            Some(span) => self.0.source.blame(&span, error),
+            None => error,
+        }
+    }
+
+    /// The wait past which `check` warns, in seconds or frames.
+    pub fn wait_budget(&self) -> Option<Duration> {
+        self.0.notes.wait_budget
+    }
+
+    /// A parameter's `min` and `max`, if it states either.
+    pub fn range(&self, parameter: ParameterId) -> Option<(f32, f32)> {
+        self.0.notes.ranges.get(&parameter).copied()
+    }
+
+    /// Every audio and MIDI file that it names, at the revision that it saw. Retired files are not among them.
+    pub fn named_files(&self) -> &[File] {
+        &self.0.notes.files
+    }
+}

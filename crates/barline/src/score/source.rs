@@ -1,0 +1,78 @@
+//! The text of a score, and where in it each thing was written.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use barline_core::score::{BusId, ClipId, ClockId, FileId, GroupId, ParameterId, RuleId, SegmentId, StingerId};
+
+use crate::Error;
+
+/// Bytes of a score's text.
+pub type Span = Range<usize>;
+
+/// Something that a score's text declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    /// A segment's name.
+    Segment(SegmentId),
+    /// The value that gives a segment its length.
+    Length(SegmentId),
+    /// The name of a segment's layer, by its index.
+    Layer(SegmentId, usize),
+    /// The position of a segment's cue, by its index.
+    Cue(SegmentId, usize),
+    /// The first mention of a file.
+    File(FileId),
+    /// The `[[transitions]]` that a rule came from.
+    Rule(RuleId),
+    /// A `[[select]]`, by its index.
+    Selection(usize),
+    /// A group's name.
+    Group(GroupId),
+    /// A parameter's name.
+    Parameter(ParameterId),
+    /// A stinger's name.
+    Stinger(StingerId),
+    /// A clip's name.
+    Clip(ClipId),
+    /// A clock's name.
+    Clock(ClockId),
+    /// A bus's name.
+    Bus(BusId),
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub text: String,
+    /// What messages call the score.
+    pub file: Option<PathBuf>,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    pub fn new(text: String, file: Option<PathBuf>) -> Source {
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Source { text, file, line_starts }
+    }
+
+    /// The line of a byte, counted from 1.
+    pub fn line(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The error, in this score but at no one place.
+    pub fn own(&self, error: Error) -> Error {
+        match &self.file {
+            Some(file) => error.in_file(file),
+            None => error,
+        }
+    }
+
+    /// The error, at a place in this score.
+    pub fn blame(&self, span: &Span, error: Error) -> Error {
+        let line = self.line(span.start);
+        let start = self.line_starts[line - 1];
+        let end = self.line_starts.get(line).map_or(self.text.len(), |next| next - 1);
+        self.own(error).on_line(line, &self.text[start..end], span.start - start..span.end.saturating_sub(start))
+    }
+}
