@@ -83,7 +83,9 @@ impl AudioInfo {
         }
         self.speakers = downmix::speakers(self.channels, self.speakers)?;
         // Editors disagree on whether a loop's end is its last frame, so many files state one too many.
-        self.loop_points = self.loop_points.map(|at| at.start..at.end.min(self.frames)).filter(|at| !at.is_empty());
+        let within = self.loop_points.map(|at| at.start..at.end.min(self.frames));
+        // A loop of one frame is a blank that an editor filled in.
+        self.loop_points = within.filter(|at| at.end.saturating_sub(at.start) > 1);
         self.cues.retain(|cue| cue.frame <= self.frames);
         self.cues.sort_by_key(|cue| cue.frame);
         Ok(self)

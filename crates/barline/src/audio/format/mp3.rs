@@ -138,10 +138,7 @@ impl Frames {
         while self.next(&mut packet)? {
             count += 1;
         }
-        match first_frame(&mut self.input, self.offset) {
-            Ok(_) => Err(fault::damaged(format_args!("its frames break off at byte {}", self.offset))),
-            Err(_) => Ok(count),
-        }
+        Ok(count)
     }
 }
 
@@ -158,7 +155,13 @@ impl Packets for Frames {
     fn next(&mut self, packet: &mut Vec<u8>) -> Result<bool> {
         let frame =
             if self.input.holds(self.offset, 4) { Signal::of_frame(self.input.array(self.offset)?) } else { None };
-        let Some((_, size)) = frame.filter(|frame| frame.0 == self.signal) else { return Ok(false) };
+        let Some((_, size)) = frame.filter(|frame| frame.0 == self.signal) else {
+            // Tags may follow the last frame, but more frames may not.
+            return match first_frame(&mut self.input, self.offset) {
+                Ok(_) => Err(fault::damaged(format_args!("its frames break off at byte {}", self.offset))),
+                Err(_) => Ok(false),
+            };
+        };
         packet.resize(size as usize, 0);
         self.input.fill(self.offset, packet)?;
         self.offset += size;

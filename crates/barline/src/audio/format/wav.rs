@@ -136,7 +136,7 @@ impl Markers {
 fn first_loop(fields: &mut Fields<'_>) -> Option<Range<u64>> {
     fields.skip(28)?.le32().filter(|&loops| loops > 0)?;
     let (start, last) = (fields.skip(12)?.le32()?, fields.le32()?);
-    (last > start).then(|| start.into()..u64::from(last) + 1)
+    Some(start.into()..u64::from(last) + 1)
 }
 
 fn acid_tempo(fields: &mut Fields<'_>) -> Option<(Tempo, Option<Meter>)> {

@@ -1,0 +1,110 @@
+//! Files that cannot be played are named and explained, and none of their damage is heard.
+
+use super::*;
+
+const ENCODERS: [&str; 6] = [
+    "sox in.wav -t wav out",
+    "sox in.wav -t aiff out",
+    "flac -s in.wav -o out",
+    "oggenc -Q in.wav -o out",
+    "opusenc --quiet in.wav out",
+    "lame --quiet in.wav out",
+];
+
+fn assert_refused<T>(result: Result<T>, cause: &str) {
+    let Err(error) = result else { panic!("accepted, though it is {cause}") };
+    assert!(error.message().contains(NAME) && error.message().contains(cause), "expected `{cause}` in: {error}");
+}
+
+fn source() -> Vec<u8> {
+    wav(&music(150_000, 48_000), 2, 48_000, &[])
+}
+
+#[test]
+fn a_truncated_file_is_refused_from_its_headers() {
+    for bytes in ENCODERS.into_iter().filter_map(|command| encode(command, &source())) {
+        for length in [bytes.len() - 1, bytes.len() - 300, bytes.len() / 2] {
+            assert_refused(info(&bytes[..length]), "truncated");
+        }
+        (0..300).for_each(|length| assert_refused(info(&bytes[..length]), ""));
+    }
+}
+
+#[test]
+fn a_hole_in_a_compressed_file_is_an_error_and_not_a_shift() {
+    for mut bytes in ENCODERS[2..].iter().filter_map(|command| encode(command, &source())) {
+        let whole = decode(&bytes).unwrap();
+        let middle = bytes.len() * 3 / 4;
+        bytes[middle..middle + 1_000].fill(0x55);
+        assert_refused(decode(&bytes), "damaged");
+        let mut reader = reader(&bytes, Fit::Free, 48_000).unwrap();
+        assert!((0..chunk_count(&reader)).any(|index| reader.chunk(index).is_err()));
+        assert!(whole.starts_with(&chunk(&mut reader, 0).unwrap()), "a reader works again after an error");
+    }
+}
+
+#[test]
+fn a_sample_that_is_not_a_number_is_reported_with_its_frame() {
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30] {
+        let mut samples = vec![0.0; 60_000];
+        samples[40_001] = bad;
+        for rate in [48_000, 44_100] {
+            assert_refused(read(&float_wav(&samples, 2, 48_000), Fit::Free, rate), "frame 20000");
+        }
+    }
+}
+
+#[test]
+fn other_codecs_are_refused_by_name() {
+    let codecs = [
+        ("-c:a aac -f mp4", "AAC"),
+        ("-c:a aac -f adts", "AAC"),
+        ("-c:a adpcm_ima_wav -f wav", "IMA ADPCM"),
+        ("-c:a pcm_mulaw -f wav", "mu-law"),
+        ("-c:a adpcm_ima_qt -f aiff", "IMA ADPCM"),
+        ("-c:a mp2 -f mp2", "MP2"),
+        ("-c:a flac -f ogg", "Ogg FLAC"),
+        ("-c:a wmav2 -f asf", "Windows Media"),
+        ("-c:a flac -f matroska", "Matroska"),
+    ];
+    for (options, name) in codecs {
+        let command = format!("ffmpeg -v error -i in.wav {options} out");
+        let Some(bytes) = encode(&command, &wav(&[0.0; 4_800], 1, 48_000, &[])) else { return };
+        assert_refused(info(&bytes), name);
+    }
+}
+
+#[test]
+fn a_chain_of_ogg_streams_is_refused() {
+    let link = |serial| encode(&format!("oggenc -Q -s {serial} in.wav -o out"), &source());
+    let Some((first, second)) = link(1).zip(link(2)) else { return };
+    assert_refused(info(&[first, second].concat()), "chain");
+}
+
+#[test]
+fn what_is_not_audio_is_explained() {
+    assert_refused(info(b""), "empty");
+    assert_refused(info(b"<html>Not found</html>"), "no known audio format");
+    assert_refused(info(b"version https://git-lfs.github.com/spec/v1\n"), "Git LFS");
+    assert_refused(probe(&MemoryFiles::new(), NAME), "no such file");
+    assert_refused(info(&float_wav(&[], 2, 48_000)), "no audio");
+    assert_refused(info(&float_wav(&[0.0; 8], 0, 48_000)), "0 channels");
+    assert_refused(info(&float_wav(&[0.0; 90], 9, 48_000)), "9 channels");
+    assert_refused(info(&float_wav(&[0.0; 8], 2, 0)), "0 Hz");
+}
+
+#[test]
+fn a_header_that_claims_gigabytes_is_refused() {
+    let mut bytes = float_wav(&[0.0; 8], 2, 48_000);
+    bytes[40..44].copy_from_slice(&words(&[0xf000_0000]));
+    assert_refused(info(&bytes), "truncated");
+    bytes[40..44].copy_from_slice(&words(&[u32::MAX]));
+    let rf64 = [b"RF64\xff\xff\xff\xffWAVE", &riff_chunk(b"ds64", &words(&[0, 0, 0, u32::MAX]))[..], &bytes[12..]];
+    assert_refused(info(&rf64.concat()), "truncated");
+}
+
+#[test]
+fn metadata_that_claims_gigabytes_is_passed_over() {
+    let bytes = wav(&[0.0; 8], 2, 48_000, &[[b"cue ", &words(&[u32::MAX - 1, u32::MAX])[..]].concat()]);
+    assert_eq!(info(&bytes).unwrap().frames, 4);
+}
