@@ -6,10 +6,13 @@ mod files;
 #[doc(hidden)]
 pub mod internal;
 mod loader;
+mod report;
 mod score;
+pub mod script;
 mod text;
 
 pub use audio::Audio;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, Folder, MemoryFiles, ReadSeek};
 pub use score::{Handle, Score, build};
+pub use script::Script;

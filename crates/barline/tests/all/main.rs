@@ -3,4 +3,5 @@
 mod audio;
 mod disk;
 mod files;
+mod script;
 mod stores;

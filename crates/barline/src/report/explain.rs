@@ -1,0 +1,60 @@
+//! Why a request lands where it does.
+
+use barline_core::event::{Landing, Reason, Skipped};
+use barline_core::score::{Id, Scope};
+use barline_core::time::Grid;
+
+use super::words::{boundary, span};
+use crate::Score;
+use crate::script::format_grid;
+
+pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
+    let grid = |grid: Grid| format!("at \"{}\"", format_grid(grid, score));
+    let rule = landing.rule.and_then(|id| Some((id.index() + 1, score.model().rules.get(id)?)));
+    let mut clauses = vec![match rule {
+        Some((number, rule)) => {
+            let (from, to) = (scope(score, rule.from), scope(score, rule.to));
+            format!("transition {number} (from {from} to {to}) is {}", grid(rule.at))
+        }
+        None => grid(landing.grid),
+    }];
+    if landing.hurried {
+        clauses.push(format!("max_wait brought it forward to the next {}", format_grid(landing.grid, score)));
+    } else if rule.is_some_and(|(_, rule)| rule.at != landing.grid) {
+        clauses.push(format!("this request is {}", grid(landing.grid)));
+    }
+    clauses.extend(landing.skipped.map(|skipped| passed_over(landing, &skipped, rate)));
+    clauses.join("; ")
+}
+
+fn scope(score: &Score, scope: Scope) -> &str {
+    match scope {
+        Scope::Segment(segment) => score.name(segment),
+        Scope::Group(group) => score.name(group),
+        Scope::Stop => "stop",
+        Scope::Any => "any",
+    }
+}
+
+fn passed_over(landing: &Landing, skipped: &Skipped, rate: u32) -> String {
+    let place = boundary(skipped.bar_beat, skipped.frame);
+    let distance = skipped.frame - (landing.frame - landing.wait);
+    let (mut away, mut lead) = (span(distance, rate), span(landing.lead, rate));
+    // A deadline that was missed by a hair must not read as if it had been met.
+    if away == lead && distance != landing.lead {
+        (away, lead) = (format!("{distance} frames"), format!("{} frames", landing.lead));
+    }
+    let why = match skipped.reason {
+        Reason::NotReady => format!("the audio was not ready for {place}"),
+        Reason::LeadIn if landing.lead_in > 0 => {
+            let early = span(landing.lead_in, rate);
+            format!("{place} was {away} away; lead is {lead}, and a pickup or fade starts {early} before the boundary")
+        }
+        Reason::LeadIn => format!("{place} was {away} away; lead is {lead}, and a pickup or fade starts before it"),
+        _ => format!("{place} was {away} away; lead is {lead}"),
+    };
+    match skipped.count {
+        0 | 1 => why,
+        count => format!("{why} ({count} boundaries were passed over)"),
+    }
+}

@@ -1,0 +1,168 @@
+//! From a sentence to the request that it says.
+
+use std::cell::Cell;
+use std::str::FromStr;
+
+use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::score::{Draws, Target};
+use barline_core::time::{CountFrom, Duration, Frame, Grid, Ratio};
+
+use super::forms::Sentence;
+use super::words::{Words, unquoted};
+use crate::text::{self, Keyword, parse_duration, parse_gain, parse_position};
+use crate::{Error, Result, Score};
+
+/// Reads one sentence against a score.
+pub(super) struct Reader<'a> {
+    pub sentence: &'a Sentence<'a>,
+    pub score: &'a Score,
+    /// The rate at which a time in seconds becomes a frame.
+    pub rate: u32,
+    pub ticket_of: &'a dyn Fn(&str) -> Result<Ticket>,
+    /// The time in seconds that became a frame, if there was one.
+    pub due: Cell<Option<Duration>>,
+}
+
+impl Reader<'_> {
+    pub fn request(&self) -> Result<Request> {
+        let Reader { sentence, score, .. } = *self;
+        let (verb, subject) = (sentence.verb(), sentence.subject);
+        let target = || subject.name(|name| score.target(name));
+        let segment = |words: Words| words.name(|name| score.segment(name));
+        let bus = |words: Words| words.name(|name| score.bus(name));
+        let clip = |words: Words| words.name(|name| score.clip(name));
+        let clock = || subject.name(|name| score.clock(name));
+        let ticket = |words: Words| words.name(self.ticket_of);
+        let over = || self.option("over", parse_duration);
+        let at = || self.option("at", |text| self.grid(text));
+        let gain = |fader, gain: Words| Ok(Request::Gain(fader, gain.read(parse_gain)?, self.when()?, over()?));
+        Ok(match verb {
+            "go" => Request::Go(self.go(target()?)?),
+            "stop" => Request::Go(self.go(Target::Stop)?),
+            "push" => Request::Push(self.go(target()?)?, self.option("priority", whole)?.unwrap_or(0)),
+            "pop" => Request::Pop((!subject.is_empty()).then(target).transpose()?),
+            "cancel" => Request::Cancel,
+            "withdraw" => Request::Withdraw(ticket(subject)?),
+            "seek" => Request::Seek(subject.read(parse_position)?),
+            "set" => {
+                let (name, value) = sentence.name_and_value()?;
+                let parameter = name.name(|name| score.parameter(name))?;
+                Request::Set(parameter, value.name(|text| score.parse_value(parameter, text))?, over()?)
+            }
+            "pause" => Request::Pause,
+            "resume" => Request::Resume,
+            "tempo" => {
+                let tempo = subject.read(text::parse_tempo)?;
+                Request::Tempo(self.clock()?, tempo, at()?.unwrap_or(Grid::BAR), over()?.unwrap_or(Duration::ZERO))
+            }
+            "speed" => {
+                Request::Speed(subject.read(speed)?, at()?.unwrap_or(Grid::BAR), over()?.unwrap_or(Duration::ZERO))
+            }
+            "stinger" => Request::Stinger(subject.name(|name| score.stinger(name))?, at()?),
+            "gain master" => gain(Fader::Master, subject)?,
+            "gain bus" | "gain clip" | "gain voice" => match sentence.name_and_value()? {
+                (name, value) if verb == "gain bus" => gain(Fader::Bus(bus(name)?), value)?,
+                (name, value) if verb == "gain clip" => gain(Fader::Clip(clip(name)?), value)?,
+                (name, value) => gain(Fader::Voice(ticket(name)?), value)?,
+            },
+            "mute" | "unmute" => Request::Mute(bus(subject)?, verb == "mute"),
+            "solo" | "unsolo" => Request::Solo(bus(subject)?, verb == "solo"),
+            "play" => Request::Play(clip(subject)?, self.when()?, self.option("gain", parse_gain)?.unwrap_or(1.0)),
+            "move" => Request::Move(ticket(subject)?, self.when()?),
+            "stop clip" => Request::StopClip(clip(subject)?, self.when()?),
+            "stop voice" => Request::StopVoice(ticket(subject)?, self.when()?),
+            "start clock" => Request::StartClock(clock()?, self.when()?),
+            "stop clock" => Request::StopClock(clock()?, self.when()?),
+            "reset clock" => Request::ResetClock(clock()?, self.when()?),
+            "subscribe" | "unsubscribe" => {
+                Request::Subscribe(self.clock()?, subject.read(|text| self.grid(text))?, verb == "subscribe")
+            }
+            "foresee" => Request::Foresee(subject.read(parse_duration)?),
+            "cold" => {
+                let (name, delay) = sentence.name_and_value()?;
+                Request::Cold(segment(name)?, delay.read(parse_duration)?)
+            }
+            "missing" => Request::Missing(segment(subject)?),
+            "retry" => Request::Retry(segment(subject)?),
+            "forget" => Request::Forget,
+            "left" => Request::LeftAt(segment(subject)?, sentence.required("at")?.read(parse_position)?),
+            "drawn" => {
+                let choice = subject.name(|name| score.choice(name))?;
+                let number = |keyword| self.option(keyword, whole).map(Option::unwrap_or_default);
+                let (count, last, repeats) = (number("count")?, number("last")?, number("repeats")?);
+                Request::Drawn(choice, Draws { count, last, repeats, used: self.option("used", whole)?.unwrap_or(0) })
+            }
+            _ => {
+                return Err(sentence.whole.blame(Error::invalid(format!("`{verb}` is a script's line, not a request"))));
+            }
+        })
+    }
+
+    fn option<T>(&self, keyword: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+        self.sentence.option(keyword).map(|value| value.read(parse)).transpose()
+    }
+
+    fn go(&self, target: Target) -> Result<Go> {
+        let mut go = Go::to(target);
+        go.at = self.option("at", |text| self.grid(text))?;
+        go.fade = self.option("fade", parse_duration)?;
+        go.enter = self.option("enter", |text| text::parse_enter(text, |cue| self.score.cue(&unquoted(cue))))?;
+        go.restart = self.sentence.option("restart").is_some();
+        go.direct = self.sentence.option("direct").is_some();
+        go.within = self.option("within", |name| self.score.group(&unquoted(name)))?;
+        go.plays = self.option("plays", whole)?;
+        Ok(go)
+    }
+
+    fn grid(&self, text: &str) -> Result<Grid> {
+        text::parse_grid(text, |cue| self.score.cue(&unquoted(cue)))
+    }
+
+    fn clock(&self) -> Result<Clock> {
+        match self.sentence.option("on") {
+            Some(name) if !name.is("score") => name.name(|name| self.score.clock(name)).map(Clock::Named),
+            _ => Ok(Clock::Score),
+        }
+    }
+
+    fn when(&self) -> Result<When> {
+        let [on, at, from] = ["on", "at", "from"].map(|keyword| self.sentence.option(keyword));
+        let is_bare = on.is_none() && from.is_none();
+        match at.map(|at| (at, self.frame(at.text()))) {
+            None if is_bare => Ok(When::Now),
+            Some((at, _)) if is_bare && at.is("now") => Ok(When::Now),
+            Some((_, Some(frame))) if is_bare => Ok(When::Frame(frame)),
+            Some((at, Some(_))) => {
+                Err(self.sentence.refuse(at, format!("`on` and `from` go with a grid, and `{}` is a time", at.text())))
+            }
+            _ => {
+                let grid = self.option("at", |text| self.grid(text))?.unwrap_or(Grid::BAR);
+                Ok(When::Grid(self.clock()?, grid, self.option("from", CountFrom::parse)?.unwrap_or_default()))
+            }
+        }
+    }
+
+    /// The frame that a time names, if the text is one.
+    fn frame(&self, text: &str) -> Option<Frame> {
+        if let Some(frame) = text.strip_suffix('f').and_then(|frame| frame.parse().ok()) {
+            return Some(Frame(frame));
+        }
+        let time = parse_duration(text).ok()?;
+        let frame = time.frames(self.rate)?;
+        self.due.set(matches!(time, Duration::Seconds(_)).then_some(time));
+        Some(Frame(frame))
+    }
+}
+
+pub(super) fn whole<T: FromStr>(text: &str) -> Result<T> {
+    let number = text.replace('−', "-").parse();
+    number.map_err(|_| Error::invalid(format!("`{text}` is not a whole number in range")))
+}
+
+/// `1.5`, `1.5x` or `150%`.
+fn speed(text: &str) -> Result<Ratio> {
+    match text.strip_suffix('%') {
+        Some(percent) => Ok(text::parse_number(percent)?.times(Ratio::new(1, 100))),
+        None => text::parse_number(text.strip_suffix(['x', 'X', '×']).unwrap_or(text)),
+    }
+}
