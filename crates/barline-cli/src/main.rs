@@ -3,9 +3,12 @@
 //! The exit code is 0 for success, 1 when a subcommand that judges something finds a fault, and 2 for bad input.
 
 mod completions;
+mod demo;
 #[allow(dead_code)]
 mod output_file;
+mod schema;
 mod terminal;
+mod wav;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,12 +28,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play a short piece that shows what Barline does
+    Demo(demo::Args),
+    /// Print the JSON Schema of a score, for an editor
+    Schema,
     /// Print a script that completes this command in a shell
     Completions(completions::Args),
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Demo(args) => demo::run(args),
+        Command::Schema => schema::run(),
         Command::Completions(args) => completions::run(args),
     }
 }

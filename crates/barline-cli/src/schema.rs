@@ -1,0 +1,8 @@
+//! `barline schema`.
+
+use std::process::ExitCode;
+
+pub fn run() -> anyhow::Result<ExitCode> {
+    crate::terminal::say(barline::internal::schema().trim_end())?;
+    Ok(ExitCode::SUCCESS)
+}
