@@ -33,7 +33,7 @@ impl Complexes {
 /// A transform of one size, in Pease's form: every pass reads the two halves of the row and interleaves its results.
 #[derive(Debug)]
 pub struct Fft {
-    /// For each pass, the factor of each pair.
+    /// The factor of each pair, for the first passes. In later ones, all the pairs of a vector share theirs.
     twiddles: Vec<Complexes>,
     bit_reversed: Vec<u32>,
     scratch: Complexes,
@@ -45,7 +45,7 @@ impl Fft {
     pub fn new(length: usize) -> Fft {
         let size = length.next_power_of_two().max(2 * LANES);
         let circle: Vec<_> = (0..size / 2).map(|index| libm::sincos(-TAU * index as f64 / size as f64)).collect();
-        let twiddles = (0..size.ilog2()).map(|pass| {
+        let twiddles = (0..LANES.ilog2()).map(|pass| {
             let factors = (0..size / 2).map(|pair| circle[pair >> pass << pass]);
             let (im, re) = factors.map(|(sin, cos)| (sin as f32, cos as f32)).unzip();
             Complexes { re, im }
@@ -65,8 +65,8 @@ impl Fft {
 
     /// Replaces a signal of [`Fft::size`] points with its spectrum.
     pub fn forward(&mut self, row: &mut Complexes) {
-        for twiddles in &self.twiddles {
-            dispatch!(self.level, simd => pass(simd, row, twiddles, &mut self.scratch));
+        for number in 0..self.size().ilog2() as usize {
+            dispatch!(self.level, simd => pass(simd, number, &self.twiddles, row, &mut self.scratch));
             std::mem::swap(row, &mut self.scratch);
         }
         for ((re, im), &from) in self.scratch.re.iter_mut().zip(&mut self.scratch.im).zip(&self.bit_reversed) {
@@ -84,17 +84,27 @@ impl Fft {
 }
 
 #[inline(always)]
-fn pass<S: Simd>(simd: S, from: &Complexes, twiddles: &Complexes, to: &mut Complexes) {
-    let half = twiddles.re.len();
-    let rows = [&from.re[..half], &from.im[..half], &from.re[half..], &from.im[half..], &twiddles.re, &twiddles.im];
+fn pass<S: Simd>(simd: S, number: usize, twiddles: &[Complexes], from: &Complexes, to: &mut Complexes) {
+    let half = twiddles[0].re.len();
+    let rows = [&from.re[..half], &from.im[..half], &from.re[half..], &from.im[half..]];
     let rows = rows.map(|row| &row.as_chunks::<LANES>().0[..half / LANES]);
     let (to_re, to_im) = (to.re.as_chunks_mut::<{ 2 * LANES }>().0, to.im.as_chunks_mut::<{ 2 * LANES }>().0);
     for (index, (to_re, to_im)) in (0..half / LANES).zip(to_re.iter_mut().zip(to_im)) {
-        let mut vectors = [f32x8::splat(simd, 0.0); 6];
+        let mut vectors = [f32x8::splat(simd, 0.0); 4];
         for (vector, row) in vectors.iter_mut().zip(rows) {
             *vector = f32x8::from_slice(simd, &row[index]);
         }
-        let [a_re, a_im, b_re, b_im, cos, sin] = vectors;
+        let [a_re, a_im, b_re, b_im] = vectors;
+        let first = index * LANES;
+        let (cos, sin) = match twiddles.get(number) {
+            Some(own) => {
+                (f32x8::from_slice(simd, &own.re[first..][..LANES]), f32x8::from_slice(simd, &own.im[first..][..LANES]))
+            }
+            None => {
+                let shared = first >> number << number;
+                (f32x8::splat(simd, twiddles[0].re[shared]), f32x8::splat(simd, twiddles[0].im[shared]))
+            }
+        };
         let (re, im) = (a_re - b_re, a_im - b_im);
         for (to, sum, turned) in [(to_re, a_re + b_re, re * cos - im * sin), (to_im, a_im + b_im, re * sin + im * cos)]
         {
