@@ -2,8 +2,12 @@
 //!
 //! The exit code is 0 for success, 1 when a subcommand that judges something finds a fault, and 2 for bad input.
 
+mod check;
 mod completions;
 mod demo;
+mod draft;
+mod import;
+mod init;
 #[allow(dead_code)]
 mod output_file;
 mod schema;
@@ -32,6 +36,12 @@ enum Command {
     Demo(demo::Args),
     /// Print the JSON Schema of a score, for an editor
     Schema,
+    /// Write a first score for a folder of exported audio
+    Init(init::Args),
+    /// Write a score from one of Godot's interactive, synchronized or playlist streams
+    Import(import::Args),
+    /// Find the faults in a score and its audio, and show its waits and costs
+    Check(check::Args),
     /// Print a script that completes this command in a shell
     Completions(completions::Args),
 }
@@ -40,6 +50,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Demo(args) => demo::run(args),
         Command::Schema => schema::run(),
+        Command::Init(args) => init::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Check(args) => check::run(args),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -18,6 +18,12 @@ pub mod loader {
     pub use crate::loader::*;
 }
 
+/// The faults in a score and its audio.
+#[cfg(feature = "check")]
+pub mod check {
+    pub use crate::check::*;
+}
+
 /// Text encodings, and the syntax of values.
 pub mod text {
     pub use crate::text::*;

@@ -1,6 +1,8 @@
 //! Interactive game music that lands on the right sample of the right bar.
 
 mod audio;
+#[cfg(feature = "check")]
+mod check;
 mod error;
 mod files;
 #[doc(hidden)]

@@ -1,6 +1,8 @@
 //! The integration tests, in one binary so that they link once.
 
 mod audio;
+#[cfg(feature = "check")]
+mod check;
 mod disk;
 mod files;
 mod script;

@@ -1,0 +1,225 @@
+//! Follows references between a Godot project's files, and gives the streams that they describe.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::godot_text::{self, Fields, Section, Value};
+use super::stream::{Advance, Clip, Interactive, Playlist, Recording, Stream, Transition};
+
+/// The largest text file that is read.
+const MOST_BYTES: u64 = 64 << 20;
+/// The most clips or streams that Godot puts in one stream.
+const MOST_PARTS: i64 = 64;
+/// The most streams in all. It stops resources that share each other from multiplying without end.
+const MOST_STREAMS: usize = 8192;
+/// How deep streams may be inside each other. One that holds itself goes past this.
+const DEEPEST: usize = 8;
+const MUSIC: [&str; 3] = ["AudioStreamInteractive", "AudioStreamSynchronized", "AudioStreamPlaylist"];
+
+/// One parsed file.
+pub struct Document {
+    sections: Vec<Section>,
+}
+
+/// A stream that a file offers for import.
+pub struct Offer<'a> {
+    /// The node that plays it, or else its id.
+    pub name: &'a str,
+    /// The properties of that node.
+    pub player: Option<&'a Fields>,
+    section: &'a Section,
+}
+
+impl Document {
+    /// Reads and parses a file.
+    pub fn open(path: &Path) -> Result<Document> {
+        let read = || {
+            let facts = std::fs::metadata(path)?;
+            ensure!(facts.is_file(), "it is not a file; name a .tres or a .tscn");
+            ensure!(facts.len() <= MOST_BYTES, "it is larger than {} MiB", MOST_BYTES >> 20);
+            let bytes = std::fs::read(path)?;
+            let binary = bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC");
+            ensure!(!binary, "it is a binary resource; in Godot, save it as .tres or .tscn");
+            let text = barline::internal::text::decode(&bytes)?;
+            Ok(Document { sections: godot_text::parse(&text)? })
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn tagged(&self, tag: &'static str) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(move |section| section.tag == tag)
+    }
+
+    /// The section that an `ExtResource(id)` or a `SubResource(id)` names.
+    fn referred(&self, reference: &Value) -> Option<&Section> {
+        let Value::Call(kind, arguments) = reference else { return None };
+        let id = arguments.first()?.text()?;
+        let tag = if kind == "ExtResource" { "ext_resource" } else { "sub_resource" };
+        self.tagged(tag).find(|section| section.heading.text("id") == Some(id))
+    }
+
+    fn class<'a>(&'a self, section: &'a Section) -> &'a str {
+        let described = if section.tag == "resource" { self.sections.first().unwrap_or(section) } else { section };
+        described.heading.text("type").unwrap_or_default()
+    }
+
+    /// The `res://` paths of the files that this one uses.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.tagged("ext_resource").filter_map(|section| section.heading.text("path")?.strip_prefix("res://"))
+    }
+
+    /// The music in this file: its own resource, else what its nodes play, else whatever streams it holds.
+    pub fn offers(&self) -> Vec<Offer<'_>> {
+        let is_music = |section: &&Section| {
+            let is_resource = section.heading.text("path").is_some_and(|path| path.ends_with(".tres"));
+            MUSIC.contains(&self.class(section)) || is_resource && self.class(section) == "AudioStream"
+        };
+        fn bare(section: &Section) -> Offer<'_> {
+            Offer { name: section.heading.text("id").unwrap_or("music"), player: None, section }
+        }
+        let mut offers: Vec<_> = self.tagged("resource").filter(is_music).map(bare).collect();
+        offers.extend(self.tagged("node").filter_map(|node| {
+            let section = self.referred(node.properties.get("stream")?).filter(is_music)?;
+            Some(Offer { name: node.heading.text("name")?, player: Some(&node.properties), section })
+        }));
+        if offers.is_empty() {
+            // Godot writes a resource after those that it holds, so the outermost comes last.
+            offers.extend(self.tagged("sub_resource").filter(is_music).map(bare));
+            offers.reverse();
+        }
+        offers
+    }
+}
+
+/// A project's folder, and what has been read from it.
+pub struct Project {
+    root: PathBuf,
+    documents: HashMap<PathBuf, Rc<Document>>,
+    streams: usize,
+    /// What was read and has no place in a score.
+    pub lost: Vec<String>,
+}
+
+impl Project {
+    /// The project whose `res://` is this folder.
+    pub fn new(root: PathBuf) -> Project {
+        Project { root, documents: HashMap::new(), streams: 0, lost: Vec::new() }
+    }
+
+    /// The stream of an offer from a document in `folder`.
+    pub fn stream(&mut self, document: &Document, folder: &Path, offer: &Offer<'_>) -> Result<Option<Stream>> {
+        self.read(Within { document, folder, depth: 0 }, offer.section)
+    }
+
+    fn follow(&mut self, within: Within<'_>, properties: &Fields, key: &str) -> Result<Option<Stream>> {
+        let Some(reference @ Value::Call(..)) = properties.get(key) else { return Ok(None) };
+        let section = within.document.referred(reference);
+        self.read(within, section.ok_or_else(|| anyhow!("`{key}` names a resource that the file does not declare"))?)
+    }
+
+    fn read(&mut self, within: Within<'_>, section: &Section) -> Result<Option<Stream>> {
+        self.streams += 1;
+        ensure!(within.depth <= DEEPEST, "a stream holds itself, or streams are nested more than {DEEPEST} deep");
+        ensure!(self.streams <= MOST_STREAMS, "there are more than {MOST_STREAMS} streams");
+        if section.tag == "ext_resource" {
+            return self.external(within, section.heading.text("path").context("an ext_resource has no path")?);
+        }
+        let inner = Within { depth: within.depth + 1, ..within };
+        let properties = &section.properties;
+        let count = |key| 0..properties.whole(key).unwrap_or(0).min(MOST_PARTS);
+        Ok(Some(match within.document.class(section) {
+            "AudioStreamInteractive" => {
+                let clips = count("clip_count").map(|index| self.clip(inner, properties, index));
+                Stream::Interactive(Interactive {
+                    clips: clips.collect::<Result<_>>()?,
+                    initial: properties.whole("initial_clip").unwrap_or(0),
+                    transitions: Transition::all(properties.get("_transitions")),
+                })
+            }
+            "AudioStreamSynchronized" => {
+                let mut parts = Vec::new();
+                for index in count("stream_count") {
+                    let decibels = properties.number(&format!("stream_{index}/volume")).unwrap_or(0.0);
+                    let stream = self.follow(inner, properties, &format!("stream_{index}/stream"))?;
+                    parts.extend(stream.map(|stream| (stream, decibels)));
+                }
+                Stream::Synchronized(parts)
+            }
+            "AudioStreamPlaylist" => {
+                let items =
+                    count("stream_count").map(|index| self.follow(inner, properties, &format!("stream_{index}")));
+                Stream::Playlist(Playlist {
+                    items: items.filter_map(Result::transpose).collect::<Result<_>>()?,
+                    shuffle: properties.flag("shuffle").unwrap_or(false),
+                    loops: properties.flag("loop").unwrap_or(true),
+                    fade_seconds: properties.number("fade_time").unwrap_or(0.3),
+                })
+            }
+            class => {
+                self.lost.push(format!("a stream of the class {class} is left out; name its audio files in the score"));
+                return Ok(None);
+            }
+        }))
+    }
+
+    fn clip(&mut self, within: Within<'_>, properties: &Fields, index: i64) -> Result<Clip> {
+        let key = |name| format!("clip_{index}/{name}");
+        Ok(Clip {
+            name: properties.text(&key("name")).unwrap_or_default().to_owned(),
+            stream: self.follow(within, properties, &key("stream"))?,
+            advance: match properties.whole(&key("auto_advance")) {
+                Some(1) => Advance::To(properties.whole(&key("next_clip")).unwrap_or(0)),
+                Some(2) => Advance::ToHeld,
+                _ => Advance::Off,
+            },
+        })
+    }
+
+    fn external(&mut self, within: Within<'_>, written: &str) -> Result<Option<Stream>> {
+        let path = match written.strip_prefix("res://") {
+            Some(inside) => self.root.join(inside),
+            None => within.folder.join(written),
+        };
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("res") => bail!("{written} is a binary resource; in Godot, save it as .tres"),
+            Some("tres") => {
+                let document = self.document(&path)?;
+                let resource = document.tagged("resource").next();
+                let resource = resource.with_context(|| format!("{written} has no [resource]"))?;
+                let folder = path.parent().unwrap_or(within.folder);
+                self.read(Within { document: &document, folder, depth: within.depth + 1 }, resource)
+            }
+            _ => {
+                let mut settings = path.clone().into_os_string();
+                settings.push(".import");
+                let settings = Path::new(&settings);
+                let document = if settings.exists() { Some(self.document(settings)?) } else { None };
+                let section = document.as_ref().and_then(|document| document.tagged("params").next());
+                if section.is_none() {
+                    self.lost.push(format!("{written} has no .import file beside it, so it has no tempo and no loop"));
+                }
+                let none = Fields::default();
+                let settings = section.map_or(&none, |section| &section.properties);
+                Ok(Some(Stream::Recording(Recording::new(path, settings, &mut self.lost))))
+            }
+        }
+    }
+
+    fn document(&mut self, path: &Path) -> Result<Rc<Document>> {
+        if !self.documents.contains_key(path) {
+            self.documents.insert(path.to_owned(), Rc::new(Document::open(path)?));
+        }
+        Ok(Rc::clone(&self.documents[path]))
+    }
+}
+
+/// Where a reference was found.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    document: &'a Document,
+    folder: &'a Path,
+    depth: usize,
+}

@@ -1,0 +1,271 @@
+//! Sorts the files of one folder into segments, layers and stingers, by their names and lengths.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::names::{is_instrument, is_label, is_part, is_stinger, is_take, joined};
+
+/// Lengths closer than this, in seconds, came from one export. It allows for a stem that is a little short.
+const SAME_LENGTH: f64 = 0.06;
+/// A file on its own that is shorter than this, in seconds, is a stinger.
+const SHORTEST_SEGMENT: f64 = 1.0;
+/// The most takes of one layer that a score allows.
+const MOST_TAKES: usize = 64;
+
+/// What grouping needs to know of a file.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// The caller's number for it.
+    pub file: usize,
+    /// The words of its name.
+    pub words: Vec<String>,
+    /// Its length.
+    pub seconds: f64,
+}
+
+/// A layer: one file, or several that take turns.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Its files.
+    pub takes: Vec<Item>,
+}
+
+/// The files of one segment.
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// Its name; empty if the files give none.
+    pub name: String,
+    /// Its layers.
+    pub layers: Vec<Layer>,
+}
+
+/// One folder, sorted.
+#[derive(Debug, Default)]
+pub struct Grouping {
+    /// The words with which every name starts.
+    pub title: String,
+    /// The segments.
+    pub sections: Vec<Section>,
+    /// The stingers.
+    pub stingers: Vec<Layer>,
+}
+
+/// A file, with its name split into the segment's part and the layer's.
+#[derive(Clone)]
+struct Placed {
+    section: Vec<String>,
+    layer: Vec<String>,
+    item: Item,
+}
+
+impl Placed {
+    fn split(item: Item, at: usize) -> Placed {
+        Placed { section: item.words[..at].to_vec(), layer: item.words[at..].to_vec(), item }
+    }
+}
+
+fn same_length(one: &Item, other: &Item) -> bool {
+    (one.seconds - other.seconds).abs() <= SAME_LENGTH
+}
+
+/// Sorts a folder's files. A folder inside the one being read is more likely to be one segment.
+pub fn group(items: Vec<Item>, is_subfolder: bool) -> Grouping {
+    let named_stinger = |item: &Item| item.words.iter().any(|word| is_stinger(word));
+    let (mut stingers, mut items): (Vec<_>, Vec<_>) = items.into_iter().partition(named_stinger);
+    let title = strip_title(&mut items);
+    let mut sections: BTreeMap<String, Vec<Placed>> = BTreeMap::new();
+    let mut placed = place(items, is_subfolder);
+    share_stems(&mut placed);
+    if is_subfolder {
+        adopt_patterns(&mut placed);
+    }
+    for file in placed {
+        sections.entry(joined(&file.section)).or_default().push(file);
+    }
+    let is_blip = |files: &[Placed]| matches!(files, [only] if only.item.seconds < SHORTEST_SEGMENT);
+    if sections.values().any(|files| !is_blip(files)) {
+        let blips = sections.extract_if(.., |_, files| is_blip(files));
+        stingers.extend(blips.flat_map(|(_, files)| files).map(|file| file.item));
+    }
+    let stingers = stingers.into_iter().map(|item| Placed::split(item, 0)).collect();
+    let sections = sections.into_iter().map(|(name, files)| Section { name, layers: layers(files, false) });
+    Grouping { title, sections: sections.collect(), stingers: layers(stingers, true) }
+}
+
+/// Removes the words that all names start with, if that leaves each a name and no bare number.
+fn strip_title(items: &mut [Item]) -> String {
+    let Some(first) = items.first().map(|item| item.words.clone()) else { return String::new() };
+    let is_shared = |at: &usize| {
+        let follows = |item: &Item| item.words.get(at + 1).is_some_and(|next| !next.starts_with(char::is_numeric));
+        !is_instrument(&first[*at]) && items.iter().all(|item| follows(item) && item.words[*at] == first[*at])
+    };
+    let shared = if items.len() > 1 { (0..first.len()).take_while(is_shared).count() } else { 0 };
+    items.iter_mut().for_each(|item| drop(item.words.drain(..shared)));
+    joined(&first[..shared])
+}
+
+/// Splits each name: first those with an instrument or a take in them, then the rest by what they resemble.
+fn place(items: Vec<Item>, is_subfolder: bool) -> Vec<Placed> {
+    let (mut placed, mut rest) = (Vec::new(), Vec::new());
+    for item in items {
+        match item.words.iter().position(|word| is_instrument(word) || is_take(word)) {
+            Some(at) => placed.push(Placed::split(item, at)),
+            None => rest.push(item),
+        }
+    }
+    turn_round(&mut placed);
+    let splits: Vec<usize> = rest.iter().map(|item| split_unknown(item, &placed, &rest, is_subfolder)).collect();
+    placed.extend(rest.into_iter().zip(splits).map(|(item, at)| Placed::split(item, at)));
+    placed
+}
+
+/// Reads `drums_fight` and `bass_fight` as layers of `fight`, unless they are only some of one set of stems.
+fn turn_round(placed: &mut [Placed]) {
+    let ending = |file: &Placed| {
+        let at = file.layer.iter().position(|word| !is_instrument(word) && !is_take(word))?;
+        file.section.is_empty().then(|| (at, joined(&file.layer[at..])))
+    };
+    let mut counts: BTreeMap<Option<String>, usize> = BTreeMap::new();
+    for file in placed.iter().filter(|file| file.section.is_empty()) {
+        *counts.entry(ending(file).map(|(_, name)| name)).or_default() += 1;
+    }
+    if !counts.contains_key(&None) && counts.values().any(|&count| count > 1) {
+        for file in placed {
+            if let Some((at, _)) = ending(file) {
+                file.section = file.layer.split_off(at);
+            }
+        }
+    }
+}
+
+/// How many words of a name with no instrument in it belong to the segment.
+fn split_unknown(item: &Item, placed: &[Placed], rest: &[Item], is_subfolder: bool) -> usize {
+    let whole = item.words.len();
+    let names_a_layer = |item: &Item, at: usize| !item.words[at..].iter().any(|word| is_part(word));
+    let peers = || rest.iter().filter(|other| same_length(item, other));
+    // Bare instruments take in a few odd names, such as `shimmer`, but not a set of whole pieces.
+    let bare = placed.iter().filter(|file| file.section.is_empty() && same_length(item, &file.item)).count();
+    let hosts = placed.iter().filter(|file| {
+        let fits = same_length(item, &file.item) && item.words.starts_with(&file.section);
+        fits && names_a_layer(item, file.section.len()) && (!file.section.is_empty() || bare >= peers().count().max(2))
+    });
+    if let Some(at) = hosts.map(|file| file.section.len()).max() {
+        return at;
+    }
+    let siblings = |at: usize| {
+        let is_sibling = |other: &&Item| other.words.len() == whole && other.words[..at] == item.words[..at];
+        peers().filter(is_sibling).filter(|other| names_a_layer(other, at)).count()
+    };
+    let at = whole.saturating_sub(1);
+    let is_one_set = is_subfolder && peers().count() == rest.len();
+    if names_a_layer(item, at) && siblings(at) > 1 && (at > 0 || is_one_set) { at } else { whole }
+}
+
+/// Gives a stem of `AB` to each of `A1`, `A2` and `B1`, if they lack it and have its length.
+fn share_stems(placed: &mut Vec<Placed>) {
+    for file in placed.clone() {
+        let Some((letters, piece)) = file.section.split_last() else { continue };
+        if letters.len() < 2 || file.layer.is_empty() || !letters.chars().all(|letter| letter.is_ascii_uppercase()) {
+            continue;
+        }
+        let letter_of = |other: &Placed| {
+            let (label, other_piece) = other.section.split_last()?;
+            let fits = other_piece == piece && is_label(label) && same_length(&file.item, &other.item);
+            label.chars().next().filter(|&letter| fits && letters.contains(letter))
+        };
+        let takers: Vec<&Placed> = placed.iter().filter(|other| letter_of(other).is_some()).collect();
+        let all_found = letters.chars().all(|letter| takers.iter().any(|other| letter_of(other) == Some(letter)));
+        if all_found && takers.iter().all(|other| other.layer != file.layer) {
+            let sections: BTreeSet<_> = takers.iter().map(|other| other.section.clone()).collect();
+            placed.retain(|other| other.item.file != file.item.file);
+            placed.extend(sections.into_iter().map(|section| Placed { section, ..file.clone() }));
+        }
+    }
+}
+
+/// Whether a file is so much shorter than the longest beside it that it is a pattern to repeat.
+pub fn is_pattern(seconds: f64, longest: f64) -> bool {
+    seconds < 0.51 * longest
+}
+
+/// Moves an instrument's short patterns into the folder's one long segment, whatever their names start with.
+fn adopt_patterns(placed: &mut [Placed]) {
+    let longest = placed.iter().map(|file| file.item.seconds).fold(0.0, f64::max);
+    let long = placed.iter().filter(|file| !is_pattern(file.item.seconds, longest));
+    let mut hosts: BTreeSet<_> = long.map(|file| file.section.clone()).collect();
+    if let (Some(host), true) = (hosts.pop_first(), hosts.is_empty()) {
+        let is_stray = |file: &&mut Placed| !file.layer.is_empty() && file.item.seconds < longest / 4.0;
+        placed.iter_mut().filter(is_stray).for_each(|file| file.section = host.clone());
+    }
+}
+
+/// One layer for each file, but for numbered takes: of a pattern, of a stinger, or those that say that they are.
+fn layers(mut files: Vec<Placed>, are_stingers: bool) -> Vec<Layer> {
+    files.sort_by_key(|file| file.item.file);
+    let longest = files.iter().map(|file| file.item.seconds).fold(0.0, f64::max);
+    let mut series: BTreeMap<String, Vec<Placed>> = BTreeMap::new();
+    for file in files {
+        let numbered = file.layer.len() > 1 && file.layer.last().is_some_and(|word| is_label(word));
+        let varies = numbered && (are_stingers || is_pattern(file.item.seconds, longest));
+        let kept = file.layer.iter().position(|word| is_take(word)).unwrap_or(file.layer.len() - usize::from(varies));
+        series.entry(joined(&file.layer[..kept])).or_default().push(file);
+    }
+    let mut layers = Vec::new();
+    for (name, files) in series {
+        // The same name twice is one export in two formats, and those take turns too, so as not to sound doubled.
+        for takes in files.chunks(MOST_TAKES) {
+            let name = if let [only] = takes { joined(&only.layer) } else { name.clone() };
+            layers.push(Layer { name, takes: takes.iter().map(|file| file.item.clone()).collect() });
+        }
+    }
+    layers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::names::Name;
+    use super::*;
+
+    /// Files are `name` or `name:seconds`; the answer is `segment(layer layer*takes)`, then `!stinger`.
+    fn grouped(files: &str, is_subfolder: bool) -> String {
+        let items = files.split(' ').enumerate().map(|(file, text)| {
+            let (name, seconds) = text.split_once(':').unwrap_or((text, "8"));
+            Item { file, words: Name::new(name).words, seconds: seconds.parse().unwrap() }
+        });
+        let grouping = group(items.collect(), is_subfolder);
+        let layer = |layer: &Layer| match layer.takes.len() {
+            1 => layer.name.clone(),
+            takes => format!("{}*{takes}", layer.name),
+        };
+        let sections = grouping.sections.iter().map(|section| {
+            format!("{}({})", section.name, section.layers.iter().map(layer).collect::<Vec<_>>().join(" "))
+        });
+        sections.chain(grouping.stingers.iter().map(|hit| format!("!{}", layer(hit)))).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn names_and_lengths_give_segments_and_layers() {
+        for (files, expected) in [
+            ("bass drums lead shimmer", "(bass drums lead shimmer)"),
+            ("combat explore", "combat() explore()"),
+            ("combat_bass:4 combat_drums:4 explore_drums", "combat(bass drums) explore(drums)"),
+            ("bass_cave bass_town drums_cave drums_town", "cave(bass drums) town(bass drums)"),
+            ("bass drums guitar_1 guitar_2", "(bass drums guitar_1 guitar_2)"),
+            ("Boss_Intro Boss_Loop Boss_Outro", "intro() loop() outro()"),
+            ("cave_1 cave_2", "cave_1() cave_2()"),
+            ("forêt_cordes forêt_vents 戦_太鼓:4 戦_笛:4", "forêt(cordes vents) 戦(太鼓 笛)"),
+            ("T_A1_Melody T_B1_Melody T_AB_Arp T_C1_Arp", "a1(arp melody) b1(arp melody) c1(arp)"),
+            ("a_bass a_drums_var1 a_drums_var2 hit_1:2 hit_2:2 ping:0.4", "a(bass drums*2) !hit*2 !ping"),
+        ] {
+            assert_eq!(grouped(files, false), expected, "{files}");
+        }
+    }
+
+    #[test]
+    fn a_subfolder_is_one_segment_unless_its_names_say_otherwise() {
+        assert_eq!(grouped("high low", true), "(high low)");
+        assert_eq!(grouped("intro loop", true), "intro() loop()");
+        assert_eq!(grouped("x_Arp x_Spook y_hats_1a:1 y_hats_1b:1.5", true), "x(arp hats*2 spook)");
+    }
+}

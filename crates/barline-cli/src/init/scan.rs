@@ -1,0 +1,83 @@
+//! Finds the audio under a folder, by its content, and listens to it.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use barline::Folder;
+use barline::internal::audio::{AudioInfo, probe};
+use barline::internal::check::{Envelope, listen};
+use walkdir::{DirEntry, WalkDir};
+
+use super::names::Name;
+
+/// More entries than this are a home folder or a whole game, and not its music.
+const MOST_ENTRIES: usize = 20_000;
+/// Files with these endings are meant as audio, so failing to read one is worth a word.
+const AUDIO_ENDINGS: &str = "aac aif aifc aiff bwf caf flac m4a mp3 oga ogg opus rf64 w64 wav wave wma";
+
+/// An audio file that decodes.
+pub struct File {
+    /// Its path as the score writes it.
+    pub path: String,
+    /// Its name.
+    pub name: Name,
+    /// The name of the subfolder that it is in.
+    pub folder: Option<Name>,
+    /// What its headers say.
+    pub info: AudioInfo,
+    /// Its level over time.
+    pub envelope: Envelope,
+}
+
+/// What is under a folder.
+pub struct Found {
+    /// The audio, in the order of its paths.
+    pub files: Vec<File>,
+    /// Why other files that look like audio are left out.
+    pub skipped: Vec<String>,
+}
+
+/// Reads a folder and its subfolders, but not hidden ones.
+pub fn scan(root: &Path) -> Result<Found> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let entries: Vec<_> = walk.take(MOST_ENTRIES + 1).collect();
+    ensure!(
+        entries.len() <= MOST_ENTRIES,
+        "{} has over {MOST_ENTRIES} files; name the folder of music",
+        root.display()
+    );
+
+    let source = Folder::new(root);
+    let mut found = Found { files: Vec::new(), skipped: Vec::new() };
+    for entry in entries {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => {
+                let path = entry.path().strip_prefix(root)?;
+                let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+                match read(&source, path) {
+                    Ok(file) => found.files.push(file),
+                    Err(error) if AUDIO_ENDINGS.split(' ').any(|known| known == ending) => {
+                        found.skipped.push(format!("{error:#}"))
+                    }
+                    Err(_) => {}
+                }
+            }
+            Ok(_) => {}
+            Err(error) => found.skipped.push(error.to_string()),
+        }
+    }
+    Ok(found)
+}
+
+fn read(source: &Folder, path: &Path) -> Result<File> {
+    ensure!(path.to_str().is_some(), "the name of {} is not Unicode; rename it", path.display());
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    Ok(File {
+        info: probe(source, &text)?,
+        envelope: listen(source, &text)?,
+        name: Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        folder: text.rsplit_once('/').map(|(folder, _)| Name::new(&folder.replace('/', " "))),
+        path: text,
+    })
+}

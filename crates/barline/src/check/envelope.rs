@@ -1,0 +1,122 @@
+//! A file's level over time, which tells music from the tail that rings after it.
+
+/// Readings a second.
+pub(super) const READINGS: usize = 200;
+/// The readings over which a level is averaged: 50 ms, which is longer than a cycle of any note.
+const SMOOTHING: usize = 10;
+/// Sound this far under the body of a file, as a ratio of powers, is no longer its music: 12 dB.
+const FADED: f32 = 1.0 / 16.0;
+/// An attack this far under the body is still music: 24 dB.
+const FAINT: f32 = 1.0 / 250.0;
+/// How long after the last bar, in seconds, a held note may take to fade.
+const RELEASE: f64 = 0.75;
+/// How close to a bar line, in seconds, a file must end to have been meant to end there.
+const NEARLY: f64 = 0.06;
+
+/// The power of some audio, read every 5 ms.
+#[derive(Clone, Debug, Default)]
+pub struct Envelope {
+    /// The mean square of the samples.
+    power: Vec<f32>,
+    /// The same for the differences between samples, which favours attacks.
+    pub(super) edge: Vec<f32>,
+    seconds: f64,
+}
+
+/// Makes an [`Envelope`] from a stream of frames.
+pub(super) struct Meter {
+    envelope: Envelope,
+    rate: u32,
+    frames: u64,
+    last: [f32; 2],
+}
+
+impl Meter {
+    pub(super) fn new(rate: u32) -> Meter {
+        Meter { envelope: Envelope::default(), rate, frames: 0, last: [0.0; 2] }
+    }
+
+    pub(super) fn add(&mut self, mut frames: &[[f32; 2]]) {
+        let (rate, readings) = (u64::from(self.rate), READINGS as u64);
+        let share = READINGS as f32 / (2.0 * self.rate as f32);
+        while !frames.is_empty() {
+            let reading = self.frames * readings / rate;
+            let left = ((reading + 1) * rate).div_ceil(readings) - self.frames;
+            let (now, later) = frames.split_at(frames.len().min(left as usize));
+            let (mut power, mut edge) = (0.0, 0.0);
+            for frame in now {
+                let change = [frame[0] - self.last[0], frame[1] - self.last[1]];
+                power += frame[0] * frame[0] + frame[1] * frame[1];
+                edge += change[0] * change[0] + change[1] * change[1];
+                self.last = *frame;
+            }
+            for (values, sum) in [(&mut self.envelope.power, power), (&mut self.envelope.edge, edge)] {
+                values.resize(reading as usize + 1, 0.0);
+                values[reading as usize] += sum * share;
+            }
+            self.frames += now.len() as u64;
+            frames = later;
+        }
+    }
+
+    pub(super) fn finish(self) -> Envelope {
+        Envelope { seconds: self.frames as f64 / f64::from(self.rate), ..self.envelope }
+    }
+}
+
+/// Where the music in a file stops, in seconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ending {
+    /// The last attack.
+    pub attack: f64,
+    /// The last moment at which it is near its usual level.
+    pub loud: f64,
+    /// The last moment at which it is within 36 dB of that.
+    pub audible: f64,
+}
+
+impl Envelope {
+    /// Its length.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// Adds audio that plays at the same time.
+    pub fn add(&mut self, other: &Envelope) {
+        for (ours, theirs) in [(&mut self.power, &other.power), (&mut self.edge, &other.edge)] {
+            ours.resize(ours.len().max(theirs.len()), 0.0);
+            ours.iter_mut().zip(theirs).for_each(|(sum, value)| *sum += value);
+        }
+        self.seconds = self.seconds.max(other.seconds);
+    }
+
+    pub(super) fn ending(&self) -> Ending {
+        let level: Vec<f32> = self.power.windows(SMOOTHING).map(|span| span.iter().sum()).collect();
+        // Each reading counts by its amplitude, so that silence does not lower the level of the body.
+        let weight: f32 = level.iter().map(|power| power.sqrt()).sum();
+        let body = level.iter().map(|power| power * power.sqrt()).sum::<f32>() / weight.max(f32::MIN_POSITIVE);
+        let last = |holds: &dyn Fn(usize) -> bool| (0..level.len()).rfind(|&at| holds(at));
+        let before = |at: usize| level[at.saturating_sub(3 * SMOOTHING)..=at - SMOOTHING].iter().copied();
+        let is_attack =
+            |at: usize| at >= SMOOTHING && level[at] > body * FAINT && before(at).all(|power| level[at] > 4.0 * power);
+        let seconds = |at: Option<usize>| at.map_or(0.0, |at| at as f64 / READINGS as f64);
+        let end_of = |share: f32| seconds(last(&|at| level[at] > body * share).map(|at| at + SMOOTHING));
+        Ending { attack: seconds(last(&is_attack)), loud: end_of(FADED), audible: end_of(FAINT * FADED) }
+    }
+
+    /// How many bars of `bar` seconds its music fills, leaving out any tail. `None` if the music stops inside a bar.
+    pub fn bars(&self, bar: f64) -> Option<u32> {
+        let Ending { attack, loud, .. } = self.ending();
+        let nearest = (self.seconds / bar).round();
+        let ends_on_a_bar = nearest >= 1.0 && (self.seconds - nearest * bar).abs() <= NEARLY.min(bar / 16.0);
+        let release = if loud > self.seconds - NEARLY { NEARLY } else { RELEASE.min(0.6 * bar) };
+        let music = (((attack - NEARLY) / bar).ceil()).max(((loud - release) / bar).ceil()).max(1.0);
+        // A phrase of 2, 4, 8 or 12 bars may well end with a rest, while a tail makes an odd length.
+        let is_phrase = |bars: f64| bars == 2.0 || bars % 4.0 == 0.0;
+        let is_whole = ends_on_a_bar && (music >= nearest || is_phrase(nearest) && music > nearest / 2.0);
+        if is_whole {
+            return Some(nearest as u32);
+        }
+        (music * bar <= self.seconds).then_some(music as u32)
+    }
+}

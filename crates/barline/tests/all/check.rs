@@ -1,0 +1,286 @@
+//! `check`: each fault is planted in music that passes without it.
+
+use std::f32::consts::TAU;
+
+use barline::internal::check::{Code, Finding, Report, Severity, check};
+use barline::{Audio, MemoryFiles, Score};
+
+const RATE: usize = 48_000;
+/// Two bars at 120 BPM.
+const PASS: usize = 4 * RATE;
+const ONE: &str = "[segments.a]\nbars = 2\nfile = 'a'\n";
+const TWO_LAYERS: &str = "[segments.a]\nbars = 2\nlayers.one = 'a'\nlayers.two = 'b'\n";
+const TWO: &str = "segments.a = { bars = 2, file = 'a' }\nsegments.b = { bars = 2, file = 'b' }\n";
+
+/// A plucked note on each of some beats, and their decay, in so many frames.
+fn notes(tempo: usize, beats: usize, frames: usize) -> Vec<f32> {
+    let beat = 60 * RATE / tempo;
+    let sample = |frame: usize| {
+        let note = (frame / beat).min(beats - 1);
+        let time = (frame - note * beat) as f32 / RATE as f32;
+        0.4 * (TAU * [220.0, 277.0, 330.0][note % 3] * time).sin() * (-time * 14.0).exp()
+    };
+    (0..frames).map(sample).collect()
+}
+
+fn music() -> Vec<f32> {
+    notes(120, 8, PASS)
+}
+
+/// A steady tone that starts at its crest. It loops cleanly if a pass holds whole cycles.
+fn pad(pitch: f64, level: f32) -> Vec<f32> {
+    (0..PASS).map(|frame| level * (TAU * (pitch * frame as f64 / RATE as f64).fract() as f32).cos()).collect()
+}
+
+fn scaled(samples: Vec<f32>, gain: f32) -> Vec<f32> {
+    samples.into_iter().map(|sample| sample * gain).collect()
+}
+
+/// Checks a score at 120 BPM whose files are `a`, `b` and so on. Its text starts on line 2.
+fn report(text: &str, audio: &[Vec<f32>]) -> Report {
+    let mut files = MemoryFiles::new();
+    for (name, samples) in ["a", "b", "c"].into_iter().zip(audio) {
+        files.insert(name, Audio::new(samples, 1, RATE as u32));
+    }
+    let mut report = check(&Score::parse(&format!("tempo = 120\n{text}"), files).unwrap(), RATE as u32, |_, _| {});
+    // A busy machine can cause this one.
+    report.findings.retain(|finding| finding.code != Code::SlowLoad);
+    report
+}
+
+#[track_caller]
+fn passes(text: &str, audio: &[Vec<f32>]) {
+    let messages: Vec<String> = report(text, audio).findings.into_iter().map(|finding| finding.message).collect();
+    assert!(messages.is_empty(), "{messages:#?}");
+}
+
+/// The one finding that a score has, which names a line and a fix.
+#[track_caller]
+fn finds(code: Code, text: &str, audio: &[Vec<f32>]) -> Finding {
+    let mut findings = report(text, audio).findings;
+    let summary: Vec<_> = findings.iter().map(|finding| (finding.code, &finding.message)).collect();
+    assert!(findings.len() == 1 && findings[0].code == code, "{summary:#?}");
+    assert!(findings[0].line.is_some() && !findings[0].fix.is_empty());
+    findings.remove(0)
+}
+
+#[track_caller]
+fn is_at(finding: &Finding, file: &str, seconds: f64) {
+    assert_eq!(finding.file.as_deref(), Some(file));
+    assert!((finding.place.unwrap().seconds - seconds).abs() < 0.002, "{:?}", finding.place);
+    let close_up = finding.close_up.as_ref().unwrap();
+    assert!(
+        close_up.mark <= close_up.seconds && close_up.columns.iter().any(|[low, high]| high.abs().max(low.abs()) > 0.0)
+    );
+}
+
+#[test]
+fn a_damaged_file_is_an_error() {
+    let mut damaged = music();
+    damaged[100_000] = f32::NAN;
+    let finding = finds(Code::BadFile, ONE, &[damaged.clone()]);
+    assert_eq!((finding.severity, finding.file.as_deref()), (Severity::Error, Some("a")));
+    let with_stinger = format!("stingers.hit = 'b'\n{ONE}");
+    finds(Code::BadFile, &with_stinger, &[music(), damaged]);
+    passes(&with_stinger, &[music(), music()]);
+}
+
+#[test]
+fn a_path_in_the_wrong_case_is_doubtful() {
+    finds(Code::DoubtfulScore, &ONE.replace("'a'", "'A'"), &[music()]);
+    passes(ONE, &[music()]);
+}
+
+#[test]
+fn a_stem_a_few_frames_short() {
+    let finding = finds(Code::ShortStem, TWO_LAYERS, &[music(), notes(120, 8, PASS - 3)]);
+    is_at(&finding, "b", 4.0);
+    assert_eq!((finding.line, finding.severity), (Some(5), Severity::Warning));
+    assert!(finding.message.contains("3 frames"), "{}", finding.message);
+    // SOUND-2: within one frame is seamless.
+    passes(TWO_LAYERS, &[music(), notes(120, 8, PASS - 1)]);
+    let cymbal = finds(Code::ShortStem, TWO_LAYERS, &[music(), notes(120, 1, RATE)]);
+    assert_eq!(cymbal.severity, Severity::Note);
+}
+
+#[test]
+fn stems_of_unequal_length() {
+    is_at(&finds(Code::UnequalStems, TWO_LAYERS, &[music(), notes(120, 8, PASS + 1105)]), "b", 4.0);
+    passes(TWO_LAYERS, &[music(), notes(120, 8, PASS + RATE)]);
+}
+
+#[test]
+fn more_after_the_last_bar_than_a_tail() {
+    is_at(&finds(Code::LongTail, ONE, &[notes(120, 16, 2 * PASS)]), "a", 4.0);
+    assert!(finds(Code::LongTail, ONE, &[notes(120, 8, 4 * PASS)]).message.contains("silent"));
+    passes(ONE, &[notes(120, 8, 2 * PASS)]);
+}
+
+#[test]
+fn a_length_that_suggests_another_tempo() {
+    for (tempo, tail) in [(100, 0), (125, 0), (150, 0), (100, 31_234), (144, 61_234)] {
+        let audio = [notes(tempo, 8, 8 * 60 * RATE / tempo + tail)];
+        let finding = finds(Code::OtherTempo, ONE, &audio);
+        assert!(finding.fix.contains(&format!("tempo = {tempo}")), "{}", finding.fix);
+        passes(&format!("{ONE}tempo = {tempo}"), &audio);
+    }
+    // With its tail this is as long as two bars at 96 BPM.
+    passes(ONE, &[notes(120, 8, 5 * RATE)]);
+}
+
+#[test]
+fn a_first_attack_off_the_grid() {
+    let late = |frames: usize| [vec![0.0; frames], notes(120, 8, PASS - frames)].concat();
+    is_at(&finds(Code::OffGrid, ONE, &[late(1105)]), "a", 0.023);
+    passes(ONE, &[late(RATE / 4)]);
+    passes(&format!("{ONE}pickup = '1105f'"), &[[vec![0.0; 1105], music()].concat()]);
+}
+
+#[test]
+fn silence_at_a_seam_or_a_join() {
+    let mut padded = pad(220.0, 0.3);
+    padded[PASS - 960..].fill(0.0);
+    let finding = finds(Code::SeamGap, ONE, &[padded.clone()]);
+    is_at(&finding, "a", 3.98);
+    assert!(finding.message.contains("20 ms"), "{}", finding.message);
+    let join = "segments.a = { bars = 2, file = 'a', next = 'b' }\nsegments.b = { bars = 2, file = 'b' }";
+    finds(Code::SeamGap, join, &[padded.clone(), pad(330.0, 0.3)]);
+    passes(ONE, &[pad(220.0, 0.3)]);
+    // The same silence before every beat is how the part is played.
+    padded.chunks_mut(RATE / 2).for_each(|beat| beat[RATE / 2 - 960..].fill(0.0));
+    passes(ONE, &[padded]);
+}
+
+#[test]
+fn a_step_at_a_seam_a_join_or_a_repeat() {
+    let half_a_cycle_over = || pad(220.125, 0.3);
+    is_at(&finds(Code::SeamStep, ONE, &[half_a_cycle_over()]), "a", 4.0);
+    is_at(&finds(Code::SeamStep, TWO_LAYERS, &[music(), half_a_cycle_over()]), "b", 4.0);
+    finds(Code::SeamStep, "[segments.a]\nbars = 4\nlayers.a = { file = 'a', bars = 2 }", &[half_a_cycle_over()]);
+    let join = format!("{TWO}[[transitions]]\nfrom = 'a'\nto = 'b'\nat = 'end'");
+    finds(Code::SeamStep, &join, &[pad(220.0, 0.3), pad(220.0, -0.3)]);
+    passes(&join, &[pad(220.0, 0.3), pad(330.0, 0.3)]);
+    passes(&format!("{ONE}overlap = '1 beat'"), &[half_a_cycle_over()]);
+    // A click on every beat is a hard attack, and no fault.
+    let mut clicks = pad(220.0, 0.3);
+    clicks.iter_mut().step_by(RATE / 2).for_each(|sample| *sample += 0.5);
+    passes(ONE, &[clicks]);
+}
+
+#[test]
+fn a_step_at_loop_points() {
+    let looped = |start: &str| format!("[segments.a]\nfile = 'a'\nloop = {{ start = '{start}', end = '3s' }}");
+    is_at(&finds(Code::SeamStep, &looped("1.002s"), &[pad(220.0, 0.3)]), "a", 3.0);
+    passes(&looped("1s"), &[pad(220.0, 0.3)]);
+}
+
+#[test]
+fn a_downbeat_on_both_sides_of_a_seam() {
+    is_at(&finds(Code::DoubledAttack, ONE, &[notes(120, 9, PASS + 20_000)]), "a", 4.0);
+    passes(ONE, &[notes(120, 8, PASS + 20_000)]);
+}
+
+#[test]
+fn layers_that_add_up_past_full_scale() {
+    let loud = [pad(220.0, 0.6), pad(330.0, 0.6)];
+    assert!(finds(Code::Clipping, TWO_LAYERS, &loud).message.contains("1.6 dB"));
+    passes(&format!("gain = '-2 dB'\n{TWO_LAYERS}"), &loud);
+    passes(&format!("limiter = true\n{TWO_LAYERS}"), &loud);
+    let when = |first: &str| {
+        let layers =
+            format!("layers.a = {{ file = 'a', when = '{first}' }}\nlayers.b = {{ file = 'b', when = 'x >= 0.5' }}");
+        format!("parameters.x = 0\n[segments.a]\nbars = 2\n{layers}")
+    };
+    finds(Code::Clipping, &when("x <= 0.5"), &loud);
+    passes(&when("x < 0.5"), &loud);
+}
+
+#[test]
+fn a_tail_that_adds_up_with_the_next_pass() {
+    let ringing = |level: f32| {
+        let tail =
+            pad(220.0, level).into_iter().take(RATE / 2).zip(0..).map(|(sample, at)| sample * 0.9995f32.powi(at));
+        [pad(220.0, level), tail.collect()].concat()
+    };
+    assert!(finds(Code::Clipping, ONE, &[ringing(0.6)]).message.contains("tail"));
+    passes(ONE, &[ringing(0.4)]);
+}
+
+#[test]
+fn a_jump_in_loudness() {
+    let audio = [scaled(music(), 0.1), music()];
+    assert!(finds(Code::LoudnessJump, TWO, &audio).message.contains("20 LU"));
+    passes(&format!("{TWO}[[transitions]]\nfade = '1 bar'"), &audio);
+    passes(TWO, &[scaled(music(), 0.5), music()]);
+}
+
+#[test]
+fn a_fade_in_that_covers_no_audio() {
+    let rule = |align: &str| format!("[[transitions]]\nto = 'b'\nfade_in = '1 beat'\nalign = '{align}'");
+    let finding = finds(Code::EmptyFade, &format!("{TWO}{}", rule("end")), &[music(), music()]);
+    is_at(&finding, "b", 0.0);
+    assert_eq!(finding.line, Some(4));
+    passes(&format!("{TWO}{}", rule("start")), &[music(), music()]);
+    let with_pickup = TWO.replace("file = 'b'", "file = 'b', pickup = '1 beat'");
+    passes(&format!("{with_pickup}{}", rule("end")), &[music(), notes(120, 9, PASS + RATE / 2)]);
+}
+
+#[test]
+fn a_segment_that_nothing_reaches() {
+    let three = format!("start = 'a'\n{TWO}segments.c = {{ bars = 2, file = 'a' }}\n[[transitions]]\nto = 'b'\n");
+    assert_eq!(finds(Code::Unreached, &three, &[music(), music()]).segment.as_deref(), Some("c"));
+    passes(&format!("{three}[[transitions]]\nfrom = 'b'\nto = 'c'"), &[music(), music()]);
+    passes(&format!("start = 'a'\n{TWO}"), &[music(), music()]);
+}
+
+#[test]
+fn a_rule_that_never_applies() {
+    let rules = |first: &str| format!("{TWO}[[transitions]]\nfrom = '{first}'\n[[transitions]]\nto = 'b'\nat = 'beat'");
+    let finding = finds(Code::DeadRule, &rules("a"), &[music(), music()]);
+    assert!(finding.line == Some(6) && finding.message.contains("line 4"), "{finding:?}");
+    passes(&rules("b"), &[music(), music()]);
+}
+
+#[test]
+fn a_wait_past_the_budget() {
+    assert!(
+        finds(Code::LongWait, &format!("wait_budget = '2s'\n{TWO}"), &[music(), music()]).message.contains("2.10 s")
+    );
+    passes(&format!("wait_budget = '2.1s'\n{TWO}"), &[music(), music()]);
+}
+
+#[test]
+fn a_load_slower_than_the_lead() {
+    struct Slow(MemoryFiles);
+    impl barline::Files for Slow {
+        fn open(&self, path: &str) -> std::io::Result<Box<dyn barline::ReadSeek + Send + Sync>> {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            self.0.open(path)
+        }
+    }
+    let codes = |lead: &str| {
+        let files = Slow(MemoryFiles::new().with("a", Audio::new(music(), 1, 48_000)));
+        let report =
+            check(&Score::parse(&format!("tempo = 120\nlead = '{lead}'\n{ONE}"), files).unwrap(), 48_000, |_, _| {});
+        assert!((8 * PASS as u64..8 * PASS as u64 + 64).contains(&report.memory));
+        report.findings.iter().map(|finding| finding.code).collect::<Vec<_>>()
+    };
+    assert_eq!(codes("10ms"), [Code::SlowLoad]);
+    assert_eq!(codes("60s"), []);
+}
+
+#[test]
+fn ask_2_waits_are_the_lead_and_up_to_one_step_of_the_grid() {
+    for (rule, expected) in [
+        ("at = 'bar'", [0.1, 1.1, 2.1]),
+        ("at = 'beat'", [0.1, 0.35, 0.6]),
+        ("at = 'now'", [0.1, 0.1, 0.1]),
+        ("at = 'end'", [0.1, 2.1, 4.1]),
+        ("at = '3 beats'", [0.1, 0.7875, 1.6]),
+        ("fade_out = '1 beat'\nalign = 'end'", [0.6, 1.6, 2.6]),
+    ] {
+        let waits =
+            report(&format!("{TWO}[[transitions]]\nto = 'b'\n{rule}"), &[music(), music()]).transitions[0].waits;
+        assert_eq!([waits.shortest, waits.mean, waits.longest], expected, "{rule}");
+    }
+}
