@@ -1,5 +1,6 @@
 //! A change of tempo, made on a clock's summed buses so that its layers stay in phase (STATE-2).
 
+mod analyser;
 mod attacks;
 mod phases;
 mod stretcher;

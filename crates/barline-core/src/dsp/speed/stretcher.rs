@@ -3,22 +3,16 @@
 //! The output is a sum of overlapping grains, a fixed hop apart. Each is read from where the map says, except near an
 //! attack: all the grains that hold one are read at speed 1 around it, so it sounds once, whole, on its mapped frame.
 //!
-//! No library serves. They follow a ratio and not a map of frames, use their platform's FFT and sines, and cannot
-//! start from a dry signal without a seam.
+//! It is written here because it must follow a map of frames and give the same bits on every platform. Of the
+//! libraries, Rubber Band is under the GPL and the binding of Signalsmith Stretch needs libclang to build.
 
-use std::f64::consts::PI;
-
+use super::analyser::{Analyser, OVERLAP};
 use super::attacks::Attacks;
 use super::phases::Phases;
 use super::{frame_to_read, pull_hop};
+use crate::dsp::Complexes;
 use crate::dsp::history::{History, Source};
-use crate::dsp::{Complexes, Fft};
 use crate::time::{Exact, Ratio, SpeedMap};
-
-/// How many grains sound at once.
-const OVERLAP: usize = 4;
-/// The sum of the squares of that many Hann windows.
-const WINDOW_SUM: f32 = 1.5;
 
 #[derive(Debug)]
 pub(super) struct Stretcher {
@@ -57,11 +51,11 @@ impl Stretcher {
         // A grain of 43 ms tells low notes apart, and is the longest that fits the look-ahead at half speed.
         let hop = (rate as usize * 512 / 48_000).max(pull_hop(rate));
         let analyser = Analyser::new(OVERLAP * hop);
-        let spectrum = || Complexes::zeros(analyser.fft.size());
+        let spectrum = || Complexes::zeros(analyser.size());
         Stretcher {
             rate,
             attacks: Attacks::new(rate),
-            phases: Phases::new(rate, analyser.fft.size(), hop),
+            phases: Phases::new(rate, analyser.size(), hop),
             grain: spectrum(),
             last: spectrum(),
             earlier: spectrum(),
@@ -86,12 +80,12 @@ impl Stretcher {
     }
 
     pub fn hop(&self) -> usize {
-        self.analyser.window.len() / OVERLAP
+        self.analyser.length() / OVERLAP
     }
 
     /// The frames of input that must be kept.
     pub fn history(&self) -> usize {
-        3 * self.analyser.window.len()
+        3 * self.analyser.length()
     }
 
     /// The most playing time that is read ahead of a hop's start.
@@ -140,7 +134,7 @@ impl Stretcher {
 
     /// Decides where the next grain is read from, and pulls what that takes.
     fn choose_reading(&mut self, map: &SpeedMap, input: &mut History, source: &mut Source) -> Reading {
-        let half = self.analyser.window.len() as i64 / 2;
+        let half = self.analyser.length() as i64 / 2;
         let clock_at = |played: i64| frame_to_read(map.clock_at(Exact::frames(played)));
         let played = self.next_grain + half;
         let mapped = clock_at(played);
@@ -168,7 +162,7 @@ impl Stretcher {
     }
 
     fn add_grain(&mut self, reading: &Reading, is_at_speed_one: bool, input: &History) {
-        let (length, hop) = (self.analyser.window.len(), self.hop() as i64);
+        let (length, hop) = (self.analyser.length(), self.hop() as i64);
         let start = reading.middle - length as i64 / 2;
         let last_start = std::mem::replace(&mut self.last_start, start);
         let jumps = start != last_start + hop;
@@ -204,7 +198,7 @@ impl Stretcher {
                 self.scratch.re.copy_from_slice(&self.grain.re);
                 self.scratch.im.copy_from_slice(&self.grain.im);
             } else {
-                analyse(&mut self.analyser.fft, &self.analyser.window, samples, &mut self.scratch);
+                self.analyser.analyse(samples, &mut self.scratch);
             }
             self.phases.apply(&mut self.scratch);
             self.analyser.add_spectrum(&mut self.scratch, sum);
@@ -220,51 +214,4 @@ fn departure(map: &SpeedMap, first: i64, end: i64) -> Option<i64> {
         .take_while(|&played| played < Exact::frames(end))
         .find(|&played| map.speed_at(map.clock_at(played)) != Ratio::ONE)
         .map(|played| played.ceil().0)
-}
-
-/// Turns audio into windowed spectra, and back.
-#[derive(Debug)]
-struct Analyser {
-    fft: Fft,
-    window: Vec<f32>,
-    mix: Vec<f32>,
-}
-
-impl Analyser {
-    fn new(length: usize) -> Analyser {
-        let hann = |index: usize| 0.5 - 0.5 * libm::cos(2.0 * PI * index as f64 / length as f64) as f32;
-        Analyser { fft: Fft::new(length), window: (0..length).map(hann).collect(), mix: vec![0.0; 2 * length] }
-    }
-
-    fn analyse_sum(&mut self, input: &History, start: i64, spectrum: &mut Complexes) {
-        input.read_sum(start, &mut self.mix);
-        analyse(&mut self.fft, &self.window, &self.mix, spectrum);
-    }
-
-    fn add_spectrum(&mut self, spectrum: &mut Complexes, sum: &mut [f32]) {
-        self.fft.inverse(spectrum);
-        let scale = 1.0 / (WINDOW_SUM * self.fft.size() as f32);
-        let frames = spectrum.re.iter().zip(&spectrum.im).zip(&self.window);
-        for (sum, ((left, right), weight)) in sum.as_chunks_mut::<2>().0.iter_mut().zip(frames) {
-            *sum = [sum[0] + left * (weight * scale), sum[1] + right * (weight * scale)];
-        }
-    }
-
-    fn add_unchanged(&self, samples: &[f32], sum: &mut [f32]) {
-        let frames = samples.as_chunks::<2>().0.iter().zip(&self.window);
-        for (sum, ([left, right], weight)) in sum.as_chunks_mut::<2>().0.iter_mut().zip(frames) {
-            let gain = weight * weight * (1.0 / WINDOW_SUM);
-            *sum = [sum[0] + left * gain, sum[1] + right * gain];
-        }
-    }
-}
-
-fn analyse(fft: &mut Fft, window: &[f32], samples: &[f32], spectrum: &mut Complexes) {
-    let frames = samples.as_chunks::<2>().0.iter().zip(window);
-    for ((re, im), ([left, right], weight)) in spectrum.re.iter_mut().zip(&mut spectrum.im).zip(frames) {
-        (*re, *im) = (left * weight, right * weight);
-    }
-    spectrum.re[window.len()..].fill(0.0);
-    spectrum.im[window.len()..].fill(0.0);
-    fft.forward(spectrum);
 }
