@@ -12,11 +12,11 @@ mod timing;
 use std::collections::{HashMap, HashSet};
 
 use barline_core::score::{self as model, BusId, Condition, CueId, GroupId, Id, Pick, SegmentId, Table, Target};
-use barline_core::time::{Duration, Grid};
+use barline_core::time::{Duration, Grid, Ratio};
 
 use super::condition;
 use super::document::{self, At, GridPhrase, Key, Name, Named, Phrase, ScoreKeys, entries, given};
-use super::limits::{self, CHECK_RATE, too_many};
+use super::limits::{self, too_many};
 use super::names::{Handle, Names};
 use super::notes::Notes;
 use super::source::{Item, Source, Span};
@@ -164,7 +164,8 @@ impl Compiler<'_> {
     fn lead(&self, lead: &At<document::Time>) -> Result<Duration> {
         let long_enough = match lead.0 {
             Duration::Frames(frames) => frames >= SHORTEST_LEAD_FRAMES,
-            time => time.frames(CHECK_RATE) >= Duration::millis(4).frames(CHECK_RATE),
+            Duration::Seconds(seconds) => seconds >= Ratio::new(4, 1000),
+            _ => false,
         };
         let help = "a cut ramps for 4 ms before its boundary; write `4ms` or more";
         if long_enough { Ok(lead.0) } else { Err(self.error(&lead.span, "`lead` is under 4 ms", help)) }

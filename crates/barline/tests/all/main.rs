@@ -7,3 +7,5 @@ mod disk;
 mod files;
 mod script;
 mod stores;
+mod score;
+mod values;
