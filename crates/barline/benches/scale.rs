@@ -17,7 +17,7 @@ static HEAP: PeakAlloc = PeakAlloc;
 
 const RATE: u32 = 48_000;
 
-/// Each segment has two files of its own, a `next`, a rule into it and a rule out of it.
+/// Each segment has two files, a `next`, a rule into it, a rule out of it, and a cue that makes its timing unique.
 fn score(segments: usize) -> (String, MemoryFiles) {
     let pluck = |frame: u32| {
         let time = (frame % (RATE / 2)) as f32 / RATE as f32;
@@ -29,7 +29,8 @@ fn score(segments: usize) -> (String, MemoryFiles) {
         let [next, other] = [1, 7].map(|step| (index + step) % segments);
         files.insert(&format!("{index}a.wav"), audio.clone()).insert(&format!("{index}b.wav"), audio.clone());
         let layers = format!("layers.a = '{index}a.wav'\nlayers.b = {{ file = '{index}b.wav', when = 'x > 0' }}");
-        let _ = writeln!(text, "[segments.s{index}]\nbars = 2\nnext = 's{next}'\n{layers}");
+        let _ =
+            writeln!(text, "[segments.s{index}]\nbars = 2\ncues.own = '{}ms'\nnext = 's{next}'\n{layers}", index + 1);
         let _ = writeln!(text, "[[transitions]]\nto = 's{index}'\nat = 'beat'");
         let _ = writeln!(text, "[[transitions]]\nfrom = 's{index}'\nto = 's{other}'\nfade = '1 beat'");
     }

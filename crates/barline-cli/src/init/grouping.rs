@@ -146,9 +146,10 @@ fn split_unknown(item: &Item, placed: &[Placed], rest: &[Item], is_subfolder: bo
     let peers = || rest.iter().filter(|other| same_length(item, other));
     // Bare instruments take in a few odd names, such as `shimmer`, but not a set of whole pieces.
     let bare = placed.iter().filter(|file| file.section.is_empty() && same_length(item, &file.item)).count();
+    let joins_bare = bare >= peers().count().max(2);
     let hosts = placed.iter().filter(|file| {
         let fits = same_length(item, &file.item) && item.words.starts_with(&file.section);
-        fits && names_a_layer(item, file.section.len()) && (!file.section.is_empty() || bare >= peers().count().max(2))
+        fits && names_a_layer(item, file.section.len()) && (!file.section.is_empty() || joins_bare)
     });
     if let Some(at) = hosts.map(|file| file.section.len()).max() {
         return at;

@@ -90,6 +90,12 @@ impl Envelope {
         self.seconds = self.seconds.max(other.seconds);
     }
 
+    /// The mean power between two times.
+    pub(super) fn power(&self, from: f64, to: f64) -> f32 {
+        let [from, to] = [from, to].map(|seconds| (seconds * READINGS as f64) as usize);
+        self.power.iter().take(to).skip(from).sum::<f32>() / to.saturating_sub(from).max(1) as f32
+    }
+
     pub(super) fn ending(&self) -> Ending {
         let level: Vec<f32> = self.power.windows(SMOOTHING).map(|span| span.iter().sum()).collect();
         // Each reading counts by its amplitude, so that silence does not lower the level of the body.

@@ -7,9 +7,15 @@ use std::collections::{HashMap, HashSet};
 
 use barline_core::arrangement::Arrangement;
 use barline_core::score::{Rule, RuleId, Scope, SegmentId};
+use barline_core::time::Exact;
 
 use super::joins::named;
-use super::waits::follower;
+use super::waits::{follower, waits};
+
+/// Past this many kinds of source, the mean wait of a rule from `any` is taken from a sample of them.
+const MOST_SOURCE_KINDS: usize = 32;
+/// The same for kinds of target, whose waits rise with their pickups and leads.
+const MOST_TARGET_KINDS: usize = 8;
 
 /// A pair of segments under one rule. `None` is silence.
 #[derive(Clone, Copy, Debug)]
@@ -26,27 +32,46 @@ pub(super) struct Routes<'a> {
     arrangement: &'a Arrangement,
     /// The segments that a rule from `any` can leave, since they have no rule for every target.
     sources: Kinds,
+    /// The segments that a rule from a named source to `any` can enter.
     targets: Kinds,
+    /// Those that the rule from `any` to `any` can, since they have no rule for every source.
+    open_targets: Kinds,
+    /// Rules that differ only in their target rank the sources alike, so they share one sample of them.
+    samples: HashMap<String, Vec<(usize, usize)>>,
+    /// The sides of the rules so far. A second rule with the same sides never applies.
+    taken: HashSet<(Scope, Scope)>,
 }
 
 impl<'a> Routes<'a> {
     /// The routes among the segments that a game asks for.
     pub(super) fn new(arrangement: &'a Arrangement, askable: &[SegmentId]) -> Routes<'a> {
         let score = &arrangement.score;
-        let closed: HashSet<Scope> =
-            score.rules.values().filter(|rule| rule.to == Scope::Any).map(|rule| rule.from).collect();
-        let open = askable.iter().filter(|&&id| !arrangement.scopes(Some(id)).any(|scope| closed.contains(&scope)));
+        let sides: HashSet<(Scope, Scope)> = score.rules.values().map(|rule| (rule.from, rule.to)).collect();
+        let without = |key: fn(Scope) -> (Scope, Scope)| {
+            let is_open = |id: &SegmentId| !arrangement.scopes(Some(*id)).any(|scope| sides.contains(&key(scope)));
+            askable.iter().copied().filter(is_open).collect::<Vec<_>>()
+        };
         let timing = |id: SegmentId| {
             let (segment, layout) = (&score.segments[id], &arrangement.segments[id]);
             let tempos = (segment.tempo, segment.meter, &segment.tempos, &segment.meters);
-            format!(
-                "{:?}",
-                (tempos, layout.end(), layout.loop_start, &layout.cues, arrangement.rule(Some(id), None).1.at)
-            )
+            let grid = arrangement.rule(Some(id), None).1.at;
+            format!("{:?}", (tempos, layout.end(), layout.loop_start, &layout.cues, grid))
         };
-        let sources = kinds(open, |id| (timing(id), follower(arrangement, id).map(timing)));
-        let targets = kinds(askable.iter(), |id| (arrangement.segments[id].pickup, arrangement.segments[id].lead));
-        Routes { arrangement, sources, targets }
+        let targets = |segments: &[SegmentId]| {
+            let mut kinds = kinds(segments, |id| approach(arrangement, id));
+            kinds.sort_by_key(|kind| approach(arrangement, kind[0]));
+            spread(kinds.len(), MOST_TARGET_KINDS).map(|place| kinds[place].clone()).collect()
+        };
+        Routes {
+            arrangement,
+            sources: kinds(&without(|from| (from, Scope::Any)), |id| {
+                (timing(id), follower(arrangement, id).map(timing))
+            }),
+            targets: targets(askable),
+            open_targets: targets(&without(|to| (Scope::Any, to))),
+            samples: HashMap::new(),
+            taken: HashSet::new(),
+        }
     }
 
     /// Each segment that a rule from `any` can leave.
@@ -56,18 +81,43 @@ impl<'a> Routes<'a> {
         open
     }
 
-    /// The routes of a rule; `id` is `None` for the default. There are none if it never applies to a segment.
-    pub(super) fn of(&self, id: Option<RuleId>, rule: &Rule) -> Vec<Route> {
-        let own = singly(named(&self.arrangement.score, &rule.from));
-        let sources = if rule.from == Scope::Any { &self.sources } else { &own };
-        sources.iter().flat_map(|kind| self.leaving(id, rule, kind)).collect()
+    /// The routes of each rule in turn; `id` is `None` for the default. One that never applies to a segment has none.
+    pub(super) fn of(&mut self, id: Option<RuleId>, rule: &Rule) -> Vec<Route> {
+        let arrangement = self.arrangement;
+        if !self.taken.insert((rule.from, rule.to)) {
+            return Vec::new();
+        }
+        if rule.from != Scope::Any {
+            return named(&arrangement.score, &rule.from)
+                .iter()
+                .flat_map(|&from| self.leaving(id, rule, &[from]))
+                .collect();
+        }
+        let entered: Vec<_> = named(&arrangement.score, &rule.to).iter().map(|&to| approach(arrangement, to)).collect();
+        let likeness = format!("{:?}", (Rule { to: Scope::Any, ..*rule }, entered));
+        let of_kind = |&(kind, weight): &(usize, usize)| {
+            self.leaving(id, rule, &self.sources[kind]).into_iter().map(move |route| Route { weight, ..route })
+        };
+        let sampled: Vec<Route> = self.samples.get(&likeness).into_iter().flatten().flat_map(of_kind).collect();
+        if sampled.iter().any(|route| route.weight > 0) {
+            return sampled;
+        }
+        let each: Vec<Vec<Route>> = self.sources.iter().map(|kind| self.leaving(id, rule, kind)).collect();
+        if each.len() > MOST_SOURCE_KINDS {
+            self.samples.insert(likeness, sample(arrangement, &self.sources, &each));
+        }
+        each.concat()
     }
 
     /// The routes of a rule from one kind of segment.
     pub(super) fn leaving(&self, id: Option<RuleId>, rule: &Rule, sources: &[SegmentId]) -> Vec<Route> {
         let arrangement = self.arrangement;
         let own = singly(named(&arrangement.score, &rule.to));
-        let targets = if rule.to == Scope::Any { &self.targets } else { &own };
+        let targets = match (rule.from, rule.to) {
+            (Scope::Any, Scope::Any) => &self.open_targets,
+            (_, Scope::Any) => &self.targets,
+            _ => &own,
+        };
         // Only a rule that names it on both sides is for restarting a segment.
         let restarts = matches!(rule.from, Scope::Segment(_)) && rule.from == rule.to;
         let route = |from: SegmentId, to: Option<SegmentId>| {
@@ -91,10 +141,35 @@ fn singly(segments: &[SegmentId]) -> Kinds {
     segments.iter().map(|&segment| vec![segment]).collect()
 }
 
-fn kinds<'s, Key: Eq + std::hash::Hash>(
-    segments: impl Iterator<Item = &'s SegmentId>,
-    key: impl Fn(SegmentId) -> Key,
-) -> Kinds {
+/// What a target adds to a wait.
+fn approach(arrangement: &Arrangement, target: SegmentId) -> (Exact, Exact) {
+    let layout = &arrangement.segments[target];
+    (layout.pickup + Exact::frames(layout.lead.max(arrangement.lead)), layout.pickup)
+}
+
+/// Up to `most` places spread evenly over a list, with its first and its last.
+fn spread(length: usize, most: usize) -> impl Iterator<Item = usize> {
+    let count = length.min(most);
+    (0..count).map(move |place| place * (length - 1) / (count - 1).max(1))
+}
+
+/// Kinds of source with their weights: a spread for the mean, and the slowest and the unmeasured for the longest wait.
+fn sample(arrangement: &Arrangement, sources: &Kinds, routes: &[Vec<Route>]) -> Vec<(usize, usize)> {
+    let longest = |routes: &[Route]| {
+        routes
+            .iter()
+            .map(|route| waits(arrangement, route.from, route.to).longest)
+            .reduce(f64::max)
+            .unwrap_or(f64::INFINITY)
+    };
+    let mut ranked: Vec<(f64, usize)> = routes.iter().map(|routes| longest(routes)).zip(0..).collect();
+    ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+    let slowest = ranked.iter().take(ranked.partition_point(|kind| kind.0.is_infinite()) + MOST_TARGET_KINDS);
+    let spread = spread(ranked.len(), MOST_SOURCE_KINDS).map(|place| (ranked[place].1, sources[ranked[place].1].len()));
+    slowest.map(|&(_, kind)| (kind, 0)).chain(spread).collect()
+}
+
+fn kinds<Key: Eq + std::hash::Hash>(segments: &[SegmentId], key: impl Fn(SegmentId) -> Key) -> Kinds {
     let (mut kinds, mut places) = (Kinds::new(), HashMap::new());
     for &segment in segments {
         let place = *places.entry(key(segment)).or_insert(kinds.len());

@@ -58,7 +58,7 @@ impl Checker<'_> {
 
     pub(super) fn judge_rules(&mut self) -> Vec<Response> {
         let score = &*self.arrangement.score;
-        let routes = Routes::new(self.arrangement, &self.askable());
+        let mut routes = Routes::new(self.arrangement, &self.askable());
         let mut responses = Vec::new();
         let mut idle: Vec<RuleId> = Vec::new();
         let mut working_lines = HashSet::new();
@@ -97,7 +97,8 @@ impl Checker<'_> {
             routes.iter().map(|route| (waits(self.arrangement, route.from, route.to), route)).collect();
         let (slowest, route) = each.iter().rev().max_by(|one, other| one.0.longest.total_cmp(&other.0.longest))?;
         let weight: usize = routes.iter().map(|route| route.weight).sum();
-        let mean = each.iter().map(|(waits, route)| waits.mean * route.weight as f64).sum::<f64>() / weight as f64;
+        let mean =
+            each.iter().map(|(waits, route)| waits.mean * route.weight as f64).sum::<f64>() / weight.max(1) as f64;
         let shortest = each.iter().map(|(waits, _)| waits.shortest).fold(f64::INFINITY, f64::min);
         Some(Response {
             from: self.scope_name(from),
@@ -215,6 +216,8 @@ impl Checker<'_> {
         if !has_routes || waiting.is_empty() {
             return;
         }
+        // A rule to `any` invites the game to ask for anything, unless `select` always has an answer.
+        let decides_alone = score.selections.iter().any(|line| line.when.is_none());
         let mut reached = vec![false; score.segments.len()];
         while let Some(id) = waiting.pop() {
             if std::mem::replace(&mut reached[id.index()], true) {
@@ -224,7 +227,7 @@ impl Checker<'_> {
             waiting.extend(groups.chain([&score.segments[id].next]).flatten().flat_map(|next| played(score, next)));
             let scopes = self.arrangement.scopes(Some(id)).chain([Scope::Any, Scope::Stop]);
             for rule in scopes.filter_map(|scope| leaving.remove(&scope)).flatten() {
-                if rule.to == Scope::Any && score.selections.is_empty() {
+                if rule.to == Scope::Any && !decides_alone {
                     return;
                 }
                 waiting.extend(named(score, &rule.to).iter().chain(&rule.via));

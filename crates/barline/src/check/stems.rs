@@ -120,7 +120,7 @@ impl Checker<'_> {
         let is_plain = segment.tempos.is_empty() && segment.meters.is_empty() && layout.pickup == Exact::ZERO;
         let whole = || stems.iter().filter(|stem| layout.layers[stem.take.layer].period.is_none());
         let Some(longest) = whole().max_by(|one, other| one.end.total_cmp(&other.end)) else { return false };
-        if !is_plain || (longest.end - longest.pass).abs() <= 1.5 * longest.frame {
+        if !is_plain || segment.loop_start.is_some() {
             return false;
         }
         let mut envelope = Envelope::default();
@@ -135,7 +135,9 @@ impl Checker<'_> {
         let is_exact = (bar_seconds(by_length, segment.meter) * bars - longest.end).abs() <= 1.5 * longest.frame;
         let is_near = |other: f64| other != tempo && (0.6..1.7).contains(&(other / tempo));
         let stated = strength(tempo).max(0.0);
-        let other = if is_exact && has_no_tail && is_near(by_length) && strength(by_length) >= stated - 0.1 {
+        let other = if (longest.end - longest.pass).abs() <= 1.5 * longest.frame {
+            None
+        } else if is_exact && has_no_tail && is_near(by_length) && strength(by_length) >= stated - 0.1 {
             Some(by_length)
         } else if stated < 0.15 {
             let fitting = proposals(&envelope, segment.meter).into_iter().filter(|other| f64::from(other.bars) == bars);
@@ -143,7 +145,10 @@ impl Checker<'_> {
         } else {
             None
         };
-        let Some(other) = other else { return false };
+        let Some(other) = other else {
+            self.judge_last_bar(longest, &envelope, bars);
+            return false;
+        };
         let message =
             format!("`{}` has {bars} bars at {other} BPM, and the score says {tempo}", self.path(longest.take));
         let finding = Finding::new(Code::OtherTempo, message, format!("set `tempo = {other}` on `{}`", segment.name));
@@ -152,6 +157,21 @@ impl Checker<'_> {
         // The seams of these files are wrong for the same reason.
         self.reported.extend(whole().map(|stem| (Code::OtherTempo, stem.take.file)));
         true
+    }
+
+    /// A phrase of 8 bars whose tail is counted as a ninth leaves a bar of near silence before whatever follows.
+    fn judge_last_bar(&mut self, stem: &Stem, envelope: &Envelope, bars: f64) {
+        let segment = &self.arrangement.score.segments[stem.take.segment];
+        let bar = stem.pass / bars;
+        let is_tail = envelope.power(stem.pass - bar / 2.0, stem.pass) < envelope.power(0.0, stem.pass) / 100.0;
+        let phrase = envelope.bars(bar).filter(|&music| music % 4 == 0 && f64::from(music) < bars && bars % 4.0 != 0.0);
+        if let Some(music) = phrase.filter(|_| is_tail && segment.next != Some(Target::Stop)) {
+            let message =
+                format!("the music of `{}` ends after bar {music}, and its pass goes on to {bars}", segment.name);
+            let fix = format!("set `bars = {music}`, so that the tail rings over what follows");
+            let finding = Finding::new(Code::SeamGap, message, fix);
+            self.report_in_file(stem.take, self.frames(bar * f64::from(music)), -bar..2.0 * bar, finding);
+        }
     }
 
     fn judge_length(&mut self, stem: &Stem, stems: &[Stem]) -> bool {
@@ -175,8 +195,12 @@ impl Checker<'_> {
             return true;
         }
         let is_last = segment.next == Some(Target::Stop);
-        let plays_on = (stem.ending.loud > stem.pass + 0.9 * bar && stem.is_cut_off)
-            || stem.ending.attack > stem.pass + bar / 2.0 && stem.ending.loud > stem.pass + bar / 2.0;
+        let pickup = self.seconds(layout.pickup.nearest().0);
+        let power = |from: f64, to: f64| stem.envelope.power(pickup + stem.pass + from, pickup + stem.pass + to);
+        // A tail has fallen well away by the second half of the next bar.
+        let holds_up = excess > 0.9 * bar && power(bar / 2.0, bar) > 0.4 * power(-stem.pass, 0.0).max(power(-bar, 0.0));
+        let plays_on =
+            holds_up || stem.ending.attack > stem.pass + bar / 2.0 && stem.ending.loud > stem.pass + bar / 2.0;
         let is_vast = excess >= 0.75 * stem.pass && excess >= 4.0 * bar;
         if is_last || !(plays_on || is_vast) || layout.layers[stem.take.layer].period > Some(layout.length) {
             return false;
@@ -184,7 +208,6 @@ impl Checker<'_> {
         let bars = if layout.has_grid { format!(" ({:.1} bars)", excess / bar) } else { String::new() };
         let message = format!("`{path}` runs {}{bars} past the end of its pass", time(excess));
         let (message, fix) = if stem.ending.audible < stem.pass + excess / 2.0 {
-            let pickup = self.seconds(layout.pickup.nearest().0);
             let fix = format!(
                 "trim it to {}, or state the longer `bars` if the rest is meant",
                 time(pickup + stem.ending.audible)

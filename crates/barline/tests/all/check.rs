@@ -152,6 +152,14 @@ fn silence_at_a_seam_or_a_join() {
 }
 
 #[test]
+fn a_tail_that_is_counted_as_a_bar() {
+    let audio = [notes(120, 16, 10 * RATE)];
+    let finding = finds(Code::SeamGap, &ONE.replace("bars = 2", "bars = 5"), &audio);
+    is_at(&finding, "a", 8.0);
+    passes(&ONE.replace("bars = 2", "bars = 4"), &audio);
+}
+
+#[test]
 fn a_step_at_a_seam_a_join_or_a_repeat() {
     let half_a_cycle_over = || pad(220.125, 0.3);
     is_at(&finds(Code::SeamStep, ONE, &[half_a_cycle_over()]), "a", 4.0);
@@ -283,4 +291,14 @@ fn ask_2_waits_are_the_lead_and_up_to_one_step_of_the_grid() {
             report(&format!("{TWO}[[transitions]]\nto = 'b'\n{rule}"), &[music(), music()]).transitions[0].waits;
         assert_eq!([waits.shortest, waits.mean, waits.longest], expected, "{rule}");
     }
+}
+
+#[test]
+fn the_slowest_of_many_segments_is_found_for_each_rule() {
+    let segments = (0..100).map(|index| format!("segments.s{index} = {{ bars = 1, tempo = {} }}\n", 60 + index));
+    let rules = (0..100).map(|index| format!("[[transitions]]\nto = 's{index}'\n"));
+    let transitions = report(&segments.chain(rules).collect::<String>(), &[]).transitions;
+    assert_eq!((transitions[0].slowest.as_str(), transitions[1].slowest.as_str()), ("s1", "s0"));
+    let mean = (60..160).map(|tempo| 0.1 + 120.0 / f64::from(tempo)).sum::<f64>() / 100.0;
+    assert!(transitions[1..100].iter().all(|row| row.waits.longest == 4.1 && (row.waits.mean - mean).abs() < 0.04));
 }
