@@ -1,11 +1,13 @@
 //! A score measured at one rate: everything that the planner looks up, worked out before the music starts.
 
+mod capacity;
 mod layout;
 mod rule_index;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use capacity::Capacity;
 pub use layout::{LayerLayout, Layout};
 use rule_index::RuleIndex;
 
@@ -77,6 +79,16 @@ impl Arrangement {
             stingers,
             score,
         }
+    }
+
+    /// The 2 ms over which the music ramps out for a pause, and in after it (STATE-1).
+    pub(crate) fn pause_ramp(&self) -> i64 {
+        self.ramp / 2
+    }
+
+    /// The 10 ms over which a gain moves, unless it is told otherwise (MIX-1).
+    pub(crate) fn smoothing(&self) -> i64 {
+        i64::from(self.rate.div_ceil(100))
     }
 
     /// The most specific rule between two segments, where `None` is silence (ASK-7).

@@ -6,7 +6,14 @@ pub mod arrangement;
 pub mod dsp;
 pub mod event;
 pub mod mix;
+pub mod outlook;
+mod plan;
+mod renderer;
 pub mod request;
+mod scheduler;
 pub mod score;
+mod sequencer;
 pub mod supply;
 pub mod time;
+
+pub use renderer::Renderer;

@@ -1,5 +1,7 @@
 //! What a game can ask for. Every request is plain data, so it can be queued, recorded and replayed.
 
+mod check;
+
 use crate::score::{
     BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, ParameterId, SegmentId, StingerId, Target,
 };
@@ -178,6 +180,8 @@ pub enum Request {
     Retry(SegmentId),
     /// Forgets interruptions, draws and where segments were left. A saved state starts with this.
     Forget,
+    /// Like `Go`, but committed at once, so that a pending transition survives it. A saved state uses this.
+    Jump(Go),
     /// Says where a segment was last left.
     LeftAt(SegmentId, Position),
     /// Says what a choice has drawn so far.

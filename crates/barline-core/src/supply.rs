@@ -1,6 +1,10 @@
 //! How audio reaches the renderer: in chunks, by position, from a [`Store`].
 
+mod watch;
+
 use std::sync::Arc;
+
+pub(crate) use watch::{Readiness, Supply, Trouble};
 
 use crate::score::{FileId, SegmentId, SoundId};
 use crate::time::{Exact, Frame};

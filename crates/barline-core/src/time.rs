@@ -9,6 +9,7 @@ mod ratio;
 mod speed_map;
 mod tempo;
 mod timeline;
+mod transport;
 
 pub use duration::{Duration, Position};
 pub use exact::Exact;
@@ -19,3 +20,4 @@ pub use ratio::Ratio;
 pub use speed_map::SpeedMap;
 pub use tempo::{Tempo, Ticks};
 pub use timeline::{BarBeat, TempoChange, Timeline};
+pub use transport::{Stamp, Transport};

@@ -39,6 +39,13 @@ pub struct LayerLayout {
     pub period: Option<Exact>,
 }
 
+impl LayerLayout {
+    /// Which repeat of the layer is playing at a time, counted from 0.
+    pub fn repeat_at(&self, time: Exact) -> i64 {
+        self.period.map_or(0, |period| (time + Exact::HALF - Exact::INSTANT).count(period).max(0))
+    }
+}
+
 impl Layout {
     pub(super) fn new(id: SegmentId, segment: &Segment, rate: u32, sounds: &mut Sounds<'_>) -> Layout {
         let timeline = segment.timeline(rate);
@@ -81,13 +88,25 @@ impl Layout {
 
     /// The first point of a grid that is not before `from`, with steps counted from `origin`. It may be past the end.
     pub fn next_on_grid(&self, grid: Grid, origin: Exact, from: Exact) -> Option<Exact> {
-        let cues = || self.cues[self.cues.partition_point(|cue| cue.0 + Exact::TOLERANCE < from)..].iter();
         match grid {
             Grid::End => None,
-            Grid::AnyCue => cues().next().map(|cue| cue.0),
-            Grid::Cue(name) => cues().find(|cue| cue.1 == name).map(|cue| cue.0),
+            Grid::AnyCue => self.cues_from(from).next().map(|cue| cue.0),
+            Grid::Cue(name) => self.cues_from(from).find(|cue| cue.1 == name).map(|cue| cue.0),
             _ => self.timeline.next_step(grid, origin, from),
         }
+    }
+
+    /// The cues that are not before a time.
+    pub fn cues_from(&self, from: Exact) -> impl Iterator<Item = (Exact, CueId)> {
+        self.cues[self.cues.partition_point(|cue| cue.0 + Exact::TOLERANCE < from)..].iter().copied()
+    }
+
+    /// The time here that has the bar and beat of a time in another segment. With no bars, it is the same time.
+    pub fn same_position(&self, other: &Layout, time: Exact) -> Exact {
+        if !self.has_grid || !other.has_grid || self.timeline.is_plainly(&other.timeline) {
+            return time;
+        }
+        self.timeline.locate(other.timeline.position_at(time))
     }
 
     /// Whether every frame is on a grid here, as it is for beats and bars in music that has none.

@@ -39,6 +39,30 @@ impl Ramp {
         Ramp { start, end, from, to, curve }
     }
 
+    /// A straight line.
+    pub const fn linear(start: Frame, end: Frame, from: f32, to: f32) -> Ramp {
+        Ramp::new(start, end, from, to, Curve::Linear)
+    }
+
+    /// A straight line from wherever this ramp is on a frame to another gain, so many frames later.
+    pub fn towards(&self, gain: f32, now: Frame, frames: i64) -> Ramp {
+        Ramp::linear(now, now + frames, self.value_at(now), gain)
+    }
+
+    /// Whether the gain changes from this frame to the next, other than by a step.
+    pub fn is_moving_at(&self, frame: Frame) -> bool {
+        self.start <= frame && frame < self.end && self.from != self.to
+    }
+
+    /// The next frame on which it starts or stops moving.
+    pub fn edge_after(&self, frame: Frame) -> Frame {
+        match frame {
+            _ if frame >= self.end || self.from == self.to => Frame::NEVER,
+            _ if frame < self.start => self.start.min(self.end),
+            _ => self.end,
+        }
+    }
+
     /// The gain on one frame.
     pub fn value_at(&self, frame: Frame) -> f32 {
         if frame >= self.end {

@@ -202,6 +202,11 @@ impl Timeline {
         }
     }
 
+    /// Whether two timelines have one tempo and one meter between them.
+    pub(crate) fn is_plainly(&self, other: &Timeline) -> bool {
+        self.tempos.len() == 1 && self.meters.len() == 1 && self == other
+    }
+
     /// The tempo written just after a time.
     pub fn tempo_at(&self, time: Exact) -> Tempo {
         self.tempo_span_at(time).tempo

@@ -1,0 +1,69 @@
+//! Requests whose stamps are still to come.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use crate::request::{Request, Ticket};
+use crate::time::Frame;
+
+struct Waiting {
+    /// The stamp, then the order of arrival (ASK-1).
+    key: (Frame, u64),
+    ticket: Ticket,
+    request: Request,
+}
+
+impl Ord for Waiting {
+    fn cmp(&self, other: &Waiting) -> Ordering {
+        other.key.cmp(&self.key)
+    }
+}
+
+impl PartialOrd for Waiting {
+    fn partial_cmp(&self, other: &Waiting) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Waiting {
+    fn eq(&self, other: &Waiting) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Waiting {}
+
+pub(super) struct Queue {
+    waiting: BinaryHeap<Waiting>,
+    arrivals: u64,
+}
+
+impl Queue {
+    pub fn new(capacity: usize) -> Queue {
+        Queue { waiting: BinaryHeap::with_capacity(capacity), arrivals: 0 }
+    }
+
+    /// Gives whether there was room.
+    pub fn push(&mut self, stamp: Frame, ticket: Ticket, request: Request) -> bool {
+        let has_room = self.waiting.len() < self.waiting.capacity();
+        if has_room {
+            self.arrivals += 1;
+            self.waiting.push(Waiting { key: (stamp, self.arrivals), ticket, request });
+        }
+        has_room
+    }
+
+    pub fn next_stamp(&self) -> Frame {
+        self.waiting.peek().map_or(Frame::NEVER, |first| first.key.0)
+    }
+
+    pub fn pop_due(&mut self, now: Frame) -> Option<(Ticket, Request)> {
+        (self.next_stamp() <= now).then(|| self.waiting.pop()).flatten().map(|due| (due.ticket, due.request))
+    }
+
+    pub fn remove(&mut self, ticket: Ticket) -> Option<Request> {
+        let request = self.waiting.iter().find(|waiting| waiting.ticket == ticket)?.request;
+        self.waiting.retain(|waiting| waiting.ticket != ticket);
+        Some(request)
+    }
+}
