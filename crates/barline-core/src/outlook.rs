@@ -79,6 +79,19 @@ pub struct Outlook {
     pub(crate) layers: Vec<LayerStatus>,
     pub(crate) clocks: Vec<NamedClock>,
     pub(crate) desk: Desk,
+    capacity: Capacity,
+}
+
+/// A clone has the same room to spare, which a derived one would not.
+impl Clone for Outlook {
+    fn clone(&self) -> Outlook {
+        let mut clone = Outlook::new(self.arrangement.clone(), &self.capacity);
+        clone.course.copy_from(&self.course);
+        clone.values.copy_from(&self.values);
+        clone.layers.extend_from_slice(&self.layers);
+        clone.clocks.extend_from_slice(&self.clocks);
+        Outlook { heard: self.heard, pending: self.pending, plan: self.plan, desk: self.desk.clone(), ..clone }
+    }
 }
 
 impl Outlook {
@@ -95,18 +108,8 @@ impl Outlook {
             layers: Vec::with_capacity(capacity.layers),
             clocks: Vec::with_capacity(capacity.clocks),
             desk: Desk::default(),
+            capacity: *capacity,
         }
-    }
-
-    /// Makes this a copy of another, without allocating.
-    pub fn copy_from(&mut self, other: &Outlook) {
-        self.arrangement.clone_from(&other.arrangement);
-        self.course.copy_from(&other.course);
-        self.values.copy_from(&other.values);
-        (self.heard, self.pending, self.plan) = (other.heard, other.pending, other.plan);
-        self.layers.clone_from(&other.layers);
-        self.clocks.clone_from(&other.clocks);
-        self.desk.clone_from(&other.desk);
     }
 
     fn planner(&self, output: Frame) -> Planner<'_> {
@@ -141,7 +144,8 @@ impl Outlook {
         match clock {
             Clock::Named(id) => self.clocks.get(id.index()).map_or_else(Playhead::default, |clock| {
                 let time = clock.time_at(frame.into());
-                let playhead = on(self.arrangement.clocks.get(id), time - clock.origin, clock.map.speed_at(time).to_f64());
+                let playhead =
+                    on(self.arrangement.clocks.get(id), time - clock.origin, clock.map.speed_at(time).to_f64());
                 Playhead { is_paused: !clock.is_running(), ..playhead }
             }),
             Clock::Score => {
@@ -167,7 +171,10 @@ impl Outlook {
             }
             Clock::Score => {
                 let pass = self.pass_at(now).0;
-                Some(self.planner(now).output_at(pass.origin + pass.layout(&self.arrangement)?.timeline.locate(position)))
+                Some(
+                    self.planner(now)
+                        .output_at(pass.origin + pass.layout(&self.arrangement)?.timeline.locate(position)),
+                )
             }
         }
     }
@@ -207,7 +214,9 @@ impl Outlook {
     }
 
     /// The layers of the segment that is playing, in the score's order.
-    pub fn layers(&self) -> &[LayerStatus] {
-        &self.layers
+    pub fn layers(&self) -> impl Iterator<Item = (&str, LayerStatus)> {
+        let written =
+            self.heard[1].route.segment.map_or(&[][..], |segment| &self.arrangement.score.segments[segment].layers);
+        written.iter().map(|layer| layer.name.as_str()).zip(self.layers.iter().copied())
     }
 }

@@ -52,7 +52,13 @@ struct Engine {
 
 impl Renderer {
     /// A renderer at frame 0, with room for up to `outputs` separate stereo outputs.
-    pub fn new(arrangement: Arc<Arrangement>, store: Box<dyn Store>, capacity: &Capacity, outputs: usize, kernel: Kernel) -> Renderer {
+    pub fn new(
+        arrangement: Arc<Arrangement>,
+        store: Box<dyn Store>,
+        capacity: &Capacity,
+        outputs: usize,
+        kernel: Kernel,
+    ) -> Renderer {
         let mut sequencer = Sequencer::new(Arc::clone(&arrangement), capacity, kernel);
         let limiter = Limiter::new(arrangement.rate);
         let engine = Engine {
@@ -85,7 +91,8 @@ impl Renderer {
         self.is_limited |= ceiling.is_some();
         match outputs {
             [only] if self.is_limited => {
-                self.limiter.render(ceiling.unwrap_or(f32::MAX), only, &mut |ahead| self.engine.render(&mut [ahead], tell));
+                self.limiter
+                    .render(ceiling.unwrap_or(f32::MAX), only, &mut |ahead| self.engine.render(&mut [ahead], tell));
             }
             _ => self.engine.render(outputs, tell),
         }
@@ -128,7 +135,8 @@ impl Engine {
             let io = &mut Io { supply: &mut self.supply, tell };
             let scheduled = self.scheduler.advance(self.now, &mut self.sequencer, io);
             let (played, is_running, steady_until) = self.sequencer.course.transport.stretch_at(self.now);
-            let edges = [scheduled, steady_until, self.queue.next_stamp(), self.supplied.1, self.supply.next_rehearsed()];
+            let edges =
+                [scheduled, steady_until, self.queue.next_stamp(), self.supplied.1, self.supply.next_rehearsed()];
             let until = edges.into_iter().fold(self.now + (frames - at) as i64, Frame::min).max(self.now + 1);
             let range = at..at + (until - self.now) as usize;
             if is_running {
@@ -144,7 +152,13 @@ impl Engine {
         }
     }
 
-    fn render_score(&mut self, played: Frame, outputs: &mut [&mut [f32]], range: Range<usize>, tell: &mut dyn FnMut(Event)) {
+    fn render_score(
+        &mut self,
+        played: Frame,
+        outputs: &mut [&mut [f32]],
+        range: Range<usize>,
+        tell: &mut dyn FnMut(Event),
+    ) {
         let (io, end) = (&mut Io { supply: &mut self.supply, tell }, played + range.len() as i64);
         if self.sequencer.is_at_another_speed() {
             if !self.speed.is_engaged() {
@@ -163,7 +177,11 @@ impl Engine {
         // The music ramps down to each point at which it is held, and up from it (STATE-1).
         let half = self.arrangement.pause_ramp();
         for hold in self.sequencer.course.transport.holds().filter(|&hold| hold - half < end && played < hold + half) {
-            let ramp = if played < hold { Ramp::linear(hold - half, hold, 1.0, 0.0) } else { Ramp::linear(hold, hold + half, 0.0, 1.0) };
+            let ramp = if played < hold {
+                Ramp::linear(hold - half, hold, 1.0, 0.0)
+            } else {
+                Ramp::linear(hold, hold + half, 0.0, 1.0)
+            };
             self.scale(outputs, &range, played, &ramp);
         }
     }

@@ -112,7 +112,13 @@ impl Scheduler {
     }
 
     /// Gives a request another time. If that cannot be met, it keeps the old one (CLOCK-2).
-    pub fn reschedule(&mut self, moved: Ticket, when: When, sequencer: &Sequencer, io: &mut Io<'_>) -> Result<(), Reason> {
+    pub fn reschedule(
+        &mut self,
+        moved: Ticket,
+        when: When,
+        sequencer: &Sequencer,
+        io: &mut Io<'_>,
+    ) -> Result<(), Reason> {
         let place = self.place_of(moved).ok_or(Reason::TooLate)?;
         let old = self.booked[place];
         self.booked[place] = Booked { booking: old.booking, ..self.place(moved, old.request, when, sequencer)? };
@@ -136,7 +142,14 @@ impl Scheduler {
         let lead_in = LeadIn::new(0, if is_stop { sequencer.arrangement.ramp } else { 0 });
         let stamp = sequencer.course.transport.stamp(self.now);
         let mut appointment = Appointment { grid: Grid::Now, count_from: CountFrom::Start, stamp, lead_in };
-        let at = |frame: Frame| Boundary { time: frame.into(), bar_beat: None, grid: Grid::Now, lead: 0, lead_in, skipped: None };
+        let at = |frame: Frame| Boundary {
+            time: frame.into(),
+            bar_beat: None,
+            grid: Grid::Now,
+            lead: 0,
+            lead_in,
+            skipped: None,
+        };
         let (clock, boundary) = match when {
             When::Now => (None, at(self.now + lead_in.commit)),
             When::Frame(frame) if frame < self.now + lead_in.commit => return Err(Reason::TooLate),
@@ -150,7 +163,16 @@ impl Scheduler {
                 (Some(clock), boundary.ok_or(Reason::OutOfRange)?)
             }
         };
-        Ok(Booked { ticket, request, clock, appointment, boundary, booking: Booking::default(), is_answered: false, is_done: false })
+        Ok(Booked {
+            ticket,
+            request,
+            clock,
+            appointment,
+            boundary,
+            booking: Booking::default(),
+            is_answered: false,
+            is_done: false,
+        })
     }
 
     /// The output time of a time on a clock, unless that clock is held before it.
@@ -165,7 +187,8 @@ impl Scheduler {
 
     fn due_of(&self, booked: &Booked, sequencer: &Sequencer) -> Frame {
         let early = if booked.is_done { 0 } else { booked.boundary.lead_in.commit };
-        self.output_at(booked.clock, booked.boundary.time, sequencer).map_or(Frame::NEVER, |time| time.nearest() - early)
+        self.output_at(booked.clock, booked.boundary.time, sequencer)
+            .map_or(Frame::NEVER, |time| time.nearest() - early)
     }
 
     fn report(&mut self, place: usize, sequencer: &Sequencer, io: &mut Io<'_>) {
@@ -173,7 +196,9 @@ impl Scheduler {
         let frame = |time| self.output_at(booked.clock, time, sequencer).map(Exact::nearest);
         let kind = match frame(booked.boundary.time) {
             _ if booked.is_answered => None,
-            Some(_) => booked.booking.update(booked.boundary.landing(booked.appointment.stamp, |time| frame(time).unwrap_or(self.now))),
+            Some(_) => booked
+                .booking
+                .update(booked.boundary.landing(booked.appointment.stamp, |time| frame(time).unwrap_or(self.now))),
             None => (booked.appointment.stamp.output == self.now).then_some(EventKind::Waiting(Reason::ClockStopped)),
         };
         if let Some(kind) = kind {

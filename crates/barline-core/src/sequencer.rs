@@ -22,8 +22,8 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-pub(crate) use announce::{Booking, Io};
 use announce::Announcements;
+pub(crate) use announce::{Booking, Io};
 use marks::Marks;
 use parameters::Parameters;
 use pending::Pending;

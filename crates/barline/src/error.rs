@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Limit,
     /// The queue of requests is full. Nothing was asked; try again after the renderer has run.
     QueueFull,
+    /// The renderer has been dropped, so nothing more can be asked.
+    Closed,
     /// An output device cannot be found or opened.
     Device,
 }

@@ -2,6 +2,8 @@
 
 pub use barline_core as core;
 
+pub use crate::conductor::parse_state;
+pub use crate::engine::{Loading, arrange, assemble};
 pub use crate::error::Escaped;
 pub use crate::files::read_whole;
 #[cfg(feature = "schema")]

@@ -3,18 +3,36 @@
 mod audio;
 #[cfg(feature = "check")]
 mod check;
+mod clocks;
+mod conductor;
+mod engine;
 mod error;
 mod files;
 #[doc(hidden)]
 pub mod internal;
 mod loader;
+mod offline;
+mod renderer;
 mod report;
 mod score;
 pub mod script;
+mod settings;
 mod text;
 
 pub use audio::Audio;
+pub use barline_core::event::{Event, EventKind, Landing, Mark, Merge, Outage, Reason, Skipped, Subject};
+pub use barline_core::outlook::{LayerStatus, Pending, Playhead};
+pub use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
+pub use barline_core::score::{BusId, ChoiceId, ClipId, ClockId, CueId, Draws, Enter, FileId, GroupId, Id};
+pub use barline_core::score::{ParameterId, RuleId, SegmentId, StingerId, Target};
+pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Tempo};
+pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
+pub use conductor::Conductor;
+pub use engine::start;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, Folder, MemoryFiles, ReadSeek};
+pub use offline::{Offline, ScriptPlayer};
+pub use renderer::Renderer;
 pub use score::{Handle, Score, build};
 pub use script::Script;
+pub use settings::Settings;

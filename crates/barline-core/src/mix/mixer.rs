@@ -111,7 +111,8 @@ impl Mixer {
     fn sum(&mut self, first: Frame, out: &mut [f32], takes: impl Fn(BusId) -> bool) {
         for batch in self.audible.chunks(BATCH) {
             let voices = batch.iter().map(|&place| &self.voices[place]).filter(|voice| takes(voice.bus));
-            let stems: ArrayVec<Stem<'_>, BATCH> = voices.filter_map(|voice| voice.stem(first, out.len() / 2)).collect();
+            let stems: ArrayVec<Stem<'_>, BATCH> =
+                voices.filter_map(|voice| voice.stem(first, out.len() / 2)).collect();
             self.kernel.mix(out, first, &stems, &mut self.scratch);
         }
     }
@@ -144,7 +145,8 @@ impl Mixer {
 
     /// The music goes as low as the deepest duck that is sounding, and comes back when that ends (MIX-3).
     fn follow_ducking(&mut self, now: Frame) {
-        let sounding = self.voices.iter().filter(|voice| voice.ducking.is_some() && voice.from <= now && now < voice.until());
+        let sounding =
+            self.voices.iter().filter(|voice| voice.ducking.is_some() && voice.from <= now && now < voice.until());
         let deepest = sounding.filter_map(|voice| voice.ducking).min_by(|a, b| a.gain.total_cmp(&b.gain));
         let gain = deepest.map_or(1.0, |ducking| ducking.gain);
         if gain != self.duck.to {

@@ -165,7 +165,13 @@ impl Voice {
     }
 
     /// Works out its gain and its audio from `now` to its next edge. `shared` are the ramps of its bus and the duck.
-    pub(super) fn settle(&mut self, now: Frame, shared: [Ramp; 2], ramp: i64, supply: &mut Supply) -> Option<EventKind> {
+    pub(super) fn settle(
+        &mut self,
+        now: Frame,
+        shared: [Ramp; 2],
+        ramp: i64,
+        supply: &mut Supply,
+    ) -> Option<EventKind> {
         self.steady = 0.0;
         if now < self.from {
             self.edge = self.from.min(self.faded_at());

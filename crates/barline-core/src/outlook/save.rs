@@ -13,7 +13,8 @@ impl Outlook {
         let (score, memory, transport) = (&self.arrangement.score, &self.course.memory, &self.course.transport);
         let (pass, time) = self.pass_at(frame);
         let values = self.values.iter().filter(|(id, _)| !score.parameters[*id].retired);
-        let mut requests: Vec<Request> = values.map(|(id, &value)| Request::Set(id, value, Some(Duration::ZERO))).collect();
+        let mut requests: Vec<Request> =
+            values.map(|(id, &value)| Request::Set(id, value, Some(Duration::ZERO))).collect();
         requests.push(Request::Forget);
         requests.push(Request::Speed(transport.speed.final_speed(), Grid::Now, Duration::ZERO));
         requests.push(Request::Gain(Fader::Master, self.desk.master.to, When::Now, None));

@@ -73,7 +73,9 @@ impl<'a> Forecast<'a> {
             (choice, score.choices[choice].draw(score.seed, before))
         });
         match group.members.values.get(draw.map_or(0, |draw| draw.1.last as usize)) {
-            Some(&member) => Route { group: Some(id), drawn: drawn + u32::from(is_fresh), draw, ..self.segment(member) },
+            Some(&member) => {
+                Route { group: Some(id), drawn: drawn + u32::from(is_fresh), draw, ..self.segment(member) }
+            }
             None => Route::default(),
         }
     }
@@ -92,7 +94,9 @@ impl<'a> Forecast<'a> {
         let written = written.or_else(|| self.after_round(route.group?, route.drawn));
         Some(match (route.leads_to, written, route.group) {
             (Some(go), ..) => self.entered(&go, route.claim, Arrival::Next),
-            _ if route.plays > 1 && !segment.retired => self.joined(Route { plays: route.plays - 1, draw: None, ..route }),
+            _ if route.plays > 1 && !segment.retired => {
+                self.joined(Route { plays: route.plays - 1, draw: None, ..route })
+            }
             (_, Some(Target::Return), _) => self.returned(),
             (_, Some(target), _) => self.joined(self.written(target)),
             (_, None, Some(group)) => self.joined(Route { claim: route.claim, ..self.member(group, route.drawn) }),

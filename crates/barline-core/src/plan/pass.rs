@@ -83,7 +83,13 @@ pub struct Pass {
 
 impl Pass {
     /// The pass that is at `position` on the boundary `start`.
-    pub(crate) fn new(arrangement: &Arrangement, route: Route, arrival: Arrival, start: Exact, position: Exact) -> Pass {
+    pub(crate) fn new(
+        arrangement: &Arrangement,
+        route: Route,
+        arrival: Arrival,
+        start: Exact,
+        position: Exact,
+    ) -> Pass {
         let origin = start - position;
         let end = route.segment.map_or(Exact::NEVER, |segment| origin + arrangement.segments[segment].end());
         Pass { route, arrival, origin, start, end }

@@ -182,20 +182,24 @@ impl<'a> Draft<'a> {
     fn new(planner: Planner<'a>, go: &Go, target: Route, leaving: Pass, grid: Option<Grid>) -> Draft<'a> {
         let arrangement = planner.arrangement;
         let (rule_id, &written) = arrangement.rule(leaving.route.segment, target.segment);
-        let mut rule = Rule {
-            at: grid.or(go.at).unwrap_or(written.at),
-            enter: go.enter.unwrap_or(written.enter),
-            ..written
-        };
+        let mut rule =
+            Rule { at: grid.or(go.at).unwrap_or(written.at), enter: go.enter.unwrap_or(written.enter), ..written };
         if let Some(fade) = go.fade {
             let fade = Some(fade);
             rule = Rule { fade_in: fade, fade_out: fade, fade_in_is_shared: true, overlap: Duration::ZERO, ..rule };
         }
         let mut route = target;
         let is_apart = |bridge| Some(bridge) != leaving.route.segment && Some(bridge) != target.segment;
-        if let Some(bridge) = rule.via.filter(|&bridge| !go.direct && leaving.route.segment.is_some() && is_apart(bridge)) {
+        if let Some(bridge) =
+            rule.via.filter(|&bridge| !go.direct && leaving.route.segment.is_some() && is_apart(bridge))
+        {
             let enter = Some(rule.enter).filter(|&enter| enter != Enter::SamePosition);
-            route = Route { segment: Some(bridge), leads_to: Some(Go { enter, ..*go }), claim: target.claim, ..Route::default() };
+            route = Route {
+                segment: Some(bridge),
+                leads_to: Some(Go { enter, ..*go }),
+                claim: target.claim,
+                ..Route::default()
+            };
             rule.enter = Enter::Start;
         }
         let overlap = leaving.layout(arrangement).filter(|_| rule.at == Grid::End).map_or(Exact::ZERO, |layout| {
@@ -241,12 +245,14 @@ impl<'a> Draft<'a> {
         let pickup = frame - entering.pickup(arrangement);
         let from_music = self.leaving.route.segment.is_some();
         let measured_in = if self.rule.fade_in_is_shared && from_music { &self.leaving } else { entering };
-        let fade_in = entering.route.segment.and(self.span(self.rule.fade_in, measured_in, time)).map(|(start, end)| {
-            // A fade-in that would hide a pickup begins with it (SOUND-5).
-            let early = (start - pickup).max(0);
-            let end = if self.rule.align == Align::Start && self.overlap == Exact::ZERO { end - early } else { end };
-            Ramp::new(start - early, end, 0.0, 1.0, self.rule.curve)
-        });
+        let fade_in =
+            entering.route.segment.and(self.span(self.rule.fade_in, measured_in, time)).map(|(start, end)| {
+                // A fade-in that would hide a pickup begins with it (SOUND-5).
+                let early = (start - pickup).max(0);
+                let end =
+                    if self.rule.align == Align::Start && self.overlap == Exact::ZERO { end - early } else { end };
+                Ramp::new(start - early, end, 0.0, 1.0, self.rule.curve)
+            });
         let departure = self.departure(entering);
         let fade_out = departure.ramp().filter(|_| !matches!(departure, Departure::Cut(_)));
         let audible = [fade_in, fade_out].into_iter().flatten().fold(pickup, |first, fade| first.min(fade.start));

@@ -1,6 +1,6 @@
 //! What the renderer makes sure of before it trusts a request.
 
-use super::{Clock, Fader, Go, Request, When};
+use super::{Clock, Fader, Go, Request, Ticket, When};
 use crate::event::{Reason, Subject};
 use crate::score::{ParameterKind, Score, Target};
 
@@ -13,11 +13,25 @@ impl Request {
         match *self {
             Request::Go(go) | Request::Push(go, _) | Request::Jump(go) => Subject::Music(go.target),
             Request::Stinger(stinger, _) => Subject::Stinger(stinger),
-            Request::Play(clip, ..) | Request::StopClip(clip, _) | Request::Gain(Fader::Clip(clip), ..) => Subject::Clip(clip),
+            Request::Play(clip, ..) | Request::StopClip(clip, _) | Request::Gain(Fader::Clip(clip), ..) => {
+                Subject::Clip(clip)
+            }
             Request::Tempo(clock, ..) | Request::Subscribe(clock, ..) => Subject::Clock(clock),
             Request::Speed(..) => Subject::Clock(Clock::Score),
-            Request::StartClock(id, _) | Request::StopClock(id, _) | Request::ResetClock(id, _) => Subject::Clock(id.into()),
+            Request::StartClock(id, _) | Request::StopClock(id, _) | Request::ResetClock(id, _) => {
+                Subject::Clock(id.into())
+            }
             _ => Subject::None,
+        }
+    }
+
+    /// The other request that this one names, if it names one.
+    #[doc(hidden)]
+    pub fn ticket_mut(&mut self) -> Option<&mut Ticket> {
+        use Request::{Gain, Move, StopVoice, Withdraw};
+        match self {
+            Withdraw(ticket) | Move(ticket, _) | StopVoice(ticket, _) | Gain(Fader::Voice(ticket), ..) => Some(ticket),
+            _ => None,
         }
     }
 
@@ -60,10 +74,14 @@ impl Request {
             Request::Stinger(id, _) => score.stingers.get(id).is_some_and(|stinger| !stinger.retired),
             Request::Tempo(on, ..) | Request::Subscribe(on, ..) => clock(on),
             Request::Gain(Fader::Bus(id), _, at, _) => bus(id) && when(at),
-            Request::Gain(Fader::Clip(id), _, at, _) | Request::Play(id, at, _) | Request::StopClip(id, at) => clip(id) && when(at),
+            Request::Gain(Fader::Clip(id), _, at, _) | Request::Play(id, at, _) | Request::StopClip(id, at) => {
+                clip(id) && when(at)
+            }
             Request::Gain(_, _, at, _) | Request::StopVoice(_, at) | Request::Move(_, at) => when(at),
             Request::Mute(id, _) | Request::Solo(id, _) => bus(id),
-            Request::StartClock(id, at) | Request::StopClock(id, at) | Request::ResetClock(id, at) => clock(id.into()) && when(at),
+            Request::StartClock(id, at) | Request::StopClock(id, at) | Request::ResetClock(id, at) => {
+                clock(id.into()) && when(at)
+            }
             Request::Cold(id, _) | Request::Missing(id) | Request::Retry(id) | Request::LeftAt(id, _) => segment(id),
             Request::Drawn(id, _) => score.choices.get(id).is_some(),
             _ => true,

@@ -33,7 +33,12 @@ impl Scheduler {
         let done = if booked.is_done { Ok(()) } else { self.act(&booked, time, sequencer, io) };
         if done.is_ok() && time.nearest() > self.now {
             // A stop is answered on its boundary, where its ramp ends.
-            self.booked.push(Booked { clock: None, boundary: Boundary { time, ..booked.boundary }, is_done: true, ..booked });
+            self.booked.push(Booked {
+                clock: None,
+                boundary: Boundary { time, ..booked.boundary },
+                is_done: true,
+                ..booked
+            });
         } else if !booked.is_answered {
             self.tell(io, done.map_or_else(EventKind::Failed, |()| EventKind::Applied), &booked.request, booked.ticket);
         }
@@ -77,7 +82,15 @@ impl Scheduler {
         }
     }
 
-    fn play(&mut self, booked: &Booked, id: ClipId, gain: f32, time: Exact, sequencer: &Sequencer, io: &mut Io<'_>) -> Result<(), Reason> {
+    fn play(
+        &mut self,
+        booked: &Booked,
+        id: ClipId,
+        gain: f32,
+        time: Exact,
+        sequencer: &Sequencer,
+        io: &mut Io<'_>,
+    ) -> Result<(), Reason> {
         let (clip, sound) = (&sequencer.arrangement.score.clips[id], sequencer.arrangement.clips[id]);
         if matches!(io.supply.fetch(None, sound, 0), Fetch::Failed) {
             return Err(Reason::LoadFailed);
@@ -89,14 +102,20 @@ impl Scheduler {
         if let Some(period) = clip.repeat.and_then(|period| period.absolute(sequencer.arrangement.rate)) {
             let time = time + period.max(Exact::frames(1));
             voice.pass_end = time.nearest();
-            self.booked.push(Booked { clock: None, boundary: Boundary { time, ..booked.boundary }, is_answered: true, ..*booked });
+            self.booked.push(Booked {
+                clock: None,
+                boundary: Boundary { time, ..booked.boundary },
+                is_answered: true,
+                ..*booked
+            });
         }
         self.mixer.add(voice);
         Ok(())
     }
 
     fn voices(&mut self, plays: Plays) -> impl Iterator<Item = &mut Voice> {
-        let is_included = move |voice: &&mut Voice| matches!(voice.owner, Owner::Clip(clip, ticket) if plays.include(clip, ticket));
+        let is_included =
+            move |voice: &&mut Voice| matches!(voice.owner, Owner::Clip(clip, ticket) if plays.include(clip, ticket));
         self.mixer.voices_mut().iter_mut().filter(is_included)
     }
 
@@ -105,7 +124,9 @@ impl Scheduler {
         let mut stopped = self.voices(plays).map(|voice| voice.end_with(Slot::FadeOut, ramp)).count();
         // Stopping a clip leaves its later starts alone; stopping one voice withdraws its start.
         let is_ended = |booked: &Booked| match booked.request {
-            Request::Play(clip, ..) => plays.include(clip, booked.ticket) && (booked.is_answered || matches!(plays, Plays::From(_))),
+            Request::Play(clip, ..) => {
+                plays.include(clip, booked.ticket) && (booked.is_answered || matches!(plays, Plays::From(_)))
+            }
             _ => false,
         };
         while let Some(ended) = self.booked.iter().position(is_ended).map(|place| self.booked.remove(place)) {

@@ -30,7 +30,8 @@ impl Default for Desk {
 
 impl Desk {
     pub fn take_score(&mut self, score: &Score, now: Frame, frames: i64) {
-        let written = score.buses.values().take(MOST_BUSES).map(|bus| Strip { gain: bus.gain, mute: bus.mute, solo: bus.solo });
+        let written =
+            score.buses.values().take(MOST_BUSES).map(|bus| Strip { gain: bus.gain, mute: bus.mute, solo: bus.solo });
         let (old_master, old) = std::mem::replace(&mut self.written, (score.gain, written.collect()));
         for (index, &strip) in self.written.1.iter().enumerate() {
             match self.strips.get_mut(index) {

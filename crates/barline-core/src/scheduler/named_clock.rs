@@ -59,12 +59,19 @@ impl NamedClock {
     /// The output frames in a duration that starts now.
     pub fn frames(&self, arrangement: &Arrangement, id: ClockId, duration: Duration, now: Frame) -> i64 {
         let time = self.time_at(now.into());
-        let musical = || arrangement.clocks[id].measure(duration, time - self.origin).scaled(self.map.speed_at(time).inverse());
+        let musical =
+            || arrangement.clocks[id].measure(duration, time - self.origin).scaled(self.map.speed_at(time).inverse());
         duration.absolute(arrangement.rate).unwrap_or_else(musical).nearest().0
     }
 
     /// The first boundary that leaves room for `lead`. On a stopped clock it is the first from where it stands.
-    pub fn place(&self, arrangement: &Arrangement, id: ClockId, appointment: &Appointment, now: Frame) -> Option<Boundary> {
+    pub fn place(
+        &self,
+        arrangement: &Arrangement,
+        id: ClockId,
+        appointment: &Appointment,
+        now: Frame,
+    ) -> Option<Boundary> {
         let (timeline, Appointment { grid, count_from, stamp, lead_in }) = (&arrangement.clocks[id], *appointment);
         let earliest = (stamp.output + arrangement.lead).max(now + lead_in.commit);
         let counted_from = timeline.count_origin(count_from, self.time_at(stamp.output.into()) - self.origin);

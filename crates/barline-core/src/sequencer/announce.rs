@@ -51,7 +51,14 @@ impl Sequencer {
     }
 
     /// Tells the game of something when its clock time is rendered.
-    pub(super) fn announce(&mut self, time: Exact, kind: EventKind, subject: Subject, ticket: Option<Ticket>, io: &mut Io<'_>) {
+    pub(super) fn announce(
+        &mut self,
+        time: Exact,
+        kind: EventKind,
+        subject: Subject,
+        ticket: Option<Ticket>,
+        io: &mut Io<'_>,
+    ) {
         if self.announcements.0.len() == MOST_ANNOUNCEMENTS {
             self.release_first(io);
         }

@@ -30,7 +30,11 @@ impl Sequencer {
         }
         let is_on_top = self.course.memory.claims.len() == 1;
         let withdraws = is_on_top && self.is_playing(&go);
-        self.end_claim(&base, if withdraws { EventKind::Cancelled(Reason::AlreadyPlaying) } else { EventKind::Replaced(ticket) }, io);
+        self.end_claim(
+            &base,
+            if withdraws { EventKind::Cancelled(Reason::AlreadyPlaying) } else { EventKind::Replaced(ticket) },
+            io,
+        );
         self.course.memory.claims[0] = self.new_claim(go, i32::MIN, ticket);
         if !is_on_top {
             self.tell(io, EventKind::Waiting(Reason::Outranked), Subject::Music(go.target), ticket);
@@ -59,7 +63,12 @@ impl Sequencer {
         let claims = &self.course.memory.claims;
         let named = claims.iter().rposition(|claim| name.is_none_or(|name| claim.name == name));
         let Some(place) = named.filter(|&place| place > 0) else {
-            return self.tell(io, EventKind::Failed(Reason::NothingPlaying), Subject::Music(Target::Return), Some(ticket));
+            return self.tell(
+                io,
+                EventKind::Failed(Reason::NothingPlaying),
+                Subject::Music(Target::Return),
+                Some(ticket),
+            );
         };
         self.remove_claim(place, io);
         let is_return = place == self.course.memory.claims.len() && self.course.memory.top().ticket.is_none();
@@ -82,7 +91,12 @@ impl Sequencer {
     pub(super) fn seek(&mut self, position: Position, ticket: Ticket, io: &mut Io<'_>) {
         let route = self.course.playing.route;
         if route.segment.is_none() || route.leads_to.is_some() {
-            return self.tell(io, EventKind::Failed(Reason::NothingPlaying), Subject::Music(route.target()), Some(ticket));
+            return self.tell(
+                io,
+                EventKind::Failed(Reason::NothingPlaying),
+                Subject::Music(route.target()),
+                Some(ticket),
+            );
         }
         let go = route.way_back().enter(Enter::At(position)).at(Grid::Now).fade(Duration::ZERO);
         self.jump(go, ticket, io);

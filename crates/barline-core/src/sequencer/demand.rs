@@ -10,7 +10,13 @@ use crate::time::{Exact, Frame};
 
 impl Sequencer {
     /// What each layer of a pass reads first, if it sounds from a frame on.
-    pub(super) fn each_read(&self, arrangement: &Arrangement, pass: &Pass, from: Frame, mut each: impl FnMut(SegmentId, Need)) {
+    pub(super) fn each_read(
+        &self,
+        arrangement: &Arrangement,
+        pass: &Pass,
+        from: Frame,
+        mut each: impl FnMut(SegmentId, Need),
+    ) {
         let Some(segment) = pass.route.segment else { return };
         let (score, layout) = (&arrangement.score, &arrangement.segments[segment]);
         for (layer, placed) in score.segments[segment].layers.iter().zip(&layout.layers) {
@@ -49,9 +55,12 @@ impl Sequencer {
         }
         if let [.., under, _] = &self.course.memory.claims[..] {
             let (playing, forecast) = (&self.course.playing, self.planner().forecast(self.course.playing));
-            let (route, soon) = (forecast.route(&under.go, under.id), Exact::from(self.now + self.arrangement.rate.into()));
+            let (route, soon) =
+                (forecast.route(&under.go, under.id), Exact::from(self.now + self.arrangement.rate.into()));
             let position = forecast.position(&route, under.go.enter.unwrap_or_default(), playing, soon);
-            self.each_first_read(&Pass::new(&self.arrangement, route, Arrival::Return, soon, position), |_, need| each(need));
+            self.each_first_read(&Pass::new(&self.arrangement, route, Arrival::Return, soon, position), |_, need| {
+                each(need)
+            });
         }
         self.list_stinger_needs(&mut each);
         self.each_reloaded_read(|_, need| each(need));
@@ -65,7 +74,9 @@ impl Sequencer {
         outlook.heard = self.heard;
         let (top, run) = (self.course.memory.top(), self.playing());
         outlook.pending = match &self.pending {
-            Some(pending) => Some((top.go.target, top.ticket, pending.firm_plan().map(|plan| (plan.boundary, pending.stamp)))),
+            Some(pending) => {
+                Some((top.go.target, top.ticket, pending.firm_plan().map(|plan| (plan.boundary, pending.stamp))))
+            }
             None if run.has_begun || run.entry.is_none() => None,
             None => Some((run.pass.route.way_back().target, run.ticket, run.entry)),
         };

@@ -71,7 +71,8 @@ fn shape(planner: Planner<'_>, layer: &Layer, joins: bool, pass: &Pass, time: Ex
     let fade = if joins { layer.fade_in } else { layer.fade_out };
     let fade = fade.map_or(0, |fade| (time + planner.measure(fade, pass, time)).nearest() - frame);
     let is_cut = fade == 0;
-    let (start, end) = if is_cut && !(joins && is_at_start) { (frame - ramp, frame) } else { (frame - pickup, frame - pickup + fade) };
+    let (start, end) =
+        if is_cut && !(joins && is_at_start) { (frame - ramp, frame) } else { (frame - pickup, frame - pickup + fade) };
     let rings_out = !joins && is_cut && is_at_start;
     let first_pass = match joins {
         true if is_at_start => frame,
@@ -105,7 +106,8 @@ fn plan(planner: Planner<'_>, layer: &Layer, joins: bool, stamp: Stamp) -> Optio
 impl Sequencer {
     /// Holds each layer of the playing segment against its condition.
     pub(super) fn review_layers(&mut self) {
-        let planner = Planner { arrangement: &self.arrangement, course: &self.course, now: self.now, output: self.stamp.output };
+        let planner =
+            Planner { arrangement: &self.arrangement, course: &self.course, now: self.now, output: self.stamp.output };
         let Some((run, segment)) = self.runs.last_mut().zip(self.course.playing.route.segment) else { return };
         let mut has_changed = false;
         for (state, layer) in run.layers.iter_mut().zip(&self.arrangement.score.segments[segment].layers) {

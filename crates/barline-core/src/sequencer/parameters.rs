@@ -43,7 +43,13 @@ impl Parameters {
 }
 
 impl Sequencer {
-    pub(super) fn set(&mut self, id: ParameterId, value: f32, glide: Option<Duration>, io: &mut Io<'_>) -> Result<(), Reason> {
+    pub(super) fn set(
+        &mut self,
+        id: ParameterId,
+        value: f32,
+        glide: Option<Duration>,
+        io: &mut Io<'_>,
+    ) -> Result<(), Reason> {
         let parameter = &self.arrangement.score.parameters[id];
         let gliding = self.parameters.glides.iter().position(|glide| glide.parameter == id);
         if gliding.map_or(self.parameters.values[id], |place| self.parameters.glides[place].ramp.to) == value {
@@ -52,7 +58,8 @@ impl Sequencer {
         let glide = glide.unwrap_or(parameter.glide);
         let glides = parameter.kind == ParameterKind::Number && glide != Duration::ZERO;
         let frames = if glides { self.planner().frames(glide) } else { 0 };
-        let old = gliding.map_or(Ramp::steady(self.parameters.values[id]), |place| self.parameters.glides.remove(place).ramp);
+        let old =
+            gliding.map_or(Ramp::steady(self.parameters.values[id]), |place| self.parameters.glides.remove(place).ramp);
         let glide = Glide { parameter: id, ramp: old.towards(value, self.now, frames), next_step: self.now };
         if frames > 0 && self.parameters.glides.try_push(glide).is_ok() {
             self.wake();
@@ -71,7 +78,13 @@ impl Sequencer {
             if now >= ramp.end {
                 self.parameters.glides.remove(place);
             }
-            self.take_value(parameter, ramp.value_at(now), ramp.value_at(next), (next - now).max(self.arrangement.ramp), io);
+            self.take_value(
+                parameter,
+                ramp.value_at(now),
+                ramp.value_at(next),
+                (next - now).max(self.arrangement.ramp),
+                io,
+            );
         }
     }
 
@@ -86,7 +99,8 @@ impl Sequencer {
                 let layers = states.iter_mut().zip(&self.arrangement.score.segments[segment].layers);
                 for (index, (state, layer)) in layers.enumerate() {
                     let curve = layer.follow.as_ref().filter(|curve| curve.parameter == id);
-                    let Some(gain) = curve.map(|curve| curve.gain_at(heading)).filter(|&gain| gain != state.level.to) else {
+                    let Some(gain) = curve.map(|curve| curve.gain_at(heading)).filter(|&gain| gain != state.level.to)
+                    else {
                         continue;
                     };
                     state.level = state.level.towards(gain, self.now, frames);

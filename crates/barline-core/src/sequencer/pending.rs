@@ -34,7 +34,8 @@ impl Pending {
 
 impl Sequencer {
     pub(super) fn make_pending(&mut self, claim: ClaimId, io: &mut Io<'_>) {
-        self.pending = Some(Pending { claim, stamp: self.stamp, plan: None, is_stalled: false, booking: Booking::default() });
+        self.pending =
+            Some(Pending { claim, stamp: self.stamp, plan: None, is_stalled: false, booking: Booking::default() });
         self.plan_again(io);
     }
 
@@ -59,7 +60,10 @@ impl Sequencer {
 
     /// Keeps the pending transition in its musical position after a change of speed, if it can be met (STATE-3).
     pub(super) fn keep_pending_in_place(&mut self) {
-        let Some((pending, old)) = self.pending.as_ref().and_then(|pending| Some((pending, *pending.firm_plan()?))) else { return };
+        let Some((pending, old)) = self.pending.as_ref().and_then(|pending| Some((pending, *pending.firm_plan()?)))
+        else {
+            return;
+        };
         let plan = self.planner().keep(&self.course.memory.top().go, pending.stamp, &old);
         if plan != Some(old) {
             self.set_plan(plan, false);
@@ -87,7 +91,9 @@ impl Sequencer {
 
     pub(super) fn report_pending(&mut self, io: &mut Io<'_>) {
         let landing = self.pending.as_ref().and_then(|pending| pending.landing(self.planner()));
-        if let Some(kind) = self.pending.as_mut().zip(landing).and_then(|(pending, landing)| pending.booking.update(landing)) {
+        if let Some(kind) =
+            self.pending.as_mut().zip(landing).and_then(|(pending, landing)| pending.booking.update(landing))
+        {
             self.tell_of_pending(kind, io);
         }
     }
@@ -105,7 +111,12 @@ impl Sequencer {
         let run = self.playing_mut();
         let (old, old_ticket) = (run.pass.route.leads_to.replace(go), std::mem::replace(&mut run.ticket, ticket));
         run.pass.route.claim = claim;
-        self.tell(io, EventKind::Replaced(ticket), old.map_or(Subject::None, |old| Subject::Music(old.target)), old_ticket);
+        self.tell(
+            io,
+            EventKind::Replaced(ticket),
+            old.map_or(Subject::None, |old| Subject::Music(old.target)),
+            old_ticket,
+        );
         self.moved();
     }
 
@@ -122,7 +133,8 @@ impl Sequencer {
     pub(super) fn commit_pending(&mut self, io: &mut Io<'_>) {
         let due = self.pending.as_ref().filter(|pending| pending.next_due() <= self.now);
         let Some(plan) = due.and_then(|pending| pending.plan) else { return };
-        let is_continuous = plan.leaving.layout(&self.arrangement).is_none_or(|layout| layout.is_continuous(plan.boundary.grid));
+        let is_continuous =
+            plan.leaving.layout(&self.arrangement).is_none_or(|layout| layout.is_continuous(plan.boundary.grid));
         match (self.readiness(&plan, io), plan.rule.late) {
             (Readiness::Ready, _) => self.commit(&plan, io),
             (Readiness::Failed, _) => self.give_up(EventKind::Failed(Reason::LoadFailed), io),
@@ -150,7 +162,9 @@ impl Sequencer {
 
     /// Some audio has arrived or failed.
     pub(super) fn retry_pending(&mut self, io: &mut Io<'_>) {
-        let Some((old, is_stalled)) = self.pending.as_ref().and_then(|pending| Some((pending.plan?, pending.is_stalled))) else {
+        let Some((old, is_stalled)) =
+            self.pending.as_ref().and_then(|pending| Some((pending.plan?, pending.is_stalled)))
+        else {
             return;
         };
         let plan = match old.rule.late {

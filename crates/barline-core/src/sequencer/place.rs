@@ -101,7 +101,8 @@ impl Placer<'_> {
         if voice.from < self.now {
             let ramped = self.now + self.arrangement.ramp;
             voice.from = self.now;
-            voice.feed.ramp = Ramp::linear(self.now, if boundary < self.now { ramped } else { ramped.min(boundary) }, 0.0, 1.0);
+            voice.feed.ramp =
+                Ramp::linear(self.now, if boundary < self.now { ramped } else { ramped.min(boundary) }, 0.0, 1.0);
         }
         self.mixer.add(voice);
     }

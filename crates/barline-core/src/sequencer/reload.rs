@@ -24,7 +24,8 @@ pub(super) struct Reload {
 impl Sequencer {
     /// The caller keeps a clone of every arrangement until it is the last, so that none is freed here.
     pub fn book_reload(&mut self, arrangement: Arc<Arrangement>) {
-        let appointment = Appointment { lead_in: LeadIn::new(0, arrangement.ramp), ..Appointment::new(Grid::BAR, self.stamp) };
+        let appointment =
+            Appointment { lead_in: LeadIn::new(0, arrangement.ramp), ..Appointment::new(Grid::BAR, self.stamp) };
         self.reload = Some(Reload { arrangement, appointment, boundary: self.planner().place(&appointment) });
         self.version += 1;
         self.wake();
@@ -61,7 +62,12 @@ impl Sequencer {
             (Some(pass), _) => self.each_read(&reload.arrangement, &pass, self.reload_due(), each),
             (None, Some(boundary)) => {
                 let Some(next) = self.planner().pass_at(boundary.time) else { return };
-                self.each_read(&reload.arrangement, &next, next.start.nearest() - next.pickup(&reload.arrangement), each);
+                self.each_read(
+                    &reload.arrangement,
+                    &next,
+                    next.start.nearest() - next.pickup(&reload.arrangement),
+                    each,
+                );
             }
             (None, None) => {}
         }
@@ -107,7 +113,11 @@ impl Sequencer {
             run.layers.iter_mut().for_each(|layer| layer.next_repeat = i64::from(i32::MAX));
             if let Some(pass) = pass {
                 (run.pass, run.is_placed) = (pass, false);
-                run.fade_in = run.fade_in.filter(|fade| fade.end > placer.now).map(|fade| Ramp { start: placer.now, from: fade.value_at(placer.now), ..fade });
+                run.fade_in = run.fade_in.filter(|fade| fade.end > placer.now).map(|fade| Ramp {
+                    start: placer.now,
+                    from: fade.value_at(placer.now),
+                    ..fade
+                });
             }
         });
     }

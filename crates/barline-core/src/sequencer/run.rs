@@ -160,7 +160,12 @@ impl Run {
     pub fn ramp_out_at_end(&self, placer: &mut Placer<'_>) {
         let is_last = |voice: &Voice| self.owns(voice, &self.pass) && voice.pass_end >= self.pass.end.nearest();
         if placer.mixer.voices().iter().any(|voice| is_last(voice) && !voice.ends_ramped) {
-            placer.mixer.voices_mut().iter_mut().filter(|voice| is_last(voice)).for_each(|voice| voice.ends_ramped = true);
+            placer
+                .mixer
+                .voices_mut()
+                .iter_mut()
+                .filter(|voice| is_last(voice))
+                .for_each(|voice| voice.ends_ramped = true);
         }
     }
 
@@ -203,7 +208,8 @@ impl Run {
         let now = placer.now;
         let held = self.fade_in.zip(exit.departure.ramp()).filter(|(fade_in, out)| fade_in.end > out.start);
         let held = held.filter(|(fade_in, _)| fade_in.start < now);
-        let held = held.map(|(fade_in, out)| Ramp::linear(now, out.start, fade_in.value_at(now), fade_in.value_at(out.start)));
+        let held =
+            held.map(|(fade_in, out)| Ramp::linear(now, out.start, fade_in.value_at(now), fade_in.value_at(out.start)));
         self.fade_in = held.or(self.fade_in);
         for voice in placer.mixer.voices_mut() {
             exit.apply(self.id, voice);

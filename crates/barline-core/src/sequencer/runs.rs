@@ -77,10 +77,16 @@ impl Sequencer {
 
     fn drop_oldest_run(&mut self, io: &mut Io<'_>) {
         let (oldest, cut) = (self.runs.remove(0), Ramp::linear(self.now, self.now + self.arrangement.ramp, 1.0, 0.0));
-        let voices = self.mixer.voices_mut().iter_mut().filter(|voice| voice.layer().is_some_and(|tag| tag.run == oldest.id));
+        let voices =
+            self.mixer.voices_mut().iter_mut().filter(|voice| voice.layer().is_some_and(|tag| tag.run == oldest.id));
         voices.for_each(|voice| voice.end_with(crate::mix::Slot::PassOut, cut));
         if oldest.ticket.is_some() {
-            self.tell(io, EventKind::Dropped(Reason::NoRoom), Subject::Music(oldest.pass.route.target()), oldest.ticket);
+            self.tell(
+                io,
+                EventKind::Dropped(Reason::NoRoom),
+                Subject::Music(oldest.pass.route.target()),
+                oldest.ticket,
+            );
         }
         self.spare_runs.push(oldest);
     }
@@ -88,7 +94,11 @@ impl Sequencer {
     /// Notes where the music is left, for `resume` and for the end of an interruption.
     fn remember_leaving(&mut self, plan: &Plan) {
         let (leaving, time) = (plan.leaving, plan.boundary.time);
-        let next = self.planner().forecast(leaving).nth(1).filter(|next| time.is_at(leaving.end) && next.arrival == Arrival::Next);
+        let next = self
+            .planner()
+            .forecast(leaving)
+            .nth(1)
+            .filter(|next| time.is_at(leaving.end) && next.arrival == Arrival::Next);
         let way_back = next.map_or(leaving.route.way_back(), |next| next.route.way_back().enter(Enter::Start));
         let memory = &mut self.course.memory;
         if let Some(segment) = leaving.route.segment {

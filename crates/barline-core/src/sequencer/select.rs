@@ -81,7 +81,9 @@ impl Sequencer {
         }
         if free_at > now {
             self.selector.wake = Some(free_at);
-            return if wake != Some(free_at) { self.wake() };
+            return if wake != Some(free_at) {
+                self.wake()
+            };
         }
         // A written `start` is an introduction: the first selection waits for its end.
         let is_first = self.selector.line.is_none() && self.stamp.output == Frame(0);

@@ -26,8 +26,15 @@ impl Sequencer {
     pub(super) fn book_stinger(&mut self, id: StingerId, grid: Option<Grid>, ticket: Ticket, io: &mut Io<'_>) {
         let (stinger, planner) = (&self.arrangement.score.stingers[id], self.planner());
         let pickup = stinger.pickup.frames(self.arrangement.rate).unwrap_or_else(|| planner.frames(stinger.pickup));
-        let appointment = Appointment { lead_in: LeadIn::new(pickup, 0), ..Appointment::new(grid.unwrap_or(stinger.at), self.stamp) };
-        let booked = planner.place(&appointment).map(|boundary| BookedStinger { id, ticket, appointment, boundary, booking: Booking::default() });
+        let appointment =
+            Appointment { lead_in: LeadIn::new(pickup, 0), ..Appointment::new(grid.unwrap_or(stinger.at), self.stamp) };
+        let booked = planner.place(&appointment).map(|boundary| BookedStinger {
+            id,
+            ticket,
+            appointment,
+            boundary,
+            booking: Booking::default(),
+        });
         match booked {
             Some(booked) if self.merge_stinger(&booked, self.stingers.len(), io) => {}
             Some(booked) if self.stingers.try_push(booked).is_ok() => {
@@ -40,10 +47,16 @@ impl Sequencer {
 
     /// Merges a request into one of the first `count`, if that is for the same stinger on the same boundary.
     fn merge_stinger(&self, new: &BookedStinger, count: usize, io: &mut Io<'_>) -> bool {
-        let same = self.stingers[..count].iter().find(|old| old.id == new.id && old.boundary.frame() == new.boundary.frame());
+        let same =
+            self.stingers[..count].iter().find(|old| old.id == new.id && old.boundary.frame() == new.boundary.frame());
         same.inspect(|old| {
             let at = Some(self.planner().landing(&new.boundary, new.appointment.stamp));
-            self.tell(io, EventKind::Merged(Merge { into: Some(old.ticket), at }), Subject::Stinger(new.id), Some(new.ticket));
+            self.tell(
+                io,
+                EventKind::Merged(Merge { into: Some(old.ticket), at }),
+                Subject::Stinger(new.id),
+                Some(new.ticket),
+            );
         })
         .is_some()
     }
@@ -86,7 +99,8 @@ impl Sequencer {
     fn variant(&self, booked: &BookedStinger) -> (&Pick<FileId>, &[SoundId]) {
         let stinger = &self.arrangement.score.stingers[booked.id];
         let under = self.planner().pass_at(booked.boundary.time).and_then(|pass| pass.route.segment);
-        let over = stinger.over.iter().position(|(scope, _)| self.arrangement.scopes(under).any(|named| named == *scope));
+        let over =
+            stinger.over.iter().position(|(scope, _)| self.arrangement.scopes(under).any(|named| named == *scope));
         let files = over.map_or(&stinger.files, |over| &stinger.over[over].1);
         (files, &self.arrangement.stingers[booked.id][over.unwrap_or(stinger.over.len())])
     }
@@ -105,7 +119,8 @@ impl Sequencer {
             let booked = self.stingers.remove(place);
             let (files, sounds) = self.variant(&booked);
             let (option, draw) = self.course.memory.peek(&self.arrangement.score, files);
-            let sound = sounds.get(option).copied().filter(|&sound| !matches!(io.supply.fetch(None, sound, 0), Fetch::Failed));
+            let sound =
+                sounds.get(option).copied().filter(|&sound| !matches!(io.supply.fetch(None, sound, 0), Fetch::Failed));
             self.course.memory.remember(draw);
             if let Some(sound) = sound {
                 self.sound_stinger(booked.id, sound);

@@ -60,11 +60,14 @@ impl Sequencer {
     }
 
     pub(super) fn book_speed(&mut self, pace: Pace, grid: Grid, over: Duration, ticket: Ticket, io: &mut Io<'_>) {
-        if let Some(old) = self.speed.pending.filter(|old| (old.pace, old.over, old.appointment.grid) == (pace, over, grid)) {
+        if let Some(old) =
+            self.speed.pending.filter(|old| (old.pace, old.over, old.appointment.grid) == (pace, over, grid))
+        {
             let at = Some(self.planner().landing(&old.boundary, old.appointment.stamp));
             return self.tell(io, EventKind::Merged(Merge { into: Some(old.ticket), at }), SCORE_CLOCK, Some(ticket));
         }
-        let appointment = Appointment { lead_in: LeadIn::new(0, self.arrangement.ramp), ..Appointment::new(grid, self.stamp) };
+        let appointment =
+            Appointment { lead_in: LeadIn::new(0, self.arrangement.ramp), ..Appointment::new(grid, self.stamp) };
         self.course.transport.speed.clone_from(&self.speed.committed);
         let placed = self.planner().place(&appointment).ok_or(Reason::NoRoom);
         match placed.and_then(|boundary| self.speed_of(pace, boundary.time).map(|_| boundary)) {
@@ -86,7 +89,8 @@ impl Sequencer {
             Pace::Speed(speed) => speed,
             Pace::Tempo(tempo) => {
                 let pass = self.planner().pass_at(time).ok_or(Reason::NothingPlaying)?;
-                let layout = pass.layout(&self.arrangement).filter(|layout| layout.has_grid).ok_or(Reason::NothingPlaying)?;
+                let layout =
+                    pass.layout(&self.arrangement).filter(|layout| layout.has_grid).ok_or(Reason::NothingPlaying)?;
                 tempo.ratio().times(layout.timeline.tempo_at(time - pass.origin).ratio().inverse())
             }
         };
@@ -117,7 +121,8 @@ impl Sequencer {
     /// The clock length of a ramp of speed. One in seconds is measured at the mean of the two speeds.
     fn ramp_length(&self, over: Duration, pass: &crate::plan::Pass, time: Exact, to: Ratio) -> Exact {
         let mean = self.course.transport.speed.speed_at(time).towards(to, 1, 2);
-        over.absolute(self.arrangement.rate).map_or_else(|| self.planner().measure(over, pass, time), |length| length.scaled(mean))
+        over.absolute(self.arrangement.rate)
+            .map_or_else(|| self.planner().measure(over, pass, time), |length| length.scaled(mean))
     }
 
     pub(super) fn place_speed(&mut self, io: &mut Io<'_>) {

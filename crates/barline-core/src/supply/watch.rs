@@ -86,7 +86,8 @@ impl Supply {
 
     /// The frame on which a rehearsed load next ends.
     pub fn next_rehearsed(&self) -> Frame {
-        let ends = |(_, trouble): &(_, Trouble)| if let Trouble::Loading(until) = *trouble { until } else { Frame::NEVER };
+        let ends =
+            |(_, trouble): &(_, Trouble)| if let Trouble::Loading(until) = *trouble { until } else { Frame::NEVER };
         self.troubles.iter().map(ends).min().unwrap_or(Frame::NEVER)
     }
 
@@ -119,7 +120,9 @@ impl Supply {
         }
         let fetch = self.store.fetch(sound, chunk);
         let miss = Miss { sound, chunk, readiness: Readiness::of(&fetch) };
-        if miss.readiness != Readiness::Ready && !self.open.iter().any(|open| (open.sound, open.chunk) == (sound, chunk)) {
+        if miss.readiness != Readiness::Ready
+            && !self.open.iter().any(|open| (open.sound, open.chunk) == (sound, chunk))
+        {
             if self.open.is_full() {
                 let _ = self.log.try_push(Miss { readiness: Readiness::Ready, ..self.open.remove(0) });
                 self.has_news = true;

@@ -38,6 +38,12 @@ struct Mail {
 #[derive(Clone, Default)]
 pub struct OfflineHandle(Arc<Mutex<Mail>>);
 
+impl std::fmt::Debug for OfflineHandle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("OfflineHandle")
+    }
+}
+
 impl OfflineHandle {
     fn mail(&self) -> MutexGuard<'_, Mail> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)

@@ -13,6 +13,7 @@ const WHEN: &str = "[on CLOCK] [at GRID|TIME] [from start|bar|now]";
 const USAGES: &[(&str, &[&str])] = &[
     ("go", &["TARGET", GO]),
     ("set", &["PARAMETER VALUE [over DURATION]"]),
+    ("jump", &["TARGET", GO]),
     ("push", &["TARGET", GO, "[priority NUMBER]"]),
     ("pop", &["[TARGET]"]),
     ("cancel", &[]),

@@ -39,6 +39,7 @@ impl Reader<'_> {
         Ok(match verb {
             "go" => Request::Go(self.go(target()?)?),
             "stop" => Request::Go(self.go(Target::Stop)?),
+            "jump" => Request::Jump(self.go(target()?)?),
             "push" => Request::Push(self.go(target()?)?, self.option("priority", whole)?.unwrap_or(0)),
             "pop" => Request::Pop((!subject.is_empty()).then(target).transpose()?),
             "cancel" => Request::Cancel,
@@ -93,7 +94,9 @@ impl Reader<'_> {
                 Request::Drawn(choice, Draws { count, last, repeats, used: self.option("used", whole)?.unwrap_or(0) })
             }
             _ => {
-                return Err(sentence.whole.blame(Error::invalid(format!("`{verb}` is a script's line, not a request"))));
+                return Err(sentence
+                    .whole
+                    .blame(Error::invalid(format!("`{verb}` is a script's line, not a request"))));
             }
         })
     }

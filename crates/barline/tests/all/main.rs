@@ -5,7 +5,7 @@ mod audio;
 mod check;
 mod disk;
 mod files;
+mod score;
 mod script;
 mod stores;
-mod score;
 mod values;

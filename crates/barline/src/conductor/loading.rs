@@ -1,0 +1,87 @@
+//! What a game can do about loading, and a new version of the score. None of it is needed for music to play.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use barline_core::arrangement::Arrangement;
+
+use crate::engine::{Loading, Order};
+use crate::loader::LoaderHandle;
+use crate::{Conductor, Error, ErrorKind, Request, Result, Score, SegmentId, Ticket};
+
+impl Conductor {
+    fn loader(&self) -> Option<&LoaderHandle> {
+        if let Loading::Live(handle) = &self.shared.loading { Some(handle) } else { None }
+    }
+
+    /// Loads a segment and keeps it: all of it if the budget allows, and otherwise its head.
+    pub fn preload(&self, segment: SegmentId) {
+        self.loader().inspect(|loader| loader.preload(segment));
+    }
+
+    /// Frees a segment once it is not playing. It is loaded again when it is asked for.
+    pub fn release(&self, segment: SegmentId) {
+        self.loader().inspect(|loader| loader.release(segment));
+    }
+
+    /// Tries again the files that failed to load, so that a segment can be asked for.
+    pub fn retry(&mut self, segment: SegmentId) -> Result<Ticket> {
+        self.ask(Request::Retry(segment))
+    }
+
+    /// Whether a segment could enter now, at its start (LOAD-1).
+    pub fn is_ready(&self, segment: SegmentId) -> bool {
+        self.loader().is_none_or(|loader| loader.is_ready(segment))
+    }
+
+    /// Waits until a segment is in memory, as far as the budget allows: for a loading screen.
+    ///
+    /// # Errors
+    /// If one of its files cannot be loaded.
+    pub fn wait_until_loaded(&self, segment: SegmentId) -> Result<()> {
+        self.loader().map_or(Ok(()), |loader| loader.wait_until_ready(segment, true))
+    }
+
+    /// Why files have failed to load, since the last call by any conductor.
+    pub fn load_errors(&self) -> Vec<Error> {
+        self.loader().map(LoaderHandle::take_errors).unwrap_or_default()
+    }
+
+    /// The bytes of decoded audio in memory.
+    pub fn memory_used(&self) -> usize {
+        self.loader().map_or(0, LoaderHandle::memory_used)
+    }
+
+    /// Replaces the score with another version, which takes over on a bar, in position (RELOAD-1).
+    ///
+    /// Handles keep their names. What is new can be asked for after the `Reloaded` event, with handles from
+    /// [`Conductor::score`]. This looks at the score's files, so it takes about as long as opening it.
+    ///
+    /// # Errors
+    /// If the new score is more than about twice the size of the first. The old one plays on.
+    pub fn reload(&mut self, score: &Score) -> Result<()> {
+        let mut backstage = self.shared.backstage();
+        let score = score.rebased(&backstage.score)?;
+        let previous = backstage.arrangements.last().map(Arc::as_ref);
+        let arrangement = Arc::new(Arrangement::new(score.model().clone(), self.rate(), previous));
+        if !self.shared.capacity.holds(&arrangement) {
+            let error = Error::new(ErrorKind::Limit, "the score has grown too much to be reloaded");
+            return Err(error.with_help("start it again"));
+        }
+        if backstage.orders.is_full() {
+            return Err(Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads"));
+        }
+        match &self.shared.loading {
+            Loading::Live(loader) => loader.set_arrangement(score.files().clone(), arrangement.clone()),
+            Loading::Offline(store) => store.set_arrangement(score.files().clone(), arrangement.clone()),
+            Loading::Elsewhere => {}
+        }
+        backstage.arrangements.retain(|old| Arc::strong_count(old) > 1);
+        backstage.arrangements.push(arrangement.clone());
+        let _has_room = backstage.orders.push(Order::Reload(arrangement));
+        backstage.score = score.clone();
+        self.reloads = self.shared.reloads.fetch_add(1, Ordering::Release) + 1;
+        self.score = score;
+        Ok(())
+    }
+}

@@ -1,0 +1,81 @@
+//! Where the music is, and where it is going. These read a copy of the renderer's state and ask it nothing.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use crate::{AudibleTime, Clock, Conductor, Frame, Go, Landing, LayerStatus, ParameterId, Pending, Playhead};
+use crate::{Position, RenderedTime, SmoothedTime};
+
+impl Conductor {
+    /// The first frame not yet rendered.
+    pub fn rendered(&self) -> RenderedTime {
+        RenderedTime(Frame(self.shared.times.rendered.load(Acquire)))
+    }
+
+    /// The frames between rendering and hearing: the output's latency and the calibration.
+    fn delay(&self) -> i64 {
+        self.shared.times.latency.load(Relaxed) + self.calibration
+    }
+
+    /// The first frame of the last block, less the output's latency and the calibration (EVENT-3).
+    pub fn audible(&self) -> AudibleTime {
+        AudibleTime(Frame(self.shared.times.block_start.load(Relaxed) - self.delay()))
+    }
+
+    /// The audible clock, moving evenly between blocks and never backward (EVENT-3).
+    pub fn smoothed(&mut self) -> SmoothedTime {
+        let (times, rendered) = (&self.shared.times, self.rendered().frame().0);
+        // A device may ask for its blocks in bursts, so the clock may run on a little before it takes one as lost.
+        let slack = (rendered - times.block_start.load(Relaxed)).max(times.latency.load(Relaxed));
+        let limit = if rendered > 0 { rendered + slack } else { 0 } - self.delay();
+        let offset = times.wall_offset.load(Relaxed) - self.delay();
+        SmoothedTime(self.smoother.read(times.wall.frames(self.rate()), offset as f64, limit as f64, self.rate()))
+    }
+
+    /// Says how many seconds later than the device reports the player hears the music. It may be negative.
+    pub fn set_calibration(&mut self, seconds: f64) {
+        self.calibration = Frame::from_seconds(seconds.clamp(-10.0, 10.0), self.rate()).0;
+    }
+
+    /// The segment, bar and beat that are being heard, by the [smoothed](Conductor::smoothed) clock.
+    pub fn playhead(&mut self) -> Playhead {
+        let frame = self.smoothed().frame().max(Frame(0));
+        self.playhead_at(Clock::Score, frame)
+    }
+
+    /// Where a clock is on a frame in this pass, the one before, or those to come if nothing more is asked.
+    pub fn playhead_at(&mut self, clock: impl Into<Clock>, frame: Frame) -> Playhead {
+        self.line.outlook.read().playhead(clock.into(), frame.clamp(Frame(-(1 << 48)), Frame(1 << 48)))
+    }
+
+    /// The frame of a bar or a time on a clock: for the score, in the pass that is being rendered.
+    ///
+    /// It is `None` in silence, and for a named clock that is stopped.
+    pub fn frame_of(&mut self, clock: impl Into<Clock>, position: Position) -> Option<Frame> {
+        let now = self.rendered().frame();
+        self.line.outlook.read().frame_of(clock.into(), position, now)
+    }
+
+    /// The transition that is on its way, if there is one.
+    pub fn pending(&mut self) -> Option<Pending> {
+        let now = self.rendered().frame();
+        self.line.outlook.read().pending(now)
+    }
+
+    /// Where a request would land if it were stamped now, without making it (ASK-10).
+    ///
+    /// It is `None` if the target is playing. Requests that have not been stamped yet are not allowed for.
+    pub fn preview(&mut self, target: impl Into<Go>) -> Option<Landing> {
+        let now = self.rendered().frame();
+        self.line.outlook.read().preview(target.into(), now)
+    }
+
+    /// The layers of the segment that is being rendered, with their names.
+    pub fn layers(&mut self) -> impl Iterator<Item = (&str, LayerStatus)> {
+        self.line.outlook.read().layers()
+    }
+
+    /// The value that a parameter has reached.
+    pub fn value(&mut self, parameter: ParameterId) -> Option<f32> {
+        self.line.outlook.read().value(parameter)
+    }
+}

@@ -1,0 +1,69 @@
+//! The wait-free connection between one conductor and the renderer: requests one way, events and the outlook back.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use barline_core::outlook::Outlook;
+use rtrb::{Consumer, Producer, RingBuffer};
+
+use crate::{Event, EventKind, Frame, Request, Ticket};
+
+/// The most conductors of one renderer.
+pub(crate) const MOST_LINES: usize = 4;
+
+/// A ticket's bits from here up say which line it came from. Tickets stay within what JavaScript can count.
+const LINE_SHIFT: u32 = 48;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Message {
+    pub stamp: Frame,
+    pub ticket: Ticket,
+    pub request: Request,
+}
+
+pub(crate) struct ConductorEnd {
+    pub requests: Producer<Message>,
+    pub events: Consumer<Event>,
+    pub outlook: triple_buffer::Output<Outlook>,
+    pub lost: Arc<AtomicU64>,
+    /// The last ticket given out.
+    pub ticket: Ticket,
+}
+
+pub(crate) struct RendererEnd {
+    pub requests: Consumer<Message>,
+    pub outlook: triple_buffer::Input<Outlook>,
+    pub events: EventSender,
+}
+
+pub(crate) struct EventSender {
+    events: Producer<Event>,
+    lost: Arc<AtomicU64>,
+    line: u64,
+    /// Slots that only a stamp or an outcome of this line's may take: two for each request that can be open.
+    reserved: usize,
+}
+
+pub(crate) fn new(line: usize, requests: usize, outlook: &Outlook) -> (ConductorEnd, RendererEnd) {
+    let (asked, taken) = RingBuffer::new(requests);
+    // Beyond the reserve, there is room for what a full queue of requests causes, and for some minutes of beats.
+    let (sent, received) = RingBuffer::new(5 * requests + 2048);
+    let (written, read) = triple_buffer::triple_buffer(outlook);
+    let (lost, line) = (Arc::new(AtomicU64::new(0)), line as u64);
+    let events = EventSender { events: sent, lost: lost.clone(), line, reserved: 2 * requests };
+    (
+        ConductorEnd { requests: asked, events: received, outlook: read, lost, ticket: Ticket(line << LINE_SHIFT) },
+        RendererEnd { requests: taken, outlook: written, events },
+    )
+}
+
+impl EventSender {
+    pub fn send(&mut self, event: Event) {
+        let is_own = event.ticket.is_some_and(|ticket| ticket.0 >> LINE_SHIFT == self.line);
+        let is_owed = is_own && (event.is_outcome() || matches!(event.kind, EventKind::Asked(_)));
+        let has_room = is_owed || self.events.slots() > self.reserved;
+        if !has_room || self.events.push(event).is_err() {
+            self.lost.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Plays a script as fast as the machine allows. Time and loading are simulated; the renderer is the live one.
+
+use std::collections::HashMap;
+
+use crate::engine::{self, Loading};
+use crate::loader::{OfflineHandle, OfflineStore, RecordedOutage};
+use crate::script::{Stamped, StampedOutage};
+use crate::{Conductor, Event, Frame, Renderer, Result, Score, Script, Settings, Ticket};
+
+/// Events are collected at least this often, so that none is lost however long a block is.
+const MOST_FRAMES: i64 = 8192;
+
+/// Renders a score and a script on the calling thread, which also reads the files. Audio is never late unless the
+/// script says so.
+///
+/// ```
+/// use barline::{Audio, Offline, Score, Script, Settings, build::Segment};
+///
+/// let level = Audio::new(vec![0.5; 96_000], 1, 48_000);
+/// let score = Score::builder().audio("level", level).tempo(120).segment("a", Segment::new().bars(1).file("level")).build()?;
+/// let mut offline = Offline::new(&score, &Script::parse("1s go a", &score)?, Settings::new(48_000))?;
+/// let mut block = vec![0.0; 2 * 96_000];
+/// offline.render(&mut block)?;
+/// assert_eq!(block.iter().position(|&sample| sample != 0.0), Some(2 * 52_800)); // 1 s, and 100 ms of lead
+/// # Ok::<(), barline::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Offline {
+    conductor: Conductor,
+    renderer: Renderer,
+    player: ScriptPlayer,
+    store: OfflineHandle,
+    /// The frames handed out. A limiter renders a little further.
+    delivered: Frame,
+    events: Vec<Event>,
+}
+
+impl Offline {
+    /// Gets ready to render from frame 0.
+    ///
+    /// # Errors
+    /// If the rate is out of range.
+    pub fn new(score: &Score, script: &Script, settings: Settings) -> Result<Offline> {
+        let arrangement = engine::arrange(score, settings)?;
+        let recorded = |StampedOutage { file, position, from, until, failed }| RecordedOutage {
+            file,
+            position,
+            from,
+            until,
+            failed,
+        };
+        let store = OfflineStore::new(score.files().clone(), arrangement.clone(), settings.memory_budget);
+        let store = store.with_outages(script.outages(settings.rate).into_iter().map(recorded));
+        let (player, handle) = (ScriptPlayer::new(script, settings.rate), store.handle());
+        let settings = settings.requests(settings.requests + player.most_within(Offline::margin(settings.rate)));
+        let (conductor, renderer) =
+            engine::assemble(score, arrangement, settings, Box::new(store), Loading::Offline(handle.clone()));
+        Ok(Offline { conductor, renderer, player, store: handle, delivered: Frame(0), events: Vec::new() })
+    }
+
+    /// How long before its stamp a request is handed over: more than a limiter looks ahead.
+    fn margin(rate: u32) -> i64 {
+        i64::from(rate / 100)
+    }
+
+    /// Overwrites the next block of interleaved stereo.
+    ///
+    /// # Errors
+    /// If a file that the music needs cannot be decoded.
+    pub fn render(&mut self, block: &mut [f32]) -> Result<()> {
+        let margin = Offline::margin(self.renderer.rate());
+        let mut rest = block;
+        loop {
+            self.player.ask_until(self.delivered + margin, &mut self.conductor)?;
+            let frames =
+                (self.player.next_stamp() - margin - self.delivered).min(MOST_FRAMES).min(rest.len() as i64 / 2);
+            let (now, later) = rest.split_at_mut(2 * frames as usize);
+            self.renderer.render(now);
+            self.delivered += frames;
+            self.events.extend(self.conductor.events());
+            self.store.take_error().map_or(Ok(()), Err)?;
+            if later.len() < 2 {
+                return Ok(());
+            }
+            rest = later;
+        }
+    }
+
+    /// The events since the last call. None is ever lost.
+    pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
+        self.events.drain(..)
+    }
+
+    /// The conductor, for requests and questions beside the script's. Its events come through [`Offline::events`].
+    pub fn conductor(&mut self) -> &mut Conductor {
+        &mut self.conductor
+    }
+}
+
+/// Hands a script's requests to a conductor ahead of their stamps, so that they land as they do offline.
+#[derive(Clone, Debug)]
+pub struct ScriptPlayer {
+    /// The last first.
+    requests: Vec<Stamped>,
+    /// The ticket that each line got.
+    tickets: HashMap<Ticket, Ticket>,
+}
+
+impl ScriptPlayer {
+    /// A player at the start of a script, for an engine at this rate. It leaves out the script's outages.
+    pub fn new(script: &Script, rate: u32) -> ScriptPlayer {
+        ScriptPlayer { requests: script.stamped(rate).into_iter().rev().collect(), tickets: HashMap::new() }
+    }
+
+    /// Makes the requests stamped up to and including a frame. Live, keep that a second or so ahead of the renderer.
+    ///
+    /// # Errors
+    /// If the conductor refuses one. The next call starts with that one.
+    pub fn ask_until(&mut self, frame: Frame, conductor: &mut Conductor) -> Result<()> {
+        while let Some(&Stamped { frame: stamp, ticket: line, mut request }) =
+            self.requests.last().filter(|next| next.frame <= frame)
+        {
+            if let Some(named) = request.ticket_mut() {
+                *named = self.tickets.get(named).copied().unwrap_or(Ticket(0));
+            }
+            self.tickets.insert(line, conductor.ask_at(stamp, request)?);
+            self.requests.pop();
+        }
+        Ok(())
+    }
+
+    /// The stamp of the first request not yet made, or [`Frame::NEVER`].
+    pub fn next_stamp(&self) -> Frame {
+        self.requests.last().map_or(Frame::NEVER, |next| next.frame)
+    }
+
+    /// The most requests in any stretch of so many frames.
+    fn most_within(&self, frames: i64) -> usize {
+        let within = |(place, last): (usize, &Stamped)| {
+            self.requests[place..].partition_point(|each| each.frame >= last.frame - frames)
+        };
+        self.requests.iter().enumerate().map(within).max().unwrap_or(0)
+    }
+}

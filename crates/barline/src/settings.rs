@@ -1,0 +1,66 @@
+//! What a game decides before the music starts.
+
+use crate::{Error, Result};
+
+/// The rate, and the sizes of what cannot grow on the audio thread.
+///
+/// ```
+/// let settings = barline::Settings::new(48_000).memory_budget(64 << 20).record(true);
+/// assert_eq!(settings.rate(), 48_000);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub(crate) rate: u32,
+    pub(crate) memory_budget: usize,
+    pub(crate) requests: usize,
+    pub(crate) voices: Option<usize>,
+    pub(crate) record: bool,
+}
+
+impl Settings {
+    /// The defaults at a rate, in frames a second, from 8,000 to 384,000.
+    pub fn new(rate: u32) -> Settings {
+        Settings { rate, memory_budget: 256 << 20, requests: 4096, voices: None, record: false }
+    }
+
+    /// The bytes of decoded audio to keep in memory; 256 MB by default. What does not fit is streamed.
+    pub fn memory_budget(self, bytes: usize) -> Settings {
+        Settings { memory_budget: bytes, ..self }
+    }
+
+    /// How many requests may be without an outcome at once; 4,096 by default. One more is refused.
+    pub fn requests(self, count: usize) -> Settings {
+        Settings { requests: count.clamp(1, 1 << 22), ..self }
+    }
+
+    /// How many voices the score may sound at once, and clips as many again. Past that, the oldest gives way.
+    ///
+    /// The default is 256, and eight more for each layer of the largest segment.
+    pub fn voices(self, count: usize) -> Settings {
+        Settings { voices: Some(count.clamp(1, 1 << 16)), ..self }
+    }
+
+    /// Whether to keep what [`Conductor::recording`](crate::Conductor::recording) needs. It grows with each request.
+    pub fn record(self, is_on: bool) -> Settings {
+        Settings { record: is_on, ..self }
+    }
+
+    /// The rate.
+    pub fn rate(&self) -> u32 {
+        self.rate
+    }
+}
+
+impl Default for Settings {
+    /// The defaults at 48 kHz.
+    fn default() -> Settings {
+        Settings::new(48_000)
+    }
+}
+
+pub(crate) fn check_rate(rate: u32) -> Result<()> {
+    if (8_000..=384_000).contains(&rate) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("a rate of {rate} Hz is out of range")).with_help("use 8000 to 384000, such as 48000"))
+}
