@@ -35,7 +35,11 @@ impl Ratio {
         }
         let (numerator, denominator) = (numerator / divisor, denominator / divisor);
         let excess = (u128::BITS - numerator.max(denominator).leading_zeros()).saturating_sub(48);
-        Ratio { numerator: (numerator >> excess) as u64, denominator: ((denominator >> excess) as u64).max(1) }
+        if excess > 0 {
+            // Rounded terms may have a common factor again.
+            return Ratio::reduced(numerator >> excess, denominator >> excess);
+        }
+        Ratio { numerator: numerator as u64, denominator: denominator as u64 }
     }
 
     /// The nearest decimal of six places. What is negative or not a number gives 0.

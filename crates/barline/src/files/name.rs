@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 
-use unicode_normalization::UnicodeNormalization;
+use crate::text::nfc;
 
 /// Either slash separates folders, since scores move between systems.
 pub(super) const SEPARATORS: [char; 2] = ['/', '\\'];
@@ -38,9 +38,10 @@ impl Names {
 }
 
 pub(super) fn same_case(one: &str, other: &str) -> bool {
-    one.nfc().eq(other.nfc())
+    nfc(one) == nfc(other)
 }
 
 fn folded(name: &str) -> String {
-    name.nfd().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+    let folded: String = nfc(name).chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect();
+    nfc(&folded).into_owned()
 }

@@ -1,6 +1,6 @@
 //! From names to ids. A score that replaces another starts from its names, so that no id changes its meaning.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::marker::PhantomData;
 
 use barline_core::score::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
@@ -14,7 +14,7 @@ use crate::{Error, ErrorKind, Result};
 pub struct NameList {
     /// Each name, and whether this score has it or only an earlier one did.
     entries: Vec<(String, bool)>,
-    indices: BTreeMap<String, usize>,
+    indices: HashMap<String, usize>,
 }
 
 impl NameList {

@@ -4,8 +4,6 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
-
 use crate::{Error, ErrorKind, Result};
 
 /// Reads and [`decode`]s a text file, unless it has more than `most_bytes`. `path` is for messages.
@@ -45,5 +43,16 @@ fn not_text(message: &str) -> Error {
 
 /// A name in Unicode's composed form, so that an `é` typed on macOS equals one typed on Windows.
 pub fn nfc(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { Cow::Borrowed(name) } else { Cow::Owned(name.nfc().collect()) }
+    if name.is_ascii() { Cow::Borrowed(name) } else { composed(name) }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn composed(name: &str) -> Cow<'_, str> {
+    unicode_normalization::UnicodeNormalization::nfc(name).collect()
+}
+
+/// ICU's tables are a fraction of the size, which is worth its longer build where the program is a download.
+#[cfg(target_family = "wasm")]
+fn composed(name: &str) -> Cow<'_, str> {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(name)
 }

@@ -29,6 +29,9 @@ pub fn parse_grid(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result
     let grid = steps(step.trim()).ok_or_else(|| not_a_grid(text))?;
     match grid.and_then(|grid| Ok(grid.times(parse_count(multiplier, WIDEST)?))) {
         Ok(Grid::Note(note)) if note < Ratio::new(1, 1024) => Err(not_a_grid(text).with_help("the finest is `1/1024`")),
+        Ok(Grid::Beats(steps) | Grid::Bars(steps)) if steps > WIDEST => {
+            Err(not_a_grid(text).with_help("it is too wide"))
+        }
         Ok(grid) => Ok(grid),
         Err(error) => Err(error.context(format_args!("`{text}` is not a grid")).with_help(GRIDS)),
     }

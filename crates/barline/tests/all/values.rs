@@ -41,6 +41,7 @@ fn a_duration_has_many_spellings() {
     reads(parse_duration, &["2 bars", "2BAR"], Duration::bars(2.0));
     reads(parse_duration, &["1/8.", "1/8 Dotted", "3/16"], Duration::Note(Ratio::new(3, 16)));
     reads(parse_duration, &["0"], Duration::ZERO);
+    reads(parse_number, &["0.0", ".000000000000000040"], Ratio::ZERO);
 }
 
 #[test]
@@ -67,6 +68,7 @@ fn what_is_ambiguous_or_wrong_names_its_cause() {
         grid,
         &[("baar", "`bar`"), ("0 bars", "from 1"), ("0.5 beat", "whole"), ("0/4", "finest"), ("100ms", "not a grid")],
     );
+    refuses(grid, &[("1000000 x 1000000 bars", "too wide")]);
     refuses(Curve::parse, &[("liner", "`linear`")]);
 }
 

@@ -5,7 +5,7 @@ use barline_core::time::{Duration, Exact, Meter, Position, Ratio, TempoChange, T
 
 use super::file::Origin;
 use super::{Compiler, is_zero};
-use crate::score::document::{At, ChangeKeys, given};
+use crate::score::document::{At, ChangeKeys, given, sorted_indices};
 use crate::score::limits::{CHECK_RATE, MANY, SECONDS, SHORTEST_PASS_MILLIS};
 use crate::score::source::Span;
 use crate::text::{format_meter, format_position};
@@ -73,12 +73,14 @@ pub fn distance_to(segment: &Segment, position: Position) -> Duration {
 impl Compiler<'_> {
     /// Puts the written changes into a segment, in order, and gives the position of each.
     pub(super) fn changes(&mut self, segment: &mut Segment, changes: &[At<ChangeKeys>]) -> Result<Vec<At<Position>>> {
-        let mut sorted = Vec::new();
+        let mut written = Vec::new();
         for keys in self.limited(changes, MANY, "changes in a segment")? {
             let bar = self.required(&keys.bar, "bar", &keys.span)?.0;
-            sorted.push((bar, given(&keys.beat).unwrap_or(Ratio::ONE), keys));
+            written.push((bar, given(&keys.beat).unwrap_or(Ratio::ONE), keys));
         }
-        sorted.sort_unstable_by_key(|&(bar, beat, keys)| (bar, beat, keys.span.start));
+        let place = |index: usize| (written[index].0, written[index].1);
+        let order = sorted_indices(written.len(), &|one, other| place(one).cmp(&place(other)));
+        let sorted: Vec<_> = order.into_iter().map(|index| written[index]).collect();
         for &(bar, beat, keys) in &sorted {
             let at = Position::Bar(bar, beat);
             let repeats_meter = keys.meter.is_some() && segment.meters.last().is_some_and(|last| last.0 == bar);

@@ -1,6 +1,7 @@
 //! One TOML value, and how a type is read from it.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::ops::Deref;
 
 use toml::Spanned;
@@ -13,14 +14,14 @@ use crate::{Error, ErrorKind, Result};
 /// A type that a score can write.
 pub trait Read: Sized {
     /// What `read` accepts, for the JSON Schema.
-    #[cfg_attr(not(feature = "schema"), expect(dead_code))]
+    #[cfg_attr(not(feature = "schema"), allow(dead_code))]
     const SHAPE: Shape;
 
     fn read(node: Node<'_>) -> Result<Self>;
 }
 
 /// The outline of a value.
-#[cfg_attr(not(feature = "schema"), expect(dead_code))]
+#[cfg_attr(not(feature = "schema"), allow(dead_code))]
 pub enum Shape {
     Boolean,
     Number,
@@ -137,9 +138,10 @@ impl<'a> Node<'a> {
             let key: &str = name.get_ref();
             (At { value: key, span: name.span() }, Node { value, key, ..self })
         };
-        let mut entries: Vec<_> = table.iter().map(entry).collect();
-        entries.sort_unstable_by_key(|(name, _)| name.span.start);
-        Ok(entries)
+        let entries: Vec<_> = table.iter().map(entry).collect();
+        let order =
+            sorted_indices(entries.len(), &|one, other| entries[one].0.span.start.cmp(&entries[other].0.span.start));
+        Ok(order.into_iter().map(|index| entries[index].clone()).collect())
     }
 
     /// The value of each of `keys`. A lone value stands for the first of `short`, and a list for the last.
@@ -162,6 +164,13 @@ impl<'a> Node<'a> {
         }
         Ok(values)
     }
+}
+
+/// The indices of a list in sorted order, with equals as they came. Each generic sort would add kilobytes of wasm.
+pub fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut indices: Vec<usize> = (0..count).collect();
+    indices.sort_unstable_by(|&one, &other| compare(one, other).then(one.cmp(&other)));
+    indices
 }
 
 fn unknown_key(key: &str, keys: &[&str], top: &[&str]) -> Error {

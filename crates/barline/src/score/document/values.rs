@@ -1,5 +1,7 @@
 //! The kinds of value that keys have.
 
+use std::collections::HashMap;
+
 use barline_core::score::{Align, Curve, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 use toml::de::DeValue;
@@ -204,7 +206,7 @@ impl<T: Read> Read for Named<T> {
 
 /// TOML refuses a key that is given twice, but not one given in two Unicode forms.
 fn named_entries(node: Node<'_>) -> Result<Vec<(At<String>, Node<'_>)>> {
-    let (mut entries, mut seen) = (Vec::new(), std::collections::BTreeMap::new());
+    let (mut entries, mut seen) = (Vec::new(), HashMap::new());
     for (key, value) in node.entries()? {
         let name = name(&key).map_err(|error| node.refuse_at(&key.span, error))?;
         if seen.insert(name.clone(), entries.len()).is_some() {
