@@ -81,7 +81,10 @@ impl Checker<'_> {
         let mut meter = EbuR128::new(2, self.arrangement.rate, Mode::I).ok();
         let mut peak = Peak::default();
         for (turn, voices) in self.castings(segment, 0).iter().enumerate() {
-            let end = self.rings_until(voices);
+            let longest =
+                voices.iter().filter_map(|voice| self.tape.extent(voice.0.sound)).map(|extent| extent.frames).max();
+            // A pass may last for hours, but past its longest file it is only silence and repeats.
+            let end = self.rings_until(voices).min(2 * longest.unwrap_or(0));
             self.scan(voices, -pickup, end, &mut peak, meter.as_mut().filter(|_| turn == 0));
         }
         let tenths = |level: f64| level.is_finite().then_some((level * 10.0).round() / 10.0);

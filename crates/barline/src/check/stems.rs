@@ -198,9 +198,9 @@ impl Checker<'_> {
         let pickup = self.seconds(layout.pickup.nearest().0);
         let power = |from: f64, to: f64| stem.envelope.power(pickup + stem.pass + from, pickup + stem.pass + to);
         // A tail has fallen well away by the second half of the next bar.
-        let holds_up = excess > 0.9 * bar && power(bar / 2.0, bar) > 0.4 * power(-stem.pass, 0.0).max(power(-bar, 0.0));
-        let plays_on =
-            holds_up || stem.ending.attack > stem.pass + bar / 2.0 && stem.ending.loud > stem.pass + bar / 2.0;
+        let usual = power(-bar / 2.0, 0.0).max(power(-stem.pass, 0.0) / 2.0);
+        let holds_up = excess > 0.9 * bar && power(bar / 2.0, bar) > 0.4 * usual;
+        let plays_on = holds_up || stem.ending.attack.min(stem.ending.loud) > stem.pass + bar / 2.0;
         let is_vast = excess >= 0.75 * stem.pass && excess >= 4.0 * bar;
         if is_last || !(plays_on || is_vast) || layout.layers[stem.take.layer].period > Some(layout.length) {
             return false;
@@ -209,7 +209,7 @@ impl Checker<'_> {
         let message = format!("`{path}` runs {}{bars} past the end of its pass", time(excess));
         let (message, fix) = if stem.ending.audible < stem.pass + excess / 2.0 {
             let fix = format!(
-                "trim it to {}, or state the longer `bars` if the rest is meant",
+                "trim it to {}, or state more `bars` if the silence is meant",
                 time(pickup + stem.ending.audible)
             );
             (format!("{message}, most of it silent"), fix)

@@ -2,8 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use barline::internal::check::{Code, Finding, Report, Severity, check};
-use barline::{Audio, MemoryFiles, Score};
+use barline::internal::check::{Code, Finding, Report, Severity, check, waits};
+use barline::internal::core::arrangement::Arrangement;
+use barline::{Audio, MemoryFiles, Offline, Score, Script, Settings};
 
 const RATE: usize = 48_000;
 /// Two bars at 120 BPM.
@@ -301,4 +302,47 @@ fn the_slowest_of_many_segments_is_found_for_each_rule() {
     assert_eq!((transitions[0].slowest.as_str(), transitions[1].slowest.as_str()), ("s1", "s0"));
     let mean = (60..160).map(|tempo| 0.1 + 120.0 / f64::from(tempo)).sum::<f64>() / 100.0;
     assert!(transitions[1..100].iter().all(|row| row.waits.longest == 4.1 && (row.waits.mean - mean).abs() < 0.04));
+}
+
+/// The waits are worked out apart from the planner, so they are held against what it plays.
+#[test]
+fn waits_are_those_that_the_rendered_audio_shows() {
+    const SLOW_RATE: usize = 8_000;
+    const STEP: usize = 200;
+    for (a, b, rule) in [
+        ("", "", "at = '3 beats'"),
+        ("", "pickup = '1 beat'", "at = 'bar'"),
+        ("", "lead = '2.5s'", "at = 'end'"),
+        ("", "", "at = 'end'\nmax_wait = '1.5s'"),
+        ("cues = { x = '1:2', y = '2:3' }", "", "at = 'cue'"),
+        ("changes = [{ bar = 2, tempo = 60, meter = '2/4' }]", "", "at = 'beat'"),
+        ("next = 'c'", "lead = '1s'", "at = 'beat'\nfrom = 'a'"),
+        ("next = 'b'", "", "at = 'bar'"),
+        ("next = 'stop'", "", "at = 'bar'"),
+        ("tempo = 'none'", "", "at = 'bar'"),
+    ] {
+        // Only `b` sounds, and it is at full level from its bar 1.
+        let pickup = if b.contains("pickup") { SLOW_RATE / 2 } else { 0 };
+        let audio = Audio::new([vec![0.0; pickup], vec![1.0; 4 * SLOW_RATE]].concat(), 1, SLOW_RATE as u32);
+        let segments = format!(
+            "[segments.a]\nlength = '4s'\n{a}\n[segments.b]\nbars = 2\nfile = 'b'\n{b}\n[segments.c]\nbars = 1"
+        );
+        let text = format!("tempo = 120\nstart = 'a'\n{segments}\n[[transitions]]\n{rule}");
+        let score = Score::parse(&text, MemoryFiles::new().with("b", audio)).unwrap();
+        let wait = |stamp: usize| {
+            let script = Script::parse(&format!("{stamp}f go b"), &score).unwrap();
+            let mut heard = vec![0.0; 2 * 11 * SLOW_RATE];
+            Offline::new(&score, &script, Settings::new(SLOW_RATE as u32)).unwrap().render(&mut heard).unwrap();
+            (heard.iter().position(|&sample| sample == 1.0).unwrap() / 2 - stamp) as f64 / SLOW_RATE as f64
+        };
+        let heard: Vec<f64> = (STEP / 2..4 * SLOW_RATE).step_by(STEP).map(wait).collect();
+        let [shortest, longest] = [f64::min, f64::max].map(|pick| heard.iter().copied().reduce(pick).unwrap());
+        let mean = heard.iter().sum::<f64>() / heard.len() as f64;
+
+        let arrangement = Arrangement::new(score.model().clone(), SLOW_RATE as u32, None);
+        let stated = waits(&arrangement, score.segment("a").unwrap(), score.segment("b").ok());
+        let errors = [stated.shortest - shortest, stated.mean - mean, stated.longest - longest];
+        let half_a_step = 0.51 * STEP as f64 / SLOW_RATE as f64;
+        assert!(errors.iter().all(|error| error.abs() < half_a_step), "{stated:?} is off by {errors:?} in\n{text}");
+    }
 }
