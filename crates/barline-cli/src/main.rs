@@ -8,8 +8,10 @@ mod demo;
 mod draft;
 mod import;
 mod init;
-#[allow(dead_code)]
+mod input;
+mod interrupt;
 mod output_file;
+mod render;
 mod schema;
 mod terminal;
 mod wav;
@@ -34,6 +36,8 @@ struct Cli {
 enum Command {
     /// Play a short piece that shows what Barline does
     Demo(demo::Args),
+    /// Render a score and a script to a WAV file
+    Render(render::Args),
     /// Print the JSON Schema of a score, for an editor
     Schema,
     /// Write a first score for a folder of exported audio
@@ -49,6 +53,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Demo(args) => demo::run(args),
+        Command::Render(args) => render::run(args),
         Command::Schema => schema::run(),
         Command::Init(args) => init::run(args),
         Command::Import(args) => import::run(args),

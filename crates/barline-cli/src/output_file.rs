@@ -83,6 +83,7 @@ impl Write for OutputFile {
 }
 
 /// Writes a whole file, over any that is there.
+#[allow(dead_code)]
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     filled(path, content.as_ref())?.commit()
 }

@@ -16,13 +16,11 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Prints a line on standard output. Unlike `println!`, it does not panic on a closed pipe.
-#[allow(dead_code)]
 pub fn say(line: impl AsRef<str>) -> io::Result<()> {
     writeln!(io::stdout(), "{}", printable(line.as_ref()))
 }
 
 /// Prints a warning on standard error.
-#[allow(dead_code)]
 pub fn warn(line: impl AsRef<str>) {
     let _ = writeln!(io::stderr(), "warning: {}", printable(line.as_ref()));
 }

@@ -1,0 +1,110 @@
+//! The score, the script and the length that `render` and `play` are given.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use barline::internal::core::time::Exact;
+use barline::internal::text::parse_duration;
+use barline::{Duration, FileId, Score, Script};
+
+use crate::terminal;
+
+/// The longest render, in hours. At 48 kHz it is 33 GB.
+const MOST_HOURS: i64 = 24;
+/// The most seconds that a run with no stated length goes on after its script's last line.
+const LONGEST_RUN_OUT: i64 = 120;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The score
+    score: PathBuf,
+    /// The requests that a game would make, one a line
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// How long to go on, such as 16s, 2:30 or 48000f [default: to the script's `end`, or two passes after its last line]
+    #[arg(long, value_name = "TIME", value_parser = length, allow_hyphen_values = true)]
+    length: Option<Duration>,
+    /// Frames a second [default: the script's `rate`, or else the device's for `play` and 48000 for `render`]
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(8_000..=384_000))]
+    rate: Option<u32>,
+}
+
+/// A score whose files can be played, and what to do with it.
+pub struct Input {
+    pub score: Score,
+    pub script: Script,
+    /// The rate that was asked for, if one was.
+    pub rate: Option<u32>,
+    length: Option<Duration>,
+}
+
+impl Args {
+    /// Reads everything, and refuses `outputs` that would overwrite any of it or one another.
+    pub fn open(&self, outputs: &[Option<&Path>]) -> Result<Input> {
+        let score = Score::open(&self.score)?;
+        score.warnings().iter().for_each(|warning| terminal::warn(warning.to_string()));
+        let script = self.script.as_ref().map(|path| Script::open(path, &score)).transpose()?.unwrap_or_default();
+        score.check_files()?;
+        self.protect(&score, outputs)?;
+        Ok(Input { rate: self.rate.or(script.rate()), length: self.length, score, script })
+    }
+
+    fn protect(&self, score: &Score, outputs: &[Option<&Path>]) -> Result<()> {
+        let audio = score.names::<FileId>().map(|(_, name)| self.score.with_file_name(name));
+        let inputs = audio.chain(self.script.clone()).chain([self.score.clone()]);
+        let mut taken: Vec<(PathBuf, &str)> = inputs.map(|path| (identity(&path), "an input")).collect();
+        for &output in outputs.iter().flatten().filter(|output| output.is_file() || !output.exists()) {
+            let place = identity(output);
+            if let Some((_, role)) = taken.iter().find(|(path, _)| *path == place) {
+                bail!("{} is also {role}, and would be overwritten; name another file", output.display());
+            }
+            taken.push((place, "another output"));
+        }
+        Ok(())
+    }
+}
+
+impl Input {
+    /// A score and a script that are already read.
+    pub fn new(score: Score, script: Script) -> Input {
+        Input { score, script, rate: None, length: None }
+    }
+
+    /// The frames that `--length` or the script's `end` asks for.
+    pub fn stated_frames(&self, rate: u32) -> Option<i64> {
+        self.length.and_then(|length| length.frames(rate)).or(self.script.end(rate).map(|end| end.0))
+    }
+
+    /// The stated frames, or else enough for the script's last request to land and for its music to loop once.
+    pub fn frames(&self, rate: u32) -> Result<i64> {
+        let frames = self.stated_frames(rate).unwrap_or_else(|| {
+            let segments = self.score.model().segments.values();
+            let passes = segments.map(|segment| segment.timeline(rate).measure(segment.length, Exact::ZERO));
+            let run_out = passes.max().map_or(4 * i64::from(rate), |longest| (longest + longest).nearest().0);
+            let last = self.script.stamped(rate).last().map_or(0, |last| last.frame.0);
+            last + run_out.min(LONGEST_RUN_OUT * i64::from(rate))
+        });
+        ensure!(
+            frames <= MOST_HOURS * 3600 * i64::from(rate),
+            "the length is over the limit of {MOST_HOURS} hours; give a shorter --length"
+        );
+        Ok(frames)
+    }
+}
+
+/// One path for all the ways to name a file, whether or not it exists yet.
+fn identity(path: &Path) -> PathBuf {
+    let in_folder = || Some(fs::canonicalize(Path::new(".").join(path).parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(in_folder).unwrap_or_else(|| path.into())
+}
+
+fn length(text: &str) -> Result<Duration, String> {
+    let help = "write a time such as `16s`, `2:30` or `48000f`";
+    match parse_duration(text) {
+        Ok(length @ (Duration::Seconds(_) | Duration::Frames(_))) => Ok(length),
+        Ok(_) => Err(format!("a musical length depends on what plays; {help}")),
+        Err(error) => Err(terminal::printable(&format!("{}; {help}", error.message()))),
+    }
+}

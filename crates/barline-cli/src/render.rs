@@ -1,0 +1,103 @@
+//! `barline render`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use barline::{Event, Offline, Settings};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::input::{self, Input};
+use crate::interrupt::Interrupt;
+use crate::output_file::OutputFile;
+use crate::wav;
+
+/// The rate of a render for which none is stated.
+pub const USUAL_RATE: u32 = 48_000;
+/// The frames of one call to the renderer, unless that is stated.
+pub const USUAL_BLOCK: u32 = 512;
+/// A render that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: input::Args,
+    /// Frames in each call to the renderer; the audio is the same for any
+    #[arg(long, value_name = "FRAMES", default_value_t = USUAL_BLOCK)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
+    block: u32,
+    /// Where to write the audio, as stereo 32-bit float WAV
+    #[arg(short, long, value_name = "OUT.wav")]
+    output: PathBuf,
+    /// Where to write the events, as lines of JSON
+    #[arg(long, value_name = "OUT.jsonl")]
+    events: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let input = args.input.open(&[Some(&args.output), args.events.as_deref()])?;
+    let (rate, interrupt) = (input.rate.unwrap_or(USUAL_RATE), Interrupt::watch()?);
+    let mut events = args.events.as_deref().map(OutputFile::create).transpose()?;
+    let write = |event: &Event| match &mut events {
+        Some(file) => Ok(writeln!(file, "{}", input.score.event_json(event, rate))?),
+        None => Ok(()),
+    };
+    if let Some(audio) = render(&input, args.block, &args.output, &interrupt, write)? {
+        // Neither file takes its place until both are written.
+        events.as_mut().map(OutputFile::flush).transpose()?;
+        audio.commit()?;
+        events.map(OutputFile::commit).transpose()?;
+    }
+    Ok(interrupt.exit_code())
+}
+
+/// Writes a whole WAV file, for the caller to commit. There is none after an interrupt.
+pub fn render(
+    input: &Input,
+    block: u32,
+    path: &Path,
+    interrupt: &Interrupt,
+    mut on_event: impl FnMut(&Event) -> Result<()>,
+) -> Result<Option<OutputFile>> {
+    let rate = input.rate.unwrap_or(USUAL_RATE);
+    let frames = input.frames(rate)? as u64;
+    let mut offline = Offline::new(&input.score, &input.script, Settings::new(rate))?;
+    let mut file = OutputFile::create(path)?;
+    file.write_all(&wav::header(rate, frames))?;
+    let progress = Progress::new(frames)?;
+    let mut buffer = vec![0.0; 2 * block as usize];
+    for done in (0..frames).step_by(block as usize) {
+        if interrupt.came() {
+            return Ok(None);
+        }
+        let samples = &mut buffer[..2 * (frames - done).min(block.into()) as usize];
+        offline.render(samples)?;
+        file.write_all(&wav::bytes(samples))?;
+        offline.events().try_for_each(|event| on_event(&event))?;
+        progress.show(done);
+    }
+    Ok(Some(file))
+}
+
+/// A bar on standard error, if that is a terminal. It is cleared when it is dropped.
+struct Progress {
+    bar: ProgressBar,
+    start: Instant,
+}
+
+impl Progress {
+    fn new(frames: u64) -> Result<Progress> {
+        let style = ProgressStyle::with_template("rendering {wide_bar} {percent:>3}%, {eta} left")?;
+        let bar = ProgressBar::with_draw_target(Some(frames), ProgressDrawTarget::stderr()).with_style(style);
+        Ok(Progress { bar, start: Instant::now() })
+    }
+
+    fn show(&self, frames: u64) {
+        if self.start.elapsed() > PATIENCE {
+            self.bar.set_position(frames);
+        }
+    }
+}
