@@ -37,3 +37,15 @@ oldest_rust() {
   conda_env rust-1.94 rust=1.94.0 \
     rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin,aarch64-unknown-linux-gnu}=1.94.0
 }
+
+# host_fixture FOLDER: writes the score that every host plays, its script and its stems, and what `barline render`
+# makes of them: expected.wav, expected.jsonl, and expected.f32, which is the same samples with no header.
+host_fixture() {
+  python3 hosts/fixture/stems.py "$1"
+  cp hosts/fixture/{score.toml,script.txt} "$1"
+  target/debug/barline render "$1/score.toml" --script "$1/script.txt" --rate 48000 \
+    -o "$1/expected.wav" --events "$1/expected.jsonl"
+  local frames
+  frames=$(sed -n 's/f end$//p' "$1/script.txt")
+  tail -c "$((frames * 8))" "$1/expected.wav" >"$1/expected.f32"
+}
