@@ -1,5 +1,7 @@
 //! Vorbis.
 
+mod codebooks;
+
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
 use symphonia::default::codecs::VorbisDecoder;
@@ -28,7 +30,11 @@ pub(super) fn read_headers(identity: &[u8], ogg: &mut Ogg, tags: &mut Tags) -> R
         return Err(fault::refused(format_args!("Vorbis with {channels} channels")));
     }
     tags.add_comments(ogg.header()?.strip_prefix(b"\x03vorbis").unwrap_or_default());
-    let decoder = decoder(VorbisDecoder::try_new, CODEC_ID_VORBIS, &[identity, &ogg.header()?].concat())?;
+    let setup = ogg.header()?;
+    if !codebooks::are_sane(&setup) {
+        return Err(fault::damaged("its Vorbis codebooks are invalid"));
+    }
+    let decoder = decoder(VorbisDecoder::try_new, CODEC_ID_VORBIS, &[identity, &setup].concat())?;
     let codec = Vorbis { decoder, channels: channels.into(), long_block: 1 << (block_sizes >> 4), tiles: [None; 64] };
     Ok(Headers { info, codec: Box::new(codec), pre_skip: 0 })
 }
