@@ -69,7 +69,7 @@ impl Score {
             return Err(Error::io("read", path, &std::io::ErrorKind::IsADirectory.into()).with_help(help));
         }
         let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
-        let text = read_limited(file, path, limits::SCORE_BYTES)?;
+        let text = saved_text(file, path)?;
         let folder = Folder::new(path.parent().unwrap_or(Path::new("")));
         Score::compile(Source::new(text, Some(path.into())).into(), Arc::new(folder), None)
     }
@@ -111,7 +111,7 @@ impl Score {
 
     fn read(files: Arc<dyn Files>, name: &str, path: PathBuf) -> Result<Score> {
         let file = files.open(name).map_err(|cause| Error::io("read", &path, &cause))?;
-        let text = read_limited(file, &path, limits::SCORE_BYTES)?;
+        let text = saved_text(file, &path)?;
         Score::compile(Source::new(text, Some(path)).into(), files, None)
     }
 
@@ -162,6 +162,15 @@ impl Score {
     pub fn with_text(&self, text: &str) -> Result<Score> {
         Score::from_text(text, self.0.files.clone(), self.0.source.file.clone())
     }
+}
+
+/// The text of a score's file. An empty one is a save that failed or is under way, and must not silence a reload.
+fn saved_text(file: impl std::io::Read, path: &Path) -> Result<String> {
+    let text = read_limited(file, path, limits::SCORE_BYTES)?;
+    if text.trim().is_empty() {
+        return Err(Error::invalid("the score is empty").in_file(path).with_help("`barline init FOLDER` writes one"));
+    }
+    Ok(text)
 }
 
 impl fmt::Debug for Score {

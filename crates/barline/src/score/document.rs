@@ -51,6 +51,8 @@ fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
     let (key, value) = line.split_once('=').map_or((line, ""), |(key, value)| (key, value.trim()));
     let help: String = if error.message().contains("duplicate") {
         "a key or a table can be given only once".into()
+    } else if line.contains(|space: char| space.is_whitespace() && !space.is_ascii()) {
+        "this line has a no-break or other special space, as pasted text often does: retype its spaces".into()
     } else if line.contains(['“', '”', '‘', '’', '„']) {
         "TOML needs straight quotes".into()
     } else if line.contains('\\') {

@@ -9,6 +9,7 @@ use crate::score::condition::{WORDS, parse_value};
 use crate::score::document::{At, Initial, ParameterKeys, given, items};
 use crate::score::limits::SEVERAL;
 use crate::score::source::Item;
+use crate::text::{Keyword, parse_float};
 
 impl Compiler<'_> {
     pub(super) fn parameters(&mut self) -> Result<()> {
@@ -33,9 +34,9 @@ impl Compiler<'_> {
         let kind = match (&keys.states, keys.initial.as_deref()) {
             (Some(_), _) => ParameterKind::State(self.states(keys)?),
             (None, Some(Initial::Boolean(_))) => ParameterKind::Boolean,
-            (None, Some(Initial::State(state))) => {
-                let help =
-                    format!("list its states, as in `{name} = [\"{state}\", ...]`, or write a number with no quotes");
+            (None, Some(Initial::State(text))) if bool::parse(text).is_ok() => ParameterKind::Boolean,
+            (None, Some(Initial::State(state))) if parse_float(state).is_err() => {
+                let help = format!("list its states, as in `{name} = [\"{state}\", ...]`");
                 return Err(self.error(
                     &keys.span,
                     &format!("the parameter `{name}` is text, but has no states"),

@@ -132,3 +132,9 @@ fn a_score_as_people_type_it_equals_the_clean_one() {
     let score = open(clean.replace("new/", "NEW/").as_bytes());
     assert_eq!((score.warnings()[0].line(), score.check_files()), (Some(7), Ok(())));
 }
+
+#[test]
+fn an_empty_file_is_a_failed_save() {
+    let error = Score::open_in(MemoryFiles::new().with("score.toml", *b"\r\n"), "score.toml").unwrap_err();
+    assert_eq!(format!("{error:#}"), "score.toml: the score is empty; `barline init FOLDER` writes one");
+}

@@ -258,3 +258,9 @@ fn the_schema_describes_keys_words_and_short_forms() {
     assert_eq!(segment["properties"]["loop"]["anyOf"][1]["enum"][0], "file");
     assert_eq!(segment["properties"]["layers"]["additionalProperties"]["anyOf"][1]["type"], "string");
 }
+
+#[test]
+fn a_number_or_a_boolean_in_quotes_is_still_one() {
+    let quoted = parse("parameters = { x = '0,5', boss = 'True' }").unwrap();
+    assert_eq!(quoted.model(), parse("parameters = { x = 0.5, boss = true }").unwrap().model());
+}

@@ -24,6 +24,7 @@ fn bad_toml_gets_a_fix() {
             ("tempo = 133,7", "`\"133,7\"`"),
             ("meter = 3/4", "`\"3/4\"`"),
             ("start = “a”", "straight quotes"),
+            ("tempo =\u{a0}120", "no-break"),
             ("[segments.café]", "goes in quotes"),
             ("tempo = 1\ntempo = 2", "only once"),
             ("tempo = 1\nTempo = 2", "given twice"),
