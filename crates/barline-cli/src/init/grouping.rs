@@ -6,6 +6,8 @@ use super::names::{is_instrument, is_label, is_part, is_stinger, is_take, joined
 
 /// Lengths closer than this, in seconds, came from one export. It allows for a stem that is a little short.
 const SAME_LENGTH: f64 = 0.06;
+/// Stems of one segment may differ by their tails, up to this many seconds.
+const LONGEST_TAIL: f64 = 6.0;
 /// A file on its own that is shorter than this, in seconds, is a stinger.
 const SHORTEST_SEGMENT: f64 = 1.0;
 /// The most takes of one layer that a score allows.
@@ -76,6 +78,7 @@ pub fn group(items: Vec<Item>, is_subfolder: bool) -> Grouping {
     let title = strip_title(&mut items);
     let mut sections: BTreeMap<String, Vec<Placed>> = BTreeMap::new();
     let mut placed = place(items, is_subfolder);
+    part_misfits(&mut placed);
     share_stems(&mut placed);
     if is_subfolder {
         adopt_patterns(&mut placed);
@@ -161,6 +164,31 @@ fn split_unknown(item: &Item, placed: &[Placed], rest: &[Item], is_subfolder: bo
     let at = whole.saturating_sub(1);
     let is_one_set = is_subfolder && peers().count() == rest.len();
     if names_a_layer(item, at) && siblings(at) > 1 && (at > 0 || is_one_set) { at } else { whole }
+}
+
+/// Makes a segment of each file that its name puts with others, but that is too long for a pattern and too short
+/// for a stem.
+fn part_misfits(placed: &mut [Placed]) {
+    let mut longest: BTreeMap<String, f64> = BTreeMap::new();
+    for file in placed.iter() {
+        let known = longest.entry(joined(&file.section)).or_default();
+        *known = known.max(file.item.seconds);
+    }
+    let is_misfit = |file: &Placed| {
+        let (own, longest) = (file.item.seconds, longest[&joined(&file.section)]);
+        !is_pattern(own, longest) && longest - own > LONGEST_TAIL
+    };
+    // Once its misfits are gone, a file on its own was never a layer either.
+    let mut fits: BTreeMap<String, (usize, usize)> = BTreeMap::new();
+    for file in placed.iter() {
+        let (fitting, all) = fits.entry(joined(&file.section)).or_default();
+        (*fitting, *all) = (*fitting + usize::from(!is_misfit(file)), *all + 1);
+    }
+    for file in placed {
+        if is_misfit(file) || matches!(fits[&joined(&file.section)], (1, 2..)) {
+            *file = Placed::split(file.item.clone(), file.item.words.len());
+        }
+    }
 }
 
 /// Gives a stem of `AB` to each of `A1`, `A2` and `B1`, if they lack it and have its length.
@@ -254,6 +282,8 @@ mod tests {
             ("bass_cave bass_town drums_cave drums_town", "cave(bass drums) town(bass drums)"),
             ("bass drums guitar_1 guitar_2", "(bass drums guitar_1 guitar_2)"),
             ("Boss_Intro Boss_Loop Boss_Outro", "intro() loop() outro()"),
+            ("guitar_song:45 piano_theme:60", "guitar_song() piano_theme()"),
+            ("a_drums:8 a_pad:11", "a(drums pad)"),
             ("cave_1 cave_2", "cave_1() cave_2()"),
             ("forêt_cordes forêt_vents 戦_太鼓:4 戦_笛:4", "forêt(cordes vents) 戦(太鼓 笛)"),
             ("T_A1_Melody T_B1_Melody T_AB_Arp T_C1_Arp", "a1(arp melody) b1(arp melody) c1(arp)"),

@@ -70,8 +70,10 @@ pub fn scan(root: &Path) -> Result<Found> {
     Ok(found)
 }
 
-fn read(source: &Folder, path: &Path) -> Result<File> {
-    ensure!(path.to_str().is_some(), "the name of {} is not Unicode; rename it", path.display());
+fn read(source: &Folder, path: &Path) -> barline::Result<File> {
+    if path.to_str().is_none() {
+        return Err(barline::Error::invalid("its name is not Unicode").in_file(path).with_help("rename it"));
+    }
     let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     Ok(File {
         info: probe(source, &text)?,
