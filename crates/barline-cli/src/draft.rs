@@ -8,8 +8,6 @@ use barline::internal::Escaped;
 use barline::internal::text::{is_keyword, nfc};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
 
-use crate::output_file;
-
 /// The bytes of a name that are kept, which leaves room for a number within a score's limit.
 const LONGEST_NAME: usize = 190;
 /// The columns of a comment.
@@ -62,11 +60,6 @@ impl Draft {
 pub fn ensure_new(path: &Path, advice: &str) -> Result<()> {
     ensure!(path.symlink_metadata().is_err(), "{} exists, and is left as it is; {advice}", path.display());
     Ok(())
-}
-
-/// Writes a score that must not exist yet.
-pub fn save(path: &Path, text: &str) -> Result<()> {
-    output_file::write_new(path, text)
 }
 
 /// Sets a key.

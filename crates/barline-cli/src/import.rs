@@ -1,22 +1,22 @@
 //! `barline import`: a score from one of Godot's interactive, synchronized or playlist streams.
 
+mod convert;
 mod godot_text;
 mod project;
 mod segments;
 mod stream;
 mod transitions;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
+use barline::{Files, Folder, Score};
 
-use crate::draft::{self, Draft, Names};
 use crate::terminal::{say, warn};
+use crate::{draft, output_file};
+use convert::{Source, convert};
 use project::{Document, Offer, Project};
-use segments::{Then, Writer, stem};
-use stream::Stream;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let document = Document::open(&args.source)?;
+    let document = Document::open(&on_disk, &args.source)?;
     let output = args.output.clone().unwrap_or_else(|| args.source.with_extension("toml"));
     draft::ensure_new(&output, "name another with -o")?;
     let folder = folder_of(&args.source)?;
@@ -44,43 +44,22 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let offers = document.offers();
     let offer = choose(&offers, &args)?;
-    let mut project = Project::new(root);
-    let stream = project.stream(&document, &folder, offer).with_context(|| format!("in {}", args.source.display()))?;
-
-    let (draft, names, folder) = (Draft::default(), Names::default(), folder_of(&output)?);
-    let mut writer = Writer { draft, names, lost: project.lost, absent: Vec::new(), folder };
-    match &stream {
-        None => bail!("{} has no interactive, synchronized or playlist stream", args.source.display()),
-        Some(Stream::Interactive(music)) if music.clips.is_empty() => bail!("{} has no clips", args.source.display()),
-        Some(Stream::Interactive(music)) => writer.interactive(music),
-        Some(stream) => {
-            let name = writer.names.claim(&stem(&args.source), "music");
-            writer.draft.set("start", &name);
-            writer.stream(&name, Some(stream), Then::AsItIs);
-        }
-    }
-    carry_player(offer, &mut writer);
-    for other in offers.iter().filter(|other| args.stream.is_none() && other.name != offer.name) {
-        writer.lost.push(format!("the stream of `{}` needs a score of its own: use --stream", other.name));
-    }
-    let mut seen = HashSet::new();
-    writer.lost.retain(|loss| seen.insert(loss.clone()));
-
-    let losses = writer.lost.iter().map(|loss| format!("- {loss}"));
-    let heading = if writer.lost.is_empty() { "Everything was carried over." } else { "Not carried over:" };
-    let source = args.source.file_name().unwrap_or_default().to_string_lossy();
-    let remarks: Vec<String> =
-        [format!("Imported from Godot's {source}."), heading.into()].into_iter().chain(losses).collect();
-    let text = writer.draft.text(&remarks);
-    draft::save(&output, &text)?;
+    let others = if args.stream.is_none() { &offers[1..] } else { &[] };
+    let source = Source { path: &args.source, folder: &folder, document: &document, offer, others };
+    let score = convert(Project::new(root, &on_disk), &source, folder_of(&output)?)?;
+    output_file::write_new(&output, &score.text)?;
 
     say(format!("Wrote {}.", output.display()))?;
-    remarks[1..].iter().try_for_each(say)?;
-    writer.absent.iter().for_each(|path| warn(format!("cannot read {}; the score needs it to play", path.display())));
-    if let (true, Err(error)) = (writer.absent.is_empty(), barline::Score::open(&output)) {
+    score.losses.iter().try_for_each(say)?;
+    score.absent.iter().for_each(|path| warn(format!("cannot read {}; the score needs it to play", path.display())));
+    if let (true, Err(error)) = (score.absent.is_empty(), Score::open(&output)) {
         warn(format!("the score needs an edit before it loads: {error}"));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn on_disk(folder: &Path) -> Box<dyn Files> {
+    Box::new(Folder::new(folder))
 }
 
 fn folder_of(file: &Path) -> Result<PathBuf> {
@@ -109,18 +88,5 @@ fn choose<'a>(offers: &'a [Offer<'a>], args: &Args) -> Result<&'a Offer<'a>> {
             let names: Vec<&str> = offers.iter().map(|offer| offer.name).collect();
             format!("{source} has no stream `{name}`; it has `{}`", names.join("`, `"))
         }),
-    }
-}
-
-/// The node's volume becomes the master gain. Its pitch and its bus belong to the game.
-fn carry_player(offer: &Offer<'_>, writer: &mut Writer) {
-    let Some(player) = offer.player else { return };
-    if let Some(volume) = player.number("volume_db") {
-        writer.draft.set("gain", format!("{} dB", (volume * 100.0).round() / 100.0));
-    }
-    for key in ["pitch_scale", "bus", "parameters/switch_to_clip", "parameters/looping"] {
-        if let Some(value) = player.text(key).filter(|value| !value.is_empty()) {
-            writer.lost.push(format!("the `{key}` of the node `{}` is left out: {value}", offer.name));
-        }
     }
 }

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     guesses.extend(found.skipped.iter().map(|reason| format!("Left out: {reason}")));
     let text = format!("#:schema ./{SCHEMA_FILE}\n{}", score_text::write(&segments, &stingers, &found.files, &guesses));
     Score::parse(&text, Folder::new(folder)).context("these files make no score that loads, so none was written")?;
-    draft::save(&path, &text)?;
+    output_file::write_new(&path, &text)?;
     if folder.join(SCHEMA_FILE).symlink_metadata().is_err() {
         output_file::write_new(&folder.join(SCHEMA_FILE), barline::internal::schema())?;
     }

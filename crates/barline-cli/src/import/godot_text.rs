@@ -1,7 +1,7 @@
 //! Godot's text format, which `.tres`, `.tscn` and `.import` files share: `[tag key=value]`, then `key = value` lines.
 //!
 //! It is read here because the crate that reads this format leaves each value as a string, and transitions are nested
-//! dictionaries. This file uses only the standard library, so that the fuzz target can include it.
+//! dictionaries.
 
 use std::fmt;
 

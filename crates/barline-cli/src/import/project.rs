@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use barline::Files;
+use barline::internal::audio::probe;
+use barline::internal::read_whole;
 
 use super::godot_text::{self, Fields, Section, Value};
 use super::stream::{Advance, Clip, Interactive, Playlist, Recording, Stream, Transition};
@@ -18,6 +21,14 @@ const MOST_STREAMS: usize = 8192;
 /// How deep streams may be inside each other. One that holds itself goes past this.
 const DEEPEST: usize = 8;
 const MUSIC: [&str; 3] = ["AudioStreamInteractive", "AudioStreamSynchronized", "AudioStreamPlaylist"];
+
+/// Gives the files in a folder: those on disk, or a fuzzer's.
+pub type Folders<'a> = &'a dyn Fn(&Path) -> Box<dyn Files>;
+
+/// The folder that a file is in, and its name there.
+fn locate(folders: Folders<'_>, path: &Path) -> (Box<dyn Files>, String) {
+    (folders(path.parent().unwrap_or(path)), path.file_name().unwrap_or_default().to_string_lossy().into())
+}
 
 /// One parsed file.
 pub struct Document {
@@ -35,12 +46,10 @@ pub struct Offer<'a> {
 
 impl Document {
     /// Reads and parses a file.
-    pub fn open(path: &Path) -> Result<Document> {
+    pub fn open(folders: Folders<'_>, path: &Path) -> Result<Document> {
         let read = || {
-            let facts = std::fs::metadata(path)?;
-            ensure!(facts.is_file(), "it is not a file; name a .tres or a .tscn");
-            ensure!(facts.len() <= MOST_BYTES, "it is larger than {} MiB", MOST_BYTES >> 20);
-            let bytes = std::fs::read(path)?;
+            let (files, name) = locate(folders, path);
+            let bytes = read_whole(&*files, &name, MOST_BYTES)?;
             let binary = bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC");
             ensure!(!binary, "it is a binary resource; in Godot, save it as .tres or .tscn");
             let text = barline::internal::text::decode(&bytes)?;
@@ -95,18 +104,19 @@ impl Document {
 }
 
 /// A project's folder, and what has been read from it.
-pub struct Project {
+pub struct Project<'a> {
     root: PathBuf,
+    folders: Folders<'a>,
     documents: HashMap<PathBuf, Rc<Document>>,
     streams: usize,
     /// What was read and has no place in a score.
     pub lost: Vec<String>,
 }
 
-impl Project {
+impl<'a> Project<'a> {
     /// The project whose `res://` is this folder.
-    pub fn new(root: PathBuf) -> Project {
-        Project { root, documents: HashMap::new(), streams: 0, lost: Vec::new() }
+    pub fn new(root: PathBuf, folders: Folders<'a>) -> Project<'a> {
+        Project { root, folders, documents: HashMap::new(), streams: 0, lost: Vec::new() }
     }
 
     /// The stream of an offer from a document in `folder`.
@@ -193,24 +203,25 @@ impl Project {
                 self.read(Within { document: &document, folder, depth: within.depth + 1 }, resource)
             }
             _ => {
-                let mut settings = path.clone().into_os_string();
-                settings.push(".import");
-                let settings = Path::new(&settings);
-                let document = if settings.exists() { Some(self.document(settings)?) } else { None };
+                let (files, name) = locate(self.folders, &path);
+                let settings = format!("{name}.import");
+                let has_settings = files.open(&settings).is_ok();
+                let document = has_settings.then(|| self.document(&path.with_file_name(settings))).transpose()?;
                 let section = document.as_ref().and_then(|document| document.tagged("params").next());
                 if section.is_none() {
                     self.lost.push(format!("{written} has no .import file beside it, so it has no tempo and no loop"));
                 }
                 let none = Fields::default();
                 let settings = section.map_or(&none, |section| &section.properties);
-                Ok(Some(Stream::Recording(Recording::new(path, settings, &mut self.lost))))
+                let info = probe(&*files, &name).ok();
+                Ok(Some(Stream::Recording(Recording::new(path, info, settings, &mut self.lost))))
             }
         }
     }
 
     fn document(&mut self, path: &Path) -> Result<Rc<Document>> {
         if !self.documents.contains_key(path) {
-            self.documents.insert(path.to_owned(), Rc::new(Document::open(path)?));
+            self.documents.insert(path.to_owned(), Rc::new(Document::open(self.folders, path)?));
         }
         Ok(Rc::clone(&self.documents[path]))
     }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use barline::Folder;
-use barline::internal::audio;
+use barline::internal::audio::AudioInfo;
 
 use super::godot_text::{Fields, Value};
 
@@ -42,13 +41,12 @@ pub struct Recording {
 
 impl Recording {
     /// Reads the `[params]` of a file's `.import`.
-    pub fn new(path: PathBuf, settings: &Fields, lost: &mut Vec<String>) -> Recording {
+    pub fn new(path: PathBuf, info: Option<AudioInfo>, settings: &Fields, lost: &mut Vec<String>) -> Recording {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let info = path.parent().and_then(|folder| audio::probe(&Folder::new(folder), &name).ok());
         let tempo = settings.number("bpm").filter(|&tempo| tempo > 0.0);
         let offset = settings.number("loop_offset").filter(|&offset| offset > 0.0);
         let mut recording = Recording {
-            seconds: info.as_ref().map(audio::AudioInfo::seconds),
+            seconds: info.as_ref().map(AudioInfo::seconds),
             tempo,
             bar_beats: settings.whole("bar_beats").filter(|&beats| beats > 0).unwrap_or(4),
             beats: settings.whole("beat_count").filter(|&beats| beats > 0 && tempo.is_some()),
