@@ -12,12 +12,15 @@ mod files;
 pub mod internal;
 mod loader;
 mod offline;
+#[cfg(feature = "device")]
+mod output;
 mod renderer;
 mod report;
 mod score;
 pub mod script;
 mod settings;
 mod text;
+mod watcher;
 
 pub use audio::Audio;
 pub use barline_core::event::{Event, EventKind, Landing, Mark, Merge, Outage, Reason, Skipped, Subject};
@@ -32,7 +35,10 @@ pub use engine::start;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, Folder, MemoryFiles, ReadSeek};
 pub use offline::{Offline, ScriptPlayer};
+#[cfg(feature = "device")]
+pub use output::{Device, Output, OutputOptions, OutputStatus};
 pub use renderer::Renderer;
 pub use score::{Handle, Score, build};
 pub use script::Script;
 pub use settings::Settings;
+pub use watcher::Watcher;

@@ -58,8 +58,10 @@ impl Default for Settings {
     }
 }
 
+pub(crate) const RATES: std::ops::RangeInclusive<u32> = 8_000..=384_000;
+
 pub(crate) fn check_rate(rate: u32) -> Result<()> {
-    if (8_000..=384_000).contains(&rate) {
+    if RATES.contains(&rate) {
         return Ok(());
     }
     Err(Error::invalid(format!("a rate of {rate} Hz is out of range")).with_help("use 8000 to 384000, such as 48000"))

@@ -1,0 +1,126 @@
+//! Notices that a device is lost, and opens another.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use super::stream::{Backend, Deck, Stream};
+use super::{LONGEST_ANSWER, OutputStatus, no_answer};
+use crate::{EventKind, Result};
+
+/// How long things may take.
+#[derive(Clone, Copy)]
+pub(super) struct Patience {
+    /// Between two looks at the stream.
+    pub(super) tick: Duration,
+    /// For the first buffer to be played. A wireless device takes seconds to wake.
+    pub(super) start: Duration,
+    /// For the next callback, beyond the length of the buffer.
+    pub(super) stall: Duration,
+    /// Between attempts to open, at most. The wait doubles from one tick.
+    pub(super) retry: Duration,
+    /// For a device to close at the end.
+    pub(super) close: Duration,
+}
+
+impl Default for Patience {
+    fn default() -> Patience {
+        let ms = Duration::from_millis;
+        Patience { tick: ms(50), start: ms(3000), stall: ms(500), retry: ms(2000), close: ms(500) }
+    }
+}
+
+/// The output was dropped.
+struct Stopped;
+
+pub(super) struct Supervisor {
+    pub(super) backend: Arc<dyn Backend>,
+    pub(super) deck: Arc<Deck>,
+    pub(super) stopped: Receiver<()>,
+    pub(super) patience: Patience,
+}
+
+impl Supervisor {
+    pub(super) fn open_first(&self) -> Result<(Stream, OutputStatus)> {
+        let stream = Stream::open(self.backend.clone(), self.deck.clone())?;
+        let status = stream.answer(LONGEST_ANSWER).unwrap_or_else(|| Err(no_answer()))?;
+        self.connect(&stream, &status);
+        Ok((stream, status))
+    }
+
+    pub(super) fn run(self, (mut stream, mut status): (Stream, OutputStatus)) {
+        while self.watch(&stream, &status, u64::MAX).is_ok() {
+            drop(stream);
+            self.deck.change_device(None, |renderer| renderer.notify(EventKind::DeviceLost));
+            let Ok(reopened) = self.reopen() else { return };
+            (stream, status) = reopened;
+            self.connect(&stream, &status);
+        }
+        stream.close(self.patience.close);
+    }
+
+    fn connect(&self, stream: &Stream, status: &OutputStatus) {
+        self.deck.change_device(Some(status.clone()), |renderer| {
+            renderer.set_output_rate(status.rate).expect("a backend opens only a rate that is in range");
+            renderer.set_latency(status.latency);
+            renderer.notify(EventKind::DeviceOpened(status.rate));
+        });
+        stream.connect(true);
+    }
+
+    fn sleep(&self, time: Duration) -> Result<(), Stopped> {
+        match self.stopped.recv_timeout(time) {
+            Err(RecvTimeoutError::Timeout) => Ok(()),
+            _ => Err(Stopped),
+        }
+    }
+
+    /// Watches until the device has taken `enough` frames (true) or is lost (false).
+    ///
+    /// A lost device may send no error, or a harmless one, so only its count of frames is believed. Time is counted in
+    /// ticks, so that a process that was stopped in a debugger does not think that its device was.
+    fn watch(&self, stream: &Stream, status: &OutputStatus, enough: u64) -> Result<bool, Stopped> {
+        let buffer = Duration::from_secs(status.latency.into()) / status.rate.max(1);
+        let (mut frames, mut still_for) = (stream.frames(), Duration::ZERO);
+        while frames < enough {
+            self.sleep(self.patience.tick)?;
+            let before = std::mem::replace(&mut frames, stream.frames());
+            still_for = if frames == before { still_for + self.patience.tick } else { Duration::ZERO };
+            let allowed = if frames < proof_of_life(status) { self.patience.start } else { self.patience.stall };
+            if stream.is_rerouted() || still_for > allowed + buffer {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn reopen(&self) -> Result<(Stream, OutputStatus), Stopped> {
+        let mut wait = self.patience.tick;
+        loop {
+            if let Some(opened) = self.try_to_open()? {
+                return Ok(opened);
+            }
+            self.sleep(wait)?;
+            wait = (wait * 2).min(self.patience.retry);
+        }
+    }
+
+    fn try_to_open(&self) -> Result<Option<(Stream, OutputStatus)>, Stopped> {
+        let Ok(stream) = Stream::open(self.backend.clone(), self.deck.clone()) else { return Ok(None) };
+        // One attempt at a time, however long it takes, so that a system that hangs cannot pile up threads.
+        let answer = loop {
+            self.sleep(Duration::ZERO)?;
+            if let Some(answer) = stream.answer(self.patience.tick) {
+                break answer;
+            }
+        };
+        let Ok(status) = answer else { return Ok(None) };
+        // It gets silence until it is seen to play. One that only fills its buffer would eat music at each attempt.
+        Ok(self.watch(&stream, &status, proof_of_life(&status))?.then_some((stream, status)))
+    }
+}
+
+/// More frames than a device takes just to fill its buffer.
+fn proof_of_life(status: &OutputStatus) -> u64 {
+    2 * u64::from(status.latency) + 1
+}
