@@ -10,7 +10,7 @@ mod transitions;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use barline::{Files, Folder, Score};
 
 use crate::terminal::{say, warn};
@@ -34,6 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    ensure!(!args.source.is_dir(), "{} is a folder; name a .tres or a .tscn in it", args.source.display());
     let document = Document::open(&on_disk, &args.source)?;
     let output = args.output.clone().unwrap_or_else(|| args.source.with_extension("toml"));
     draft::ensure_new(&output, "name another with -o")?;

@@ -6,6 +6,7 @@ mod encoders;
 mod exports;
 mod markers;
 mod midi;
+mod scenarios;
 
 use std::f64::consts::TAU;
 use std::path::Path;
