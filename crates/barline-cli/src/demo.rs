@@ -11,22 +11,87 @@ use std::process::ExitCode;
 use std::{fs, thread};
 
 use anyhow::{Context, Result, bail};
+use barline::{ErrorKind, Frame, MemoryFiles, OutputOptions, Score, Script};
 
-use crate::output_file;
+use crate::input::Input;
+use crate::interrupt::Interrupt;
+use crate::log::Log;
+use crate::play::{self, Performance};
 use crate::terminal::say;
+use crate::{output_file, render};
 
 const SCORE: (&str, &str) = ("score.toml", include_str!("demo/score.toml"));
 const SCRIPT: (&str, &str) = ("script.txt", include_str!("demo/script.txt"));
+/// Where the piece goes when there is nothing to play it on.
+const FALLBACK: &str = "barline-demo.wav";
+/// Nothing here answers a key, so the blocks can be long enough for a busy machine.
+const BLOCK: u32 = 4096;
+
+const INTRODUCTION: &str = "\
+\"The Long Way Home\": 48 s at 120 BPM, so a bar is 2 s, or 96000 frames.
+A game walks from a meadow onto a trail, finds treasure, and crosses a bridge
+of clouds into a storm. Parameters bring in layers and pick the way home, and
+the flute has another tune on its second pass.
+
+     time  the game asks      Barline answers";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Write the piece's score, stems and script to a folder, and play nothing
     #[arg(long, value_name = "DIR")]
-    save: PathBuf,
+    save: Option<PathBuf>,
+    /// Render the piece to a WAV file, and play nothing
+    #[arg(short, long, value_name = "OUT.wav", conflicts_with = "save")]
+    output: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    save(&args.save)
+    if let Some(folder) = args.save {
+        return save(&folder);
+    }
+    let stems = files().into_iter().fold(MemoryFiles::new(), |files, (name, bytes)| files.with(name, bytes));
+    let score = Score::open_in(stems, SCORE.0)?;
+    let input = Input::new(score.clone(), Script::parse(SCRIPT.1, &score)?);
+    let interrupt = Interrupt::watch()?;
+    say(INTRODUCTION)?;
+    match args.output {
+        Some(path) => write(&input, &path, "", &interrupt)?,
+        None => perform(&input, &interrupt)?,
+    }
+    if !interrupt.came() {
+        say("To steer it yourself: barline demo --save demo && barline play demo/score.toml")?;
+    }
+    Ok(interrupt.exit_code())
+}
+
+fn perform(input: &Input, interrupt: &Interrupt) -> Result<()> {
+    let (options, frames) = (OutputOptions::new().block(BLOCK), input.stated_frames(synth::RATE));
+    match Performance::start(input, synth::RATE, &options, frames, false) {
+        Ok(mut performance) => {
+            let played = play::print(&mut performance, interrupt);
+            performance.finish();
+            played.and_then(|()| Ok(say("")?))
+        }
+        Err(error) if error.kind() == ErrorKind::Device => {
+            let why = format!("It could not be played: {}.\n", error.message());
+            write(input, Path::new(FALLBACK), &why, interrupt)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Renders the piece and prints its log, and then says why it is in a file, and where.
+fn write(input: &Input, path: &Path, why: &str, interrupt: &Interrupt) -> Result<()> {
+    let mut log = Log::new(synth::RATE);
+    let note = |event: &_| {
+        log.add(event, &input.score);
+        Ok(())
+    };
+    let Some(file) = render::render(input, BLOCK, path, interrupt, note)? else { return Ok(()) };
+    file.commit()?;
+    log.reach(Frame::NEVER);
+    log.print()?;
+    Ok(say(format!("\n{why}The music is in {}", std::path::absolute(path)?.display()))?)
 }
 
 /// The name and the bytes of each of the piece's files.

@@ -23,6 +23,15 @@ impl Interrupt {
         Ok(Interrupt(asked))
     }
 
+    /// Also notes that the terminal has been closed. Otherwise that signal is left alone, for the sake of `nohup`.
+    pub fn watch_terminal(&self) -> std::io::Result<()> {
+        #[cfg(unix)]
+        for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT] {
+            flag::register(signal, self.0.clone())?;
+        }
+        Ok(())
+    }
+
     pub fn came(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

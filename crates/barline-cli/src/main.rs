@@ -5,12 +5,15 @@
 mod check;
 mod completions;
 mod demo;
+mod devices;
 mod draft;
 mod import;
 mod init;
 mod input;
 mod interrupt;
+mod log;
 mod output_file;
+mod play;
 mod render;
 mod schema;
 mod terminal;
@@ -36,6 +39,10 @@ struct Cli {
 enum Command {
     /// Play a short piece that shows what Barline does
     Demo(demo::Args),
+    /// Play a score, with keys for its segments, stingers and parameters
+    Play(play::Args),
+    /// List the outputs that `play` can use, with a star on the default
+    Devices,
     /// Render a score and a script to a WAV file
     Render(render::Args),
     /// Print the JSON Schema of a score, for an editor
@@ -53,6 +60,8 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Demo(args) => demo::run(args),
+        Command::Play(args) => play::run(args),
+        Command::Devices => devices::run(),
         Command::Render(args) => render::run(args),
         Command::Schema => schema::run(),
         Command::Init(args) => init::run(args),
