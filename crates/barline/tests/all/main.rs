@@ -3,6 +3,7 @@
 mod audio;
 #[cfg(feature = "check")]
 mod check;
+mod contract;
 mod disk;
 mod files;
 mod score;

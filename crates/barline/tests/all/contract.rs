@@ -1,0 +1,17 @@
+//! The rules of `docs/contract.md`, each by name, judged from rendered audio.
+
+mod ask;
+mod clock;
+mod event;
+mod form;
+mod load;
+mod mix;
+mod oracle;
+mod random;
+mod real_time;
+mod reload;
+pub mod rig;
+mod select;
+mod sound;
+mod state;
+mod time;
