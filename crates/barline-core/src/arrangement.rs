@@ -36,6 +36,8 @@ pub struct Arrangement {
     pub clocks: Table<ClockId, Timeline>,
     /// Every sound. Those of the arrangement that this one replaces keep their ids, used or not.
     pub sounds: Table<SoundId, Sound>,
+    /// For each sound whose file has other uses, its number among them, from 1.
+    pub uses: Table<SoundId, Option<u32>>,
     rules: RuleIndex,
 }
 
@@ -74,6 +76,7 @@ impl Arrangement {
                 .map(|clock| Timeline::new(rate, clock.tempo, clock.meter, &[], &[]))
                 .collect(),
             rules: RuleIndex::new(&score),
+            uses: sounds.uses(),
             sounds: sounds.table,
             segments,
             stingers,
@@ -125,6 +128,13 @@ impl<'a> Sounds<'a> {
     fn of(&mut self, file: FileId, fit: Fit) -> SoundId {
         let sound = Sound { file, revision: self.score.files[file].revision, fit };
         *self.ids.entry(sound).or_insert_with(|| self.table.push(sound))
+    }
+
+    fn uses(&self) -> Table<SoundId, Option<u32>> {
+        let mut counts: HashMap<FileId, u32> = HashMap::new();
+        let count = |sound: &Sound| *counts.entry(sound.file).and_modify(|count| *count += 1).or_insert(1);
+        let numbers: Vec<u32> = self.table.values().map(count).collect();
+        self.table.values().zip(numbers).map(|(sound, number)| (counts[&sound.file] > 1).then_some(number)).collect()
     }
 
     fn of_each(&mut self, files: &Pick<FileId>, fit: Fit) -> Vec<SoundId> {

@@ -188,6 +188,8 @@ pub struct Merge {
 pub struct Outage {
     /// The place in the file, in output frames.
     pub position: i64,
+    /// Which use of the file, from 1, if the score prepares it for passes of several lengths.
+    pub usage: Option<u32>,
     /// [`Reason::NotReady`] or [`Reason::LoadFailed`] from this frame on; `None` if the audio is there again.
     pub reason: Option<Reason>,
 }

@@ -1,7 +1,7 @@
 //! The one renderer. Offline rendering, the device, the studio and every host call it alike.
 //!
 //! It cuts each block into spans at the frames on which something happens: a request's stamp, the edge of a pause, a
-//! scheduled clip. So where a block ends never decides anything (TIME-5).
+//! scheduled clip, a step of the sequencer. So where a block ends never decides anything (TIME-5).
 
 mod queue;
 mod requests;
@@ -9,13 +9,11 @@ mod requests;
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-
 use queue::Queue;
 
 use crate::arrangement::{Arrangement, Capacity};
 use crate::dsp::{Limiter, MOST_BUSES, SpeedStage};
-use crate::event::{Event, EventKind, Subject};
+use crate::event::{Event, EventKind, Outage, Subject};
 use crate::mix::{Kernel, Ramp};
 use crate::outlook::Outlook;
 use crate::scheduler::Scheduler;
@@ -132,11 +130,12 @@ impl Engine {
         let mut at = 0;
         while at < frames {
             self.arrive(tell);
-            let io = &mut Io { supply: &mut self.supply, tell };
-            let scheduled = self.scheduler.advance(self.now, &mut self.sequencer, io);
             let (played, is_running, steady_until) = self.sequencer.course.transport.stretch_at(self.now);
-            let edges =
-                [scheduled, steady_until, self.queue.next_stamp(), self.supplied.1, self.supply.next_rehearsed()];
+            let sequenced =
+                if is_running { self.now + (self.advance_score(played, tell) - played) } else { steady_until };
+            let scheduled = self.scheduler.advance(&mut self.sequencer, &mut Io { supply: &mut self.supply, tell });
+            let supplied = self.supplied.1.min(self.supply.next_rehearsed());
+            let edges = [steady_until, sequenced, scheduled, supplied, self.queue.next_stamp()];
             let until = edges.into_iter().fold(self.now + (frames - at) as i64, Frame::min).max(self.now + 1);
             let range = at..at + (until - self.now) as usize;
             if is_running {
@@ -152,6 +151,22 @@ impl Engine {
         }
     }
 
+    /// Has the sequencer do what is due, and gives the next played frame on which it may do anything.
+    fn advance_score(&mut self, played: Frame, tell: &mut dyn FnMut(Event)) -> Frame {
+        let io = &mut Io { supply: &mut self.supply, tell };
+        if !self.sequencer.is_at_another_speed() {
+            return self.sequencer.advance(io);
+        }
+        if !self.speed.is_engaged() {
+            self.speed.engage(played, self.sequencer.arrangement.score.keep_pitch);
+        }
+        let map = self.sequencer.course.transport.speed.clone();
+        self.speed.prepare(played, &map, &mut |ahead| {
+            let frames = ahead.first().map_or(0, |bus| bus.len() / 2);
+            self.sequencer.render(ahead, 0..frames, io);
+        })
+    }
+
     fn render_score(
         &mut self,
         played: Frame,
@@ -160,25 +175,17 @@ impl Engine {
         tell: &mut dyn FnMut(Event),
     ) {
         let (io, end) = (&mut Io { supply: &mut self.supply, tell }, played + range.len() as i64);
-        if self.sequencer.is_at_another_speed() {
-            if !self.speed.is_engaged() {
-                self.speed.engage(played, self.sequencer.arrangement.score.keep_pitch);
-            }
-            let spans = outputs.iter_mut().take(MOST_BUSES).map(|output| &mut output[2 * range.start..2 * range.end]);
-            let map = self.sequencer.course.transport.speed.clone();
-            self.speed.render(played, &map, &mut spans.collect::<ArrayVec<_, MOST_BUSES>>(), &mut |ahead| {
-                let frames = ahead.first().map_or(0, |bus| bus.len() / 2);
-                self.sequencer.render(ahead, 0..frames, io);
-            });
+        if self.speed.is_engaged() {
+            self.speed.read(played, outputs.iter_mut().map(|output| &mut output[2 * range.start..2 * range.end]));
             self.sequencer.release_announcements(end, io);
         } else {
             self.sequencer.render(outputs, range.clone(), io);
         }
         // The music ramps down to each point at which it is held, and up from it (STATE-1).
         let half = self.arrangement.pause_ramp();
-        for hold in self.sequencer.course.transport.holds().filter(|&hold| hold - half < end && played < hold + half) {
+        for (from, hold) in self.sequencer.course.transport.holds().filter(|&(_, hold)| played < hold + half) {
             let ramp = if played < hold {
-                Ramp::linear(hold - half, hold, 1.0, 0.0)
+                Ramp::linear(from, hold, 1.0, 0.0)
             } else {
                 Ramp::linear(hold, hold + half, 0.0, 1.0)
             };
@@ -193,8 +200,9 @@ impl Engine {
     }
 
     fn report_outages(&mut self, tell: &mut dyn FnMut(Event)) {
-        self.supply.take_outages(|sound, outage| {
-            if let Some(sound) = self.arrangement.sounds.get(sound) {
+        self.supply.take_outages(|id, outage| {
+            if let Some(sound) = self.arrangement.sounds.get(id) {
+                let outage = Outage { usage: self.arrangement.uses[id], ..outage };
                 tell(Event::new(self.now, EventKind::Outage(outage), Subject::File(sound.file)));
             }
         });

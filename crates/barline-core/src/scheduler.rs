@@ -15,7 +15,7 @@ pub(crate) use named_clock::NamedClock;
 
 use crate::arrangement::{Arrangement, Capacity};
 use crate::event::{Event, EventKind, Mark, Reason, Subject};
-use crate::mix::{Kernel, Mixer, Owner};
+use crate::mix::{Kernel, Mixer, Owner, Ramp, Voice};
 use crate::plan::{Appointment, Boundary, LeadIn};
 use crate::request::{Clock, Request, Ticket, When};
 use crate::score::{ClockId, Id, Table};
@@ -38,6 +38,8 @@ struct Booked {
     /// Whether its ticket has had its outcome: it is a repeat of a clip, or its ramp has started.
     is_answered: bool,
     is_done: bool,
+    /// For a repeat that starts while its clip is being stopped, the ramp of that stop.
+    stop: Option<Ramp>,
 }
 
 pub(crate) struct Scheduler {
@@ -105,7 +107,7 @@ impl Scheduler {
                     self.report(self.booked.len() - 1, sequencer, io);
                 }
                 self.due = self.now;
-                self.advance(self.now, sequencer, io);
+                self.carry_out_what_is_due(sequencer, io);
             }
             refused => self.tell(io, EventKind::Dropped(refused.err().unwrap_or(Reason::NoRoom)), &request, ticket),
         }
@@ -172,6 +174,7 @@ impl Scheduler {
             booking: Booking::default(),
             is_answered: false,
             is_done: false,
+            stop: None,
         })
     }
 
@@ -215,20 +218,25 @@ impl Scheduler {
         self.now = now;
     }
 
-    /// Does what is due on an output frame, and gives the next frame on which anything is.
-    pub fn advance(&mut self, now: Frame, sequencer: &mut Sequencer, io: &mut Io<'_>) -> Frame {
+    /// Does what is due on the present frame, and gives the next frame on which anything is.
+    pub fn advance(&mut self, sequencer: &mut Sequencer, io: &mut Io<'_>) -> Frame {
+        self.carry_out_what_is_due(sequencer, io);
+        // The block is cut at the edges of voices too, so that their events keep their order among the score's.
+        self.due.min(self.mixer.edge_after(self.now, io.supply, tell_of_voice(io.tell)))
+    }
+
+    fn carry_out_what_is_due(&mut self, sequencer: &mut Sequencer, io: &mut Io<'_>) {
         if self.followed != sequencer.version && !self.booked.is_empty() {
             self.follow_score(sequencer, io);
         }
-        if now >= self.due {
-            while let Some(place) = self.booked.iter().position(|booked| self.due_of(booked, sequencer) <= now) {
+        if self.now >= self.due {
+            while let Some(place) = self.booked.iter().position(|booked| self.due_of(booked, sequencer) <= self.now) {
                 self.carry_out(place, sequencer, io);
                 self.version += 1;
             }
             let ticks = self.tick(&sequencer.arrangement, io);
             self.due = self.booked.iter().map(|booked| self.due_of(booked, sequencer)).fold(ticks, Frame::min);
         }
-        self.due
     }
 
     fn follow_score(&mut self, sequencer: &Sequencer, io: &mut Io<'_>) {
@@ -262,10 +270,7 @@ impl Scheduler {
     }
 
     pub fn render(&mut self, outputs: &mut [&mut [f32]], range: Range<usize>, io: &mut Io<'_>) {
-        self.mixer.render(self.now, outputs, range, io.supply, |frame, kind, voice| {
-            let ticket = if let Owner::Clip(_, ticket) = voice.owner { Some(ticket) } else { None };
-            (io.tell)(Event { frame, kind, subject: voice.subject(), ticket });
-        });
+        self.mixer.render(self.now, outputs, range, io.supply, tell_of_voice(io.tell));
     }
 
     pub fn take_news(&mut self) {
@@ -287,5 +292,12 @@ impl Scheduler {
             self.mixer.set_bus(Id::from_index(bus), gain, self.now, frames);
             sequencer.set_bus(Id::from_index(bus), gain, frames);
         }
+    }
+}
+
+fn tell_of_voice(tell: &mut dyn FnMut(Event)) -> impl FnMut(Frame, EventKind, &Voice) {
+    |frame, kind, voice| {
+        let ticket = if let Owner::Clip(_, ticket) = voice.owner { Some(ticket) } else { None };
+        tell(Event { frame, kind, subject: voice.subject(), ticket });
     }
 }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use announce::Announcements;
+use announce::{Announcements, Committed};
 pub(crate) use announce::{Booking, Io};
 use marks::Marks;
 use parameters::Parameters;
@@ -72,6 +72,7 @@ pub(crate) struct Sequencer {
     speed: Speed,
     marks: Marks,
     announcements: Announcements,
+    committed: ArrayVec<Committed, 64>,
     reload: Option<Reload>,
 }
 
@@ -103,6 +104,7 @@ impl Sequencer {
             speed: Speed::default(),
             marks: Marks::default(),
             announcements: Announcements::new(),
+            committed: ArrayVec::new(),
             reload: None,
             arrangement,
         };

@@ -42,9 +42,10 @@ impl Offline {
     /// If the rate is out of range.
     pub fn new(score: &Score, script: &Script, settings: Settings) -> Result<Offline> {
         let arrangement = engine::arrange(score, settings)?;
-        let recorded = |StampedOutage { file, position, from, until, failed }| RecordedOutage {
+        let recorded = |StampedOutage { file, position, usage, from, until, failed }| RecordedOutage {
             file,
             position,
+            usage,
             from,
             until,
             failed,

@@ -61,6 +61,8 @@ pub enum Action {
         file: FileId,
         /// The place in the file, in output frames.
         position: i64,
+        /// Which [use](crate::Outage::usage) of the file; `None` is all of them.
+        usage: Option<u32>,
         /// How long it lasts, in seconds or frames.
         length: Duration,
         /// Whether the load failed, and was not just late.

@@ -82,23 +82,31 @@ impl SpeedStage {
             out.iter_mut().for_each(|bus| bus.fill(0.0));
             return source(out);
         }
-        let end = first.0 + out.first().map_or(0, |bus| bus.len() as i64 / 2);
-        let mut next = first.0;
-        while next < end {
-            if !self.hop_frames.contains(&next) {
-                let frames = match self.method {
-                    Method::Stretch => self.stretcher.render(next, map, &mut self.input, source, &mut self.hop),
-                    _ => self.varispeed.render(next, map, &mut self.input, source, &mut self.hop),
-                };
-                self.hop_frames = next..next + frames as i64;
-            }
-            let samples = |from: i64, to: i64| 2 * (to - from) as usize;
-            let until = end.min(self.hop_frames.end);
-            for (bus, hop) in out.iter_mut().zip(&self.hop) {
-                let ready = &hop[samples(self.hop_frames.start, next)..samples(self.hop_frames.start, until)];
-                bus[samples(first.0, next)..samples(first.0, until)].copy_from_slice(ready);
-            }
-            next = until;
+        let (frames, mut done) = (out.first().map_or(0, |bus| bus.len() / 2), 0);
+        while done < frames {
+            let next = first + done as i64;
+            let until = frames.min((self.prepare(next, map, source) - first) as usize);
+            self.read(next, out.iter_mut().map(|bus| &mut bus[2 * done..2 * until]));
+            done = until;
+        }
+    }
+
+    /// Makes the hop that starts on a played frame, unless the last one holds it. Gives the end of that hop.
+    pub fn prepare(&mut self, first: Frame, map: &SpeedMap, source: &mut Source) -> Frame {
+        if !self.hop_frames.contains(&first.0) {
+            let frames = match self.method {
+                Method::Stretch => self.stretcher.render(first.0, map, &mut self.input, source, &mut self.hop),
+                _ => self.varispeed.render(first.0, map, &mut self.input, source, &mut self.hop),
+            };
+            self.hop_frames = first.0..first.0 + frames as i64;
+        }
+        Frame(self.hop_frames.end)
+    }
+
+    /// Overwrites a slice for each bus with frames of the hop that was prepared.
+    pub fn read<'a>(&self, first: Frame, out: impl Iterator<Item = &'a mut [f32]>) {
+        for (bus, hop) in out.zip(&self.hop) {
+            bus.copy_from_slice(&hop[2 * (first.0 - self.hop_frames.start) as usize..][..bus.len()]);
         }
     }
 }

@@ -94,10 +94,7 @@ impl Mixer {
     ) {
         let (mut now, mut at) = (first, range.start);
         while at < range.end {
-            if now >= self.next_edge {
-                self.settle(now, supply, &mut report);
-            }
-            let frames = (self.next_edge - now).clamp(1, (range.end - at) as i64) as usize;
+            let frames = (self.edge_after(now, supply, &mut report) - now).clamp(1, (range.end - at) as i64) as usize;
             if !self.audible.is_empty() {
                 let last = outputs.len().saturating_sub(1);
                 for (index, output) in outputs.iter_mut().enumerate() {
@@ -106,6 +103,19 @@ impl Mixer {
             }
             (now, at) = (now + frames as i64, at + frames);
         }
+    }
+
+    /// Settles the voices on a frame if that is needed, and gives the next frame on which it will be.
+    pub fn edge_after(
+        &mut self,
+        now: Frame,
+        supply: &mut Supply,
+        mut report: impl FnMut(Frame, EventKind, &Voice),
+    ) -> Frame {
+        if now >= self.next_edge {
+            self.settle(now, supply, &mut report);
+        }
+        self.next_edge
     }
 
     fn sum(&mut self, first: Frame, out: &mut [f32], takes: impl Fn(BusId) -> bool) {

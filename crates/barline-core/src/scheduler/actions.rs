@@ -24,6 +24,12 @@ impl Plays {
             Plays::From(wanted) => wanted == ticket,
         }
     }
+
+    /// Whether a start that is still to come is meant too. Naming a clip means its repeats, but not its later starts.
+    fn reach(self, booked: &Booked) -> bool {
+        let is_meant = booked.is_answered || matches!(self, Plays::From(_));
+        is_meant && matches!(booked.request, Request::Play(clip, ..) if self.include(clip, booked.ticket))
+    }
 }
 
 impl Scheduler {
@@ -102,13 +108,12 @@ impl Scheduler {
         if let Some(period) = clip.repeat.and_then(|period| period.absolute(sequencer.arrangement.rate)) {
             let time = time + period.max(Exact::frames(1));
             voice.pass_end = time.nearest();
-            self.booked.push(Booked {
-                clock: None,
-                boundary: Boundary { time, ..booked.boundary },
-                is_answered: true,
-                ..*booked
-            });
+            if booked.stop.is_none_or(|stop| voice.pass_end < stop.end) {
+                let boundary = Boundary { time, ..booked.boundary };
+                self.booked.push(Booked { clock: None, boundary, is_answered: true, ..*booked });
+            }
         }
+        booked.stop.inspect(|&stop| voice.end_with(Slot::FadeOut, stop));
         self.mixer.add(voice);
         Ok(())
     }
@@ -122,13 +127,12 @@ impl Scheduler {
     fn stop(&mut self, plays: Plays, time: Exact, io: &mut Io<'_>) -> Result<(), Reason> {
         let ramp = Ramp::linear(self.now, time.nearest(), 1.0, 0.0);
         let mut stopped = self.voices(plays).map(|voice| voice.end_with(Slot::FadeOut, ramp)).count();
-        // Stopping a clip leaves its later starts alone; stopping one voice withdraws its start.
-        let is_ended = |booked: &Booked| match booked.request {
-            Request::Play(clip, ..) => {
-                plays.include(clip, booked.ticket) && (booked.is_answered || matches!(plays, Plays::From(_)))
-            }
-            _ => false,
-        };
+        let is_under_ramp = |booked: &Booked| booked.is_answered && booked.boundary.frame() < ramp.end;
+        for booked in self.booked.iter_mut().filter(|booked| plays.reach(booked) && is_under_ramp(booked)) {
+            booked.stop.get_or_insert(ramp);
+            stopped += 1;
+        }
+        let is_ended = |booked: &Booked| plays.reach(booked) && !is_under_ramp(booked);
         while let Some(ended) = self.booked.iter().position(is_ended).map(|place| self.booked.remove(place)) {
             if !ended.is_answered {
                 self.tell(io, EventKind::Cancelled(Reason::Withdrawn), &ended.request, ended.ticket);
@@ -157,11 +161,8 @@ impl Scheduler {
             voice.set(Slot::Level, voice.ramp(Slot::Level).towards(gain, now, frames));
             moved += 1;
         }
-        for booked in &mut self.booked {
-            if let Request::Play(clip, _, own) = &mut booked.request
-                && plays.include(*clip, booked.ticket)
-                && (booked.is_answered || matches!(plays, Plays::From(_)))
-            {
+        for booked in self.booked.iter_mut().filter(|booked| plays.reach(booked)) {
+            if let Request::Play(_, _, own) = &mut booked.request {
                 (*own, moved) = (gain, moved + 1);
             }
         }

@@ -15,24 +15,30 @@ impl Sequencer {
     pub fn render(&mut self, outputs: &mut [&mut [f32]], range: Range<usize>, io: &mut Io<'_>) {
         let mut at = range.start;
         while at < range.end {
-            if self.now >= self.due {
-                self.do_what_is_due(io);
-            }
-            let frames = (self.due - self.now).min((range.end - at) as i64);
+            let frames = (self.advance(io) - self.now).min((range.end - at) as i64);
             let (transport, output) = (&self.course.transport, self.stamp.output);
             self.mixer.render(self.now, outputs, at..at + frames as usize, io.supply, |frame, kind, voice| {
-                (io.tell)(Event::new(transport.output_at(frame.into(), output), kind, voice.subject()));
+                let event = Event::new(transport.output_at(frame.into(), output), kind, voice.subject());
+                // Under a change of speed the mixer runs ahead, so its events must wait their turn.
+                if !(self.speed.is_engaged && self.announcements.try_add(frame.into(), event)) {
+                    (io.tell)(event);
+                }
             });
             self.now += frames;
             at += frames as usize;
         }
     }
 
+    /// Does what is due on the present clock frame, and gives the next one on which anything is.
+    pub fn advance(&mut self, io: &mut Io<'_>) -> Frame {
+        if self.now >= self.due {
+            self.do_what_is_due(io);
+        }
+        self.due
+    }
+
     fn do_what_is_due(&mut self, io: &mut Io<'_>) {
-        let transport = &self.course.transport;
-        let output = transport.output_at(self.now.into(), self.stamp.output).max(self.stamp.output);
-        self.stamp.output = output;
-        self.stamp.played = transport.speed.played_at(self.now.into()).nearest();
+        self.stamp.played = self.course.transport.speed.played_at(self.now.into()).nearest();
         for _ in 0..MOST_ROUNDS {
             // What acts as a request comes first, since requests apply before their frame (ASK-1).
             self.step_glides(io);
@@ -103,6 +109,7 @@ impl Sequencer {
         self.report_pending(io);
         self.report_speed(io);
         self.report_stingers(io);
+        self.report_committed(io);
     }
 
     /// Looks again at whatever was waiting for audio.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::Sequencer;
 use crate::event::{Event, EventKind, Landing, Subject};
+use crate::plan::Boundary;
 use crate::request::Ticket;
 use crate::supply::Supply;
 use crate::time::{Exact, Frame};
@@ -16,18 +17,33 @@ pub(crate) struct Io<'a> {
     pub tell: &'a mut dyn FnMut(Event),
 }
 
-/// The frame that the game was last told for something pending.
+/// The landing that the game was last told for something pending.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Booking(Option<Frame>);
+pub(crate) struct Booking(Option<Landing>);
+
+impl From<Landing> for Booking {
+    fn from(told: Landing) -> Booking {
+        Booking(Some(told))
+    }
+}
 
 impl Booking {
     /// The event that brings the game up to date, if it needs one.
     pub fn update(&mut self, landing: Landing) -> Option<EventKind> {
-        match self.0.replace(landing.frame) {
+        match self.0.replace(landing) {
             None => Some(EventKind::Scheduled(landing)),
-            Some(told) => (told != landing.frame).then_some(EventKind::Rescheduled(landing)),
+            Some(told) => (told.frame != landing.frame).then_some(EventKind::Rescheduled(landing)),
         }
     }
+}
+
+/// A request that can no longer be withdrawn, but whose frame a pause or a change of speed can still move.
+#[derive(Clone, Copy)]
+pub(super) struct Committed {
+    pub ticket: Ticket,
+    subject: Subject,
+    time: Exact,
+    booking: Booking,
 }
 
 /// Events that wait, in order, for their clock time to reach the output. Only then is their frame certain, since a
@@ -37,6 +53,15 @@ pub(super) struct Announcements(VecDeque<(Exact, Event)>);
 impl Announcements {
     pub fn new() -> Announcements {
         Announcements(VecDeque::with_capacity(MOST_ANNOUNCEMENTS))
+    }
+
+    /// Gives whether there was room.
+    pub fn try_add(&mut self, time: Exact, event: Event) -> bool {
+        let has_room = self.0.len() < MOST_ANNOUNCEMENTS;
+        if has_room {
+            self.0.insert(self.0.partition_point(|(other, _)| *other < time + Exact::INSTANT), (time, event));
+        }
+        has_room
     }
 
     pub fn first_frame(&self) -> Frame {
@@ -50,6 +75,32 @@ impl Sequencer {
         (io.tell)(Event { frame: self.stamp.output, kind, subject, ticket });
     }
 
+    pub(super) fn note_committed(&mut self, ticket: Option<Ticket>, subject: Subject, on: &Boundary, booking: Booking) {
+        self.forget_what_has_landed();
+        if let Some(ticket) = ticket {
+            let _has_room = self.committed.try_push(Committed { ticket, subject, time: on.time, booking });
+        }
+    }
+
+    fn forget_what_has_landed(&mut self) {
+        let (transport, now) = (&self.course.transport, self.stamp.output);
+        self.committed.retain(|known| transport.output_at(known.time, now) > now);
+    }
+
+    pub(super) fn report_committed(&mut self, io: &mut Io<'_>) {
+        self.forget_what_has_landed();
+        for place in 0..self.committed.len() {
+            let Committed { ticket, subject, time, booking: Booking(Some(told)) } = self.committed[place] else {
+                continue;
+            };
+            let frame = self.planner().output_at(time);
+            let landing = Landing { frame, wait: told.wait + (frame - told.frame), ..told };
+            if let Some(kind) = self.committed[place].booking.update(landing) {
+                self.tell(io, kind, subject, Some(ticket));
+            }
+        }
+    }
+
     /// Tells the game of something when its clock time is rendered.
     pub(super) fn announce(
         &mut self,
@@ -59,12 +110,9 @@ impl Sequencer {
         ticket: Option<Ticket>,
         io: &mut Io<'_>,
     ) {
-        if self.announcements.0.len() == MOST_ANNOUNCEMENTS {
+        while !self.announcements.try_add(time, Event { frame: Frame::NEVER, kind, subject, ticket }) {
             self.release_first(io);
         }
-        let waiting = &mut self.announcements.0;
-        let place = waiting.partition_point(|(other, _)| *other < time + Exact::INSTANT);
-        waiting.insert(place, (time, Event { frame: Frame::NEVER, kind, subject, ticket }));
     }
 
     /// Sends the announcements from before a played frame.

@@ -112,7 +112,9 @@ impl Sequencer {
         let Some(plan) = plan.filter(|plan| plan.way == Way::Change) else {
             return self.tell(io, EventKind::Dropped(Reason::TooLate), subject, Some(ticket));
         };
-        self.tell(io, EventKind::Scheduled(self.planner().landing_of(&plan, self.stamp)), subject, Some(ticket));
+        let landing = self.planner().landing_of(&plan, self.stamp);
+        self.tell(io, EventKind::Scheduled(landing), subject, Some(ticket));
+        self.note_committed(Some(ticket), subject, &plan.boundary, landing.into());
         self.change_over(&plan, self.stamp, Some(ticket), io);
         self.plan_again(io);
     }

@@ -85,7 +85,7 @@ impl Sequencer {
         }
         self.report_pending(io);
         if plan.way == Way::Redirect {
-            self.redirect_bridge(io);
+            self.redirect_bridge(&plan.boundary, io);
         }
     }
 
@@ -104,13 +104,15 @@ impl Sequencer {
     }
 
     /// While a bridge plays, a request changes where it leads (FORM-3).
-    fn redirect_bridge(&mut self, io: &mut Io<'_>) {
-        self.pending = None;
+    fn redirect_bridge(&mut self, end: &Boundary, io: &mut Io<'_>) {
+        let booking = self.pending.take().map(|pending| pending.booking).unwrap_or_default();
         let top = self.course.memory.top_mut();
         let (go, claim, ticket) = (top.go, top.id, top.ticket.take());
         let run = self.playing_mut();
         let (old, old_ticket) = (run.pass.route.leads_to.replace(go), std::mem::replace(&mut run.ticket, ticket));
         run.pass.route.claim = claim;
+        self.committed.retain(|known| Some(known.ticket) != old_ticket);
+        self.note_committed(ticket, Subject::Music(go.target), end, booking);
         self.tell(
             io,
             EventKind::Replaced(ticket),
@@ -156,6 +158,12 @@ impl Sequencer {
     fn commit(&mut self, plan: &Plan, io: &mut Io<'_>) {
         if let Some(pending) = self.pending.take() {
             let ticket = self.course.memory.top_mut().ticket.take();
+            self.note_committed(
+                ticket,
+                Subject::Music(self.course.memory.top().go.target),
+                &plan.boundary,
+                pending.booking,
+            );
             self.change_over(plan, pending.stamp, ticket, io);
         }
     }

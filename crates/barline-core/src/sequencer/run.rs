@@ -150,7 +150,11 @@ impl Run {
         }
         let is_left_open = match self.next {
             Some(next) => self.next_is_placed && next.is_part_way() && next.arrival != Arrival::Loop,
-            None => self.exit.is_some_and(|exit| exit.departure != Departure::Butt),
+            None => self.exit.is_some_and(|exit| match exit.departure {
+                Departure::Butt | Departure::Overlap(_) => false,
+                Departure::RingOut => true,
+                Departure::Cut(ramp) | Departure::Fade(ramp) => ramp.end > self.pass.end.nearest(),
+            }),
         };
         if is_left_open {
             self.ramp_out_at_end(placer);

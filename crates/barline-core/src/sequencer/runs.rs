@@ -81,6 +81,7 @@ impl Sequencer {
             self.mixer.voices_mut().iter_mut().filter(|voice| voice.layer().is_some_and(|tag| tag.run == oldest.id));
         voices.for_each(|voice| voice.end_with(crate::mix::Slot::PassOut, cut));
         if oldest.ticket.is_some() {
+            self.committed.retain(|known| Some(known.ticket) != oldest.ticket);
             self.tell(
                 io,
                 EventKind::Dropped(Reason::NoRoom),

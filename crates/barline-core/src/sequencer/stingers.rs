@@ -125,6 +125,7 @@ impl Sequencer {
             if let Some(sound) = sound {
                 self.sound_stinger(booked.id, sound);
             }
+            self.note_committed(Some(booked.ticket), Subject::Stinger(booked.id), &booked.boundary, booked.booking);
             let outcome = sound.map_or(EventKind::Failed(Reason::LoadFailed), |_| EventKind::Applied);
             self.announce(booked.boundary.time, outcome, Subject::Stinger(booked.id), Some(booked.ticket), io);
             self.version += 1;

@@ -155,6 +155,7 @@ impl Sequencer {
     pub(super) fn commit_speed(&mut self, io: &mut Io<'_>) {
         if let Some(change) = self.speed.pending.take_if(|change| change.boundary.commit() <= self.now) {
             self.speed.committed.clone_from(&self.course.transport.speed);
+            self.note_committed(Some(change.ticket), SCORE_CLOCK, &change.boundary, change.booking);
             self.announce(change.boundary.time, EventKind::Applied, SCORE_CLOCK, Some(change.ticket), io);
         }
     }

@@ -152,7 +152,7 @@ impl Supply {
                 Readiness::Late => Some(Reason::NotReady),
                 Readiness::Failed => Some(Reason::LoadFailed),
             };
-            each(sound, Outage { position: i64::from(chunk) * CHUNK_FRAMES, reason });
+            each(sound, Outage { position: i64::from(chunk) * CHUNK_FRAMES, usage: None, reason });
         }
     }
 }

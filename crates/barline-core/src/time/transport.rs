@@ -19,6 +19,8 @@ pub struct Stamp {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Pause {
     stamp: Frame,
+    /// The played frame at the stamp, from which the music ramps down.
+    from: Frame,
     /// The played frame before which the music waits.
     at: Frame,
     /// `None` until the resume.
@@ -48,7 +50,8 @@ impl Transport {
             return;
         }
         let at = stamp + run_on - self.earlier - self.pauses.iter().filter_map(|pause| pause.length).sum::<i64>();
-        let is_crowded = self.pauses.is_full() && self.pauses[0].at >= self.played_at(stamp);
+        let from = self.played_at(stamp);
+        let is_crowded = self.pauses.is_full() && self.pauses[0].at >= from;
         match self.pauses.last_mut() {
             // The music has not moved since the last pause, or not by enough to hear: that pause goes on.
             Some(last) if last.at == at || is_crowded => last.length = None,
@@ -56,7 +59,7 @@ impl Transport {
                 if self.pauses.is_full() {
                     self.earlier += self.pauses.remove(0).length.unwrap_or(0);
                 }
-                self.pauses.push(Pause { stamp, at, length: None });
+                self.pauses.push(Pause { stamp, from, at, length: None });
             }
         }
     }
@@ -86,9 +89,9 @@ impl Transport {
         (output - delay, true, Frame::NEVER)
     }
 
-    /// The played frames at which the music waits or waited.
-    pub(crate) fn holds(&self) -> impl Iterator<Item = Frame> {
-        self.pauses.iter().map(|pause| pause.at)
+    /// For each pause, the played frames on which the music starts to ramp down and on which it waits.
+    pub(crate) fn holds(&self) -> impl Iterator<Item = (Frame, Frame)> {
+        self.pauses.iter().map(|pause| (pause.from, pause.at))
     }
 
     /// The next played frame at an output frame.

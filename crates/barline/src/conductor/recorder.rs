@@ -13,7 +13,7 @@ pub(super) struct Recorder {
     /// A script names a request by its line, counted from 1.
     line_of: HashMap<Ticket, Ticket>,
     /// The line and the first frame of each outage that has not ended.
-    outages: HashMap<(FileId, i64), (usize, Frame)>,
+    outages: HashMap<(FileId, i64, Option<u32>), (usize, Frame)>,
 }
 
 fn frames(count: i64) -> Duration {
@@ -31,16 +31,16 @@ impl Recorder {
                 self.line_of.insert(ticket, Ticket(self.lines.len() as u64));
             }
             (EventKind::Outage(outage), Subject::File(file), _) => {
-                let position = outage.position;
-                if let Some((line, from)) = self.outages.remove(&(file, position)) {
+                let (position, usage) = (outage.position, outage.usage);
+                if let Some((line, from)) = self.outages.remove(&(file, position, usage)) {
                     end_outage(&mut self.lines[line], event.frame - from);
                 }
                 if let Some(reason) = outage.reason {
-                    self.outages.insert((file, position), (self.lines.len(), event.frame));
+                    self.outages.insert((file, position, usage), (self.lines.len(), event.frame));
                     let failed = reason == Reason::LoadFailed;
                     self.lines.push(Line::new(
                         frames(event.frame.0),
-                        Action::Outage { file, position, length: frames(0), failed },
+                        Action::Outage { file, position, usage, length: frames(0), failed },
                     ));
                 }
             }

@@ -20,6 +20,8 @@ pub struct RecordedOutage {
     pub file: FileId,
     /// A frame of the chunk, at the output's rate.
     pub position: i64,
+    /// Which use of the file; `None` is all of them.
+    pub usage: Option<u32>,
     /// The first frame on which it was not there.
     pub from: Frame,
     /// The frame on which it was there again, or [`Frame::NEVER`].
@@ -122,8 +124,10 @@ impl OfflineStore {
     }
 
     fn outage(&self, sound: SoundId, index: u32) -> Option<&RecordedOutage> {
-        let file = self.catalog.arrangement().sounds.get(sound)?.file;
-        self.outages.get(&(file, index))?.iter().find(|outage| (outage.from..outage.until).contains(&self.now))
+        let arrangement = self.catalog.arrangement();
+        let (file, usage) = (arrangement.sounds.get(sound)?.file, arrangement.uses[sound].unwrap_or(1));
+        let is_now = |outage: &&RecordedOutage| (outage.from..outage.until).contains(&self.now);
+        self.outages.get(&(file, index))?.iter().filter(is_now).find(|outage| outage.usage.unwrap_or(usage) == usage)
     }
 
     /// Brings a chunk into memory, or gives the answer that says why not.

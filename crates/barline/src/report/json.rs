@@ -51,7 +51,10 @@ pub(super) fn line(score: &Score, event: &Event, rate: u32) -> String {
             members.add("mark", mark_name(&mark));
             add_mark(&mut members, score, mark);
         }
-        EventKind::Outage(outage) => members.add("position", outage.position),
+        EventKind::Outage(outage) => {
+            members.add("position", outage.position);
+            outage.usage.into_iter().for_each(|number| members.add("use", number));
+        }
         EventKind::DeviceOpened(rate) => members.add("rate", rate),
         _ => {}
     }

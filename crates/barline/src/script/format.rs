@@ -53,9 +53,10 @@ fn action(line: &Line, score: &Score, ticket: &dyn Fn(Ticket) -> String) -> Stri
     match line.action {
         Action::Request(request) => Writer { score, due: line.due, ticket }.request(&request),
         Action::Hitch(length) => format!("hitch {}", format_duration(length)),
-        Action::Outage { file, position, length, failed } => {
+        Action::Outage { file, position, usage, length, failed } => {
+            let usage = usage.map(|number| format!(" use {number}")).unwrap_or_default();
             let (file, length) = (name(score.name(file)), format_duration(length));
-            format!("outage {file} at {position}f for {length} {}", if failed { "failed" } else { "late" })
+            format!("outage {file}{usage} at {position}f for {length} {}", if failed { "failed" } else { "late" })
         }
         Action::End => "end".into(),
     }

@@ -50,7 +50,7 @@ const USAGES: &[(&str, &[&str])] = &[
     ("left", &["SEGMENT [at POSITION]"]),
     ("drawn", &["CHOICE [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]"]),
     ("hitch", &["DURATION"]),
-    ("outage", &["FILE [at FRAMES] [for DURATION] [late] [failed]"]),
+    ("outage", &["FILE [use NUMBER] [at FRAMES] [for DURATION] [late] [failed]"]),
     ("end", &[]),
 ];
 

@@ -155,6 +155,7 @@ fn outage(sentence: &Sentence, score: &Score) -> Result<Action> {
     Ok(Action::Outage {
         file: sentence.subject.name(|path| file(score, path))?,
         position: sentence.required("at")?.read(frames)?,
+        usage: sentence.option("use").map(|words| words.read(|text| text::parse_count(text, u32::MAX))).transpose()?,
         length: sentence.required("for")?.read(clock_time)?,
         failed,
     })

@@ -24,6 +24,8 @@ pub struct StampedOutage {
     pub file: FileId,
     /// The place in the file, in output frames.
     pub position: i64,
+    /// Which use of the file; `None` is all of them.
+    pub usage: Option<u32>,
     /// The first frame of the outage.
     pub from: Frame,
     /// The first frame after it.
@@ -62,9 +64,9 @@ impl Script {
     /// The outages, by their first frames.
     pub fn outages(&self, rate: u32) -> Vec<StampedOutage> {
         let outage = |line: &Line| {
-            let Action::Outage { file, position, length, failed } = line.action else { return None };
+            let Action::Outage { file, position, usage, length, failed } = line.action else { return None };
             let (from, until) = (self.frame(&[line.time], rate), self.frame(&[line.time, length], rate));
-            Some(StampedOutage { file, position: self.rescaled(Frame(position), rate).0, from, until, failed })
+            Some(StampedOutage { file, position: self.rescaled(Frame(position), rate).0, usage, from, until, failed })
         };
         let mut outages: Vec<StampedOutage> = self.lines.iter().filter_map(outage).collect();
         outages.sort_by_key(|outage| outage.from);

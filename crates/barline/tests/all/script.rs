@@ -162,7 +162,13 @@ fn every_script_reads_back_from_its_text() {
     let (score, mut draw) = (score(), Draw(Rng::with_seed(2)));
     for round in 0..100 {
         let (length, failed) = (Duration::Frames(draw.0.u64(..9999)), draw.0.bool());
-        let outage = Action::Outage { file: draw.id(2), position: draw.0.i64(-9..99_999), length, failed };
+        let outage = Action::Outage {
+            file: draw.id(2),
+            position: draw.0.i64(-9..99_999),
+            usage: failed.then_some(2),
+            length,
+            failed,
+        };
         let requests = draw.requests(&score).into_iter().map(Action::from);
         let actions = requests.chain([Action::Hitch(length), outage, Action::End]);
         let script: Script = actions.map(|action| Line::new(Duration::Seconds(draw.ratio()), action)).collect();

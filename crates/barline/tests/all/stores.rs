@@ -247,7 +247,7 @@ fn the_offline_store_is_never_late_and_keeps_to_its_budget() {
 fn time_5_the_offline_store_replays_an_outage_on_its_frames() {
     let disk = Disk::default();
     let (file, position) = (FileId::default(), CHUNK_FRAMES + 5);
-    let late = RecordedOutage { file, position, from: Frame(100), until: Frame(250), failed: false };
+    let late = RecordedOutage { file, position, usage: None, from: Frame(100), until: Frame(250), failed: false };
     let failed = RecordedOutage { from: Frame(400), until: Frame::NEVER, failed: true, ..late };
     let store = OfflineStore::new(Arc::new(disk.clone()), arranged(score_of(&disk, &[3])), usize::MAX);
     let mut store = store.with_outages([failed, late]);

@@ -48,7 +48,16 @@ fn ask_2_lead_counts_to_a_pickup_and_a_segment_may_ask_for_more() {
 
 #[test]
 fn ask_3_each_grid_counts_from_bar_1_and_includes_the_end() {
-    let grids = [("now", 54_800), ("1/8", 60_000), ("1/4t", 64_000), ("1/4.", 72_000), ("beat", 72_000), ("3 bars", 3 * BAR), ("end", PASS), ("5 bars", PASS)];
+    let grids = [
+        ("now", 54_800),
+        ("1/8", 60_000),
+        ("1/4t", 64_000),
+        ("1/4.", 72_000),
+        ("beat", 72_000),
+        ("3 bars", 3 * BAR),
+        ("end", PASS),
+        ("5 bars", PASS),
+    ];
     for (grid, entry) in grids {
         Rig::clicks().rule(&format!("at = '{grid}'")).render("50000f go b", END).switches_at(entry);
     }
@@ -56,7 +65,9 @@ fn ask_3_each_grid_counts_from_bar_1_and_includes_the_end() {
 
 #[test]
 fn ask_3_the_search_runs_on_into_the_next_pass_and_its_rule() {
-    let rig = with_c(Rig::clicks().segments("next = 'c'", "")).rule("from = 'c'\nat = 'beat'").file("c", left(PASS, clicks(BEAT, 0.5)));
+    let rig = with_c(Rig::clicks().segments("next = 'c'", ""))
+        .rule("from = 'c'\nat = 'beat'")
+        .file("c", left(PASS, clicks(BEAT, 0.5)));
     rig.render("7.95s go b", END).switches_at(PASS + BEAT);
 }
 

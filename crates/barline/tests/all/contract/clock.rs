@@ -41,7 +41,9 @@ fn clock_2_a_start_or_a_stop_can_be_moved_or_withdrawn_until_it_is_too_late() {
 #[test]
 fn clock_3_a_grid_is_counted_from_the_start_the_bar_or_now() {
     let grids = [("bar", 172_800), ("1/32", 108_000), ("1/8.", 108_000), ("1/4t", 115_200), ("5 x 1/4", 144_000)];
-    for (grid, frame) in grids.into_iter().chain([("2 beats from bar", 144_000), ("2 beats", 115_200), ("beat from now", 128_800)]) {
+    for (grid, frame) in
+        grids.into_iter().chain([("2 beats from bar", 144_000), ("2 beats", 115_200), ("beat from now", 128_800)])
+    {
         assert_eq!(hits(&format!("100000f play hit on main at {grid}")), [frame], "{grid}");
     }
 }
@@ -55,7 +57,10 @@ fn clock_4_what_is_pending_keeps_its_place_through_a_change_of_tempo_or_a_stop()
 
 #[test]
 fn clock_4_one_clock_starts_or_resets_on_the_grid_of_another() {
-    assert_eq!(hits("0s play hit on other at bar; 0s start clock other on main at bar; 2s play hit on other at beat"), [86_400, 134_400]);
+    assert_eq!(
+        hits("0s play hit on other at bar; 0s start clock other on main at bar; 2s play hit on other at beat"),
+        [86_400, 134_400]
+    );
     assert_eq!(hits("0s reset clock main at 1s; 1.5s play hit on main at bar"), [48_000 + 86_400]);
 }
 
@@ -68,7 +73,10 @@ fn clock_4_a_gain_changes_on_a_grid() {
 #[test]
 fn clock_5_ticks_come_on_the_frames_on_which_clips_would_sound() {
     let take = rig().render("0s subscribe 1/4 on main; 0s play hit on main at beat; 0.6s tempo 50 on main at beat; 2s play hit on main at beat", 2 * BAR);
-    assert_eq!(take.frames(|event| matches!(event.kind, EventKind::Mark(Mark::Tick(..)))), [0, 28_800, 57_600, 115_200, 172_800]);
+    assert_eq!(
+        take.frames(|event| matches!(event.kind, EventKind::Mark(Mark::Tick(..)))),
+        [0, 28_800, 57_600, 115_200, 172_800]
+    );
     assert_eq!(onsets(&take.right), [28_800, 115_200]);
 }
 

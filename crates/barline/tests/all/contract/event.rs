@@ -16,7 +16,11 @@ fn render(renderer: &mut Renderer, frames: usize) -> Vec<f32> {
 }
 
 fn beats(conductor: &mut Conductor) -> Vec<i64> {
-    conductor.events().filter(|event| matches!(event.kind, EventKind::Mark(Mark::Beat(_)))).map(|event| event.frame.0).collect()
+    conductor
+        .events()
+        .filter(|event| matches!(event.kind, EventKind::Mark(Mark::Beat(_))))
+        .map(|event| event.frame.0)
+        .collect()
 }
 
 #[test]
@@ -41,7 +45,12 @@ fn event_1_a_game_that_never_polls_keeps_its_music_and_its_outcomes() {
     let heard = Take::new(&render(&mut renderer, 2 * BAR), Vec::new(), conductor.score().clone());
     assert_eq!(onsets(&heard.right)[0], BAR - 10_000);
     assert_eq!(conductor.status(Ticket(10_000)).map(|event| event.kind), Some(EventKind::Entered));
-    let mut answered: Vec<u64> = conductor.events().filter(|event| event.is_outcome()).filter_map(|event| event.ticket).map(|ticket| ticket.0).collect();
+    let mut answered: Vec<u64> = conductor
+        .events()
+        .filter(|event| event.is_outcome())
+        .filter_map(|event| event.ticket)
+        .map(|ticket| ticket.0)
+        .collect();
     answered.sort_unstable();
     assert!(answered.into_iter().eq(1..=10_000) && conductor.lost_events() > 0);
 }
@@ -51,9 +60,15 @@ fn event_1_a_full_queue_refuses_and_a_dropped_renderer_answers_what_was_open() {
     let (mut conductor, mut renderer) = live(Settings::default().requests(2));
     let b = conductor.score().segment("b").unwrap();
     let ticket = conductor.go(b).unwrap();
-    assert_eq!(conductor.batch(&[barline::Request::Cancel; 2]).err().map(|error| error.kind()), Some(ErrorKind::QueueFull));
+    assert_eq!(
+        conductor.batch(&[barline::Request::Cancel; 2]).err().map(|error| error.kind()),
+        Some(ErrorKind::QueueFull)
+    );
     render(&mut renderer, 1000);
-    assert_eq!(conductor.pending().and_then(|pending| pending.landing).map(|landing| landing.frame), Some(Frame(96_000)));
+    assert_eq!(
+        conductor.pending().and_then(|pending| pending.landing).map(|landing| landing.frame),
+        Some(Frame(96_000))
+    );
     drop(renderer);
     assert_eq!(conductor.status(ticket).map(|event| event.kind), Some(EventKind::Dropped(Reason::Closed)));
     assert_eq!(conductor.pause().unwrap_err().kind(), ErrorKind::Closed);
@@ -96,7 +111,10 @@ fn event_3_the_audible_clock_is_behind_by_the_latency_and_the_calibration() {
     renderer.set_latency(2048);
     conductor.set_calibration(0.01);
     render(&mut renderer, 100 * 512);
-    assert_eq!((conductor.rendered().frame(), conductor.audible().frame()), (Frame(51_200), Frame(50_688 - 2048 - 480)));
+    assert_eq!(
+        (conductor.rendered().frame(), conductor.audible().frame()),
+        (Frame(51_200), Frame(50_688 - 2048 - 480))
+    );
     assert!(conductor.smoothed() <= conductor.smoothed());
 }
 
@@ -109,7 +127,10 @@ fn event_3_frames_seconds_and_bars_convert_across_a_transition_and_a_pause() {
         let place = playhead.bar_beat.unwrap();
         (take.score.name(playhead.segment.unwrap()), place.bar, place.beat, playhead.tempo.unwrap())
     };
-    assert_eq!([95_999, 96_000, 167_999, 168_000].map(&mut at), [("a", 1, 4, 120.0), ("b", 1, 1, 60.0), ("b", 1, 1, 60.0), ("b", 1, 2, 60.0)]);
+    assert_eq!(
+        [95_999, 96_000, 167_999, 168_000].map(&mut at),
+        [("a", 1, 4, 120.0), ("b", 1, 1, 60.0), ("b", 1, 1, 60.0), ("b", 1, 2, 60.0)]
+    );
     assert_eq!(offline.conductor().frame_of(Clock::Score, Position::bar(2)), Some(Frame(312_000)));
     assert_eq!((Frame::from_seconds(6.5, 48_000), Frame(312_000).seconds(48_000)), (Frame(312_000), 6.5));
 }

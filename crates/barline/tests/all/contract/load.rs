@@ -49,7 +49,10 @@ fn load_3_a_starved_layer_ramps_out_keeps_its_place_and_rejoins_in_phase() {
     let take = Rig::rulers().render("0s outage a at 32768f for 40000f late", BAR);
     let gain = |frame| 1.0 - progress(frame, 32_768 - RAMP, RAMP) + progress(frame, 40_000, RAMP);
     assert_audio(&take.left, 1e-8, |frame| gain(frame) * ruler(frame));
-    assert_eq!(take.frames(|event| matches!(event.kind, EventKind::Starved | EventKind::Rejoined)), [32_768 - RAMP, 40_000]);
+    assert_eq!(
+        take.frames(|event| matches!(event.kind, EventKind::Starved | EventKind::Rejoined)),
+        [32_768 - RAMP, 40_000]
+    );
 }
 
 #[test]

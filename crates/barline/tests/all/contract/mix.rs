@@ -3,18 +3,24 @@ use barline::Settings;
 use super::rig::*;
 
 fn following() -> Rig {
-    Rig::levels().text("start = 'a'\nparameters.x = 0\nsegments.a = { length = 'file', layers.pad = { file = 'a', follow = 'x' } }")
+    Rig::levels().text(
+        "start = 'a'\nparameters.x = 0\nsegments.a = { length = 'file', layers.pad = { file = 'a', follow = 'x' } }",
+    )
 }
 
 fn on_buses() -> Rig {
     let layers = "layers.pad = 'a', layers.kit = { file = 'b', bus = 'drums' }";
-    Rig::levels().text(&format!("tempo = 120\nstart = 'a'\nbuses.drums = {{ gain = '0.5x' }}\nsegments.a = {{ bars = 4, {layers} }}"))
+    Rig::levels().text(&format!(
+        "tempo = 120\nstart = 'a'\nbuses.drums = {{ gain = '0.5x' }}\nsegments.a = {{ bars = 4, {layers} }}"
+    ))
 }
 
 #[test]
 fn mix_1_and_scenario_7_no_change_of_gain_clicks() {
     let master = Rig::levels().top("gain = 'off'");
-    for (mut rig, request) in [(following(), "set x 1"), (following(), "set x 1 over 480f"), (master, "gain master 0 dB over 480f")] {
+    for (mut rig, request) in
+        [(following(), "set x 1"), (following(), "set x 1 over 480f"), (master, "gain master 0 dB over 480f")]
+    {
         for block in [1, 100, 512] {
             rig.block = block;
             let take = rig.render(&format!("1000f {request}"), 3000);
@@ -27,12 +33,17 @@ fn mix_1_and_scenario_7_no_change_of_gain_clicks() {
 #[test]
 fn mix_1_a_gain_follows_a_glide_along_its_curve_and_through_a_loop() {
     let rig = following().replace("follow = 'x'", "follow = { parameter = 'x', points = [[0.5, 'off'], [1, '0.5x']] }");
-    assert_audio(&rig.render("0s set x 1 over 10s", 6 * BAR).left, 1e-5, |frame| 0.5 * progress(frame, 240_000, 240_000));
+    assert_audio(&rig.render("0s set x 1 over 10s", 6 * BAR).left, 1e-5, |frame| {
+        0.5 * progress(frame, 240_000, 240_000)
+    });
 }
 
 #[test]
 fn mix_2_buses_have_gains_mutes_and_solos() {
-    let take = on_buses().render("1s solo drums; 2s mute drums; 3s unsolo drums; 4s unmute drums; 4.1s gain bus drums 0 dB at bar", 4 * BAR);
+    let take = on_buses().render(
+        "1s solo drums; 2s mute drums; 3s unsolo drums; 4s unmute drums; 4.1s gain bus drums 0 dB at bar",
+        4 * BAR,
+    );
     let at = |second: usize| (take.left[second * 48_000 + 480], take.right[second * 48_000 + 480]);
     assert_eq!([0, 1, 2, 3, 5, 6].map(at), [(1.0, 0.5), (0.0, 0.5), (0.0, 0.0), (1.0, 0.0), (1.0, 0.5), (1.0, 1.0)]);
     assert!(largest_step(&take.left).0 < 0.0021 && largest_step(&take.right).0 < 0.0021);
@@ -78,7 +89,7 @@ fn mix_4_every_curve_goes_smoothly_from_one_end_to_the_other() {
 #[test]
 fn mix_5_the_limiter_holds_its_ceiling_and_moves_nothing() {
     let take = Rig::clicks().top("limiter = '0.4x'").render("283200f go b", 4 * BAR);
-    take.switches_at(3 * BAR);
+    assert_eq!((onsets(&take.left), onsets(&take.right)), (every(BEAT, 0, 3 * BAR), every(BEAT, 3 * BAR, 4 * BAR)));
     assert!(take.left.iter().all(|sample| sample.abs() <= 0.4));
 }
 
@@ -86,7 +97,8 @@ fn mix_5_the_limiter_holds_its_ceiling_and_moves_nothing() {
 fn mix_6_with_no_room_for_a_voice_the_oldest_gives_way_and_says_so() {
     let score = Rig::levels().text("clips.one = 'a'\nclips.two = 'b'").score();
     let script = barline::Script::parse("0s play one\n1s play two\n2s play two", &score).unwrap();
-    let take = Take::of(&mut barline::Offline::new(&score, &script, Settings::default().voices(2)).unwrap(), 2 * BAR, 512);
+    let take =
+        Take::of(&mut barline::Offline::new(&score, &script, Settings::default().voices(2)).unwrap(), 2 * BAR, 512);
     assert_audio(&take.left, 0.0, |frame| f32::from(frame < BAR));
     assert_eq!(take.frames(|event| event.kind == barline::EventKind::Stolen), [BAR]);
 }

@@ -42,7 +42,11 @@ impl Segment {
     fn boundaries(&self, rate: i128) -> Vec<i128> {
         let eighth = 300 * rate * PARTS / self.tempo;
         let bar = self.beats.iter().sum::<i128>() * eighth;
-        let beats = self.beats.iter().cycle().scan(0, |time, eighths| Some(*time + eighths * eighth).inspect(|next| *time = *next));
+        let beats = self
+            .beats
+            .iter()
+            .cycle()
+            .scan(0, |time, eighths| Some(*time + eighths * eighth).inspect(|next| *time = *next));
         let steps = |step: i128| (1..).map(move |count| count * step);
         let points: Box<dyn Iterator<Item = i128>> = match self.grid {
             "beat" => Box::new(beats),
@@ -72,7 +76,9 @@ fn passes(segments: &[Segment], requests: &[(i128, usize)], rate: i128, lead: i1
                 let pickup = segments[target].pickup;
                 (nearest(time) - pickup >= stamp + lead).then_some(nearest(time) - pickup.max(ramp))
             };
-            while let Some(&(stamp, target)) = requests.next_if(|request| request.0 <= pending.and_then(commit).unwrap_or(nearest(time))) {
+            while let Some(&(stamp, target)) =
+                requests.next_if(|request| request.0 <= pending.and_then(commit).unwrap_or(nearest(time)))
+            {
                 pending = (target != playing).then(|| pending.filter(|old| old.1 == target).unwrap_or((stamp, target)));
             }
             if pending.and_then(commit).is_some() {
@@ -97,15 +103,27 @@ fn ask_2_to_6_random_scores_enter_where_a_simple_planner_says() {
         (rig.rate, rig.block) = (rate as u32, random.usize(16..3000));
         for (id, Segment { tempo, beats, bars, pickup, next, grid }) in segments.iter().enumerate() {
             let meter = beats.iter().map(i128::to_string).collect::<Vec<_>>().join("+");
-            let keys = format!("tempo = '{tempo}/10'\nmeter = '{meter}/8'\nbars = {bars}\npickup = '{pickup}f'\nnext = '{next}'");
-            rig = rig.and(&format!("[segments.{id}]\nfile = '{id}'\n{keys}")).rule(&format!("from = '{id}'\nat = '{grid}'"));
-            rig = rig.file(&id.to_string(), mono(*pickup as usize + 1, rate as u32, |frame| if frame == *pickup as usize { id as f32 + 1.0 } else { 0.0 }));
+            let keys = format!(
+                "tempo = '{tempo}/10'\nmeter = '{meter}/8'\nbars = {bars}\npickup = '{pickup}f'\nnext = '{next}'"
+            );
+            rig = rig
+                .and(&format!("[segments.{id}]\nfile = '{id}'\n{keys}"))
+                .rule(&format!("from = '{id}'\nat = '{grid}'"));
+            rig =
+                rig.file(
+                    &id.to_string(),
+                    mono(*pickup as usize + 1, rate as u32, |frame| {
+                        if frame == *pickup as usize { id as f32 + 1.0 } else { 0.0 }
+                    }),
+                );
         }
-        let mut requests: Vec<(i128, usize)> = (0..random.usize(5..60)).map(|_| (random.i128(..end).rem_euclid(end), random.usize(..count))).collect();
+        let mut requests: Vec<(i128, usize)> =
+            (0..random.usize(5..60)).map(|_| (random.i128(..end).rem_euclid(end), random.usize(..count))).collect();
         requests.sort_unstable();
         let script: Vec<String> = requests.iter().map(|(stamp, target)| format!("{stamp}f go {target}")).collect();
         let take = rig.render(&script.join(";"), end as usize);
-        let heard: Vec<(usize, usize)> = onsets(&take.left).into_iter().map(|frame| (frame, take.left[frame] as usize - 1)).collect();
+        let heard: Vec<(usize, usize)> =
+            onsets(&take.left).into_iter().map(|frame| (frame, take.left[frame] as usize - 1)).collect();
         assert_eq!(heard, passes(&segments, &requests, rate, lead, end), "seed {seed}");
     }
 }

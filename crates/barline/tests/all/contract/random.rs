@@ -25,16 +25,31 @@ impl Dice {
 
     /// Every file swells and dies away smoothly, so any step in a render is the engine's.
     pub fn rig(&mut self) -> Rig {
-        let top = self.some(&[&["start = 's0'", "start = 'g'"], &["lead = '12ms'", "lead = '300ms'"], &["limiter = true"], &["keep_pitch = false"]], "\n");
+        let top = self.some(
+            &[
+                &["start = 's0'", "start = 'g'"],
+                &["lead = '12ms'", "lead = '300ms'"],
+                &["limiter = true"],
+                &["keep_pitch = false"],
+            ],
+            "\n",
+        );
         let mut rig = Rig::new(&format!("tempo = 180\nseed = {}\n{top}", self.0.u8(..)));
         rig.rate = RATE;
         for (name, frames, rate) in [("short", 5000, RATE), ("long", 70_000, RATE), ("other", 30_000, 11_025)] {
-            rig = rig.file(name, mono(frames, rate, |frame| 0.1 * progress(frame, 0, 400).min(1.0 - progress(frame, frames - 400, 400))));
+            rig = rig.file(
+                name,
+                mono(frames, rate, |frame| 0.1 * progress(frame, 0, 400).min(1.0 - progress(frame, frames - 400, 400))),
+            );
         }
-        rig = rig.and("parameters = { x = 0, y = { glide = '1s' }, on = false }\nbuses.b = {}\nclocks.k = { tempo = 133 }");
+        rig = rig
+            .and("parameters = { x = 0, y = { glide = '1s' }, on = false }\nbuses.b = {}\nclocks.k = { tempo = 133 }");
         rig = rig.and("clips.c = 'short'\nclips.r = { file = 'short', repeat = 'file' }");
         rig = rig.and("stingers.t = { files = ['short', 'other'], order = 'random', over.s1 = 'long', pickup = '50ms', duck = '-9 dB' }");
-        rig = rig.and(&format!("groups.g = {{ segments = ['s1', 's2', 's3'], order = '{}' }}", self.one(&["sequence", "random", "shuffle"])));
+        rig = rig.and(&format!(
+            "groups.g = {{ segments = ['s1', 's2', 's3'], order = '{}' }}",
+            self.one(&["sequence", "random", "shuffle"])
+        ));
         rig = rig.and("[segments.fill]\nbars = 0.5\nfile = 'other'");
         for segment in 0..5 {
             rig = rig.and(&self.segment(segment));
@@ -49,13 +64,37 @@ impl Dice {
     }
 
     fn segment(&mut self, id: usize) -> String {
-        let length = self.one(&["bars = 1", "bars = 2", "bars = 2\nchanges = [{ bar = 2, tempo = 140, ramp = '2 beats' }]", "length = '1.5s'\ntempo = 'none'"]);
+        let length = self.one(&[
+            "bars = 1",
+            "bars = 2",
+            "bars = 2\nchanges = [{ bar = 2, tempo = 140, ramp = '2 beats' }]",
+            "length = '1.5s'\ntempo = 'none'",
+        ]);
         let next = ["next = 's0'", "next = 'g'", "next = 'stop'", "next = 'return'", "next = 's4'\nplays = 2"];
-        let keys = self.some(&[&next, &["pickup = '100ms'", "pickup = '600ms'"], &["overlap = '200ms'"], &["cues.q = '0.5s'"], &["lead = '400ms'"]], "\n");
+        let keys = self.some(
+            &[
+                &next,
+                &["pickup = '100ms'", "pickup = '600ms'"],
+                &["overlap = '200ms'"],
+                &["cues.q = '0.5s'"],
+                &["lead = '400ms'"],
+            ],
+            "\n",
+        );
         let layers = (0..self.0.usize(1..4)).map(|layer| {
             let files = self.one(&["file = 'long'", "file = 'other'", "files = ['long', 'short'], order = 'shuffle'"]);
             let when = ["when = 'x > 0.5'", "when = 'y in 0.2..0.7 or on'"];
-            let keys = self.some(&[&when, &["at = 'beat'", "at = 'now'"], &["fade = '300ms'"], &["follow = 'y'"], &["bus = 'b'"], &["length = '700ms'"]], ", ");
+            let keys = self.some(
+                &[
+                    &when,
+                    &["at = 'beat'", "at = 'now'"],
+                    &["fade = '300ms'"],
+                    &["follow = 'y'"],
+                    &["bus = 'b'"],
+                    &["length = '700ms'"],
+                ],
+                ", ",
+            );
             format!("layers.l{layer} = {{ {files}, {keys} }}").replace(",  }", " }")
         });
         format!("[segments.s{id}]\n{length}\n{keys}\n{}", layers.collect::<Vec<_>>().join("\n"))
@@ -65,7 +104,10 @@ impl Dice {
         let at = ["at = 'now'", "at = 'beat'", "at = '1/8t'", "at = 'end'", "at = 'end'\noverlap = '300ms'"];
         let fade = ["fade = '400ms'", "fade_out = '1.5s'", "fade_in = '200ms'", "fade = '700ms'\nalign = 'end'"];
         let enter = ["enter = 'resume'", "enter = 'same-position'", "enter = '0.3s'"];
-        let mut keys = self.some(&[&at, &fade, &enter, &["late = 'keep'", "late = 'join'"], &["max_wait = '600ms'"], &["via = 'fill'"]], "\n");
+        let mut keys = self.some(
+            &[&at, &fade, &enter, &["late = 'keep'", "late = 'join'"], &["max_wait = '600ms'"], &["via = 'fill'"]],
+            "\n",
+        );
         if keys.contains("overlap") {
             keys = "at = 'end'\noverlap = '300ms'".into();
         }
@@ -78,17 +120,38 @@ impl Dice {
         let lines = stamps.into_iter().map(|stamp| {
             let (target, segment) = (self.one(&["s0", "s1", "s2", "s3", "s4", "g", "stop"]), self.0.u8(..5));
             let request = match self.0.u8(..20) {
-                0..5 => format!("go {target} {}", self.some(&[&["at beat", "at now"], &["fade 250ms"], &["restart"]], " ")),
+                0..5 => {
+                    format!("go {target} {}", self.some(&[&["at beat", "at now"], &["fade 250ms"], &["restart"]], " "))
+                }
                 5 => format!("push {target} priority {}", self.0.u8(..3)),
                 6..9 => format!("set {} {}", self.one(&["x", "y"]), self.0.f32()),
                 9 => format!("cold s{segment} {}ms", self.0.u32(..1500)),
                 10 => format!("{} s{segment}", self.one(&["missing", "retry", "retry"])),
-                11 if changes_speed => format!("speed {} at beat {}", self.one(&["0.5", "0.8", "1", "1.3", "2"]), self.one(&["", "over 1s"])),
+                11 if changes_speed => format!(
+                    "speed {} at beat {}",
+                    self.one(&["0.5", "0.8", "1", "1.3", "2"]),
+                    self.one(&["", "over 1s"])
+                ),
                 12 => format!("outage {} at {}f for 300ms late", self.one(&["long", "other"]), self.0.u32(..60_000)),
                 13 => format!("pause\n{}f resume", stamp + self.0.usize(..3000)),
                 14 => format!("play {} {}", self.one(&["c", "r"]), self.one(&["", "at beat", "on k at 1/8"])),
-                15 => self.one(&["stop clip r", "mute b", "unmute b", "gain master -3 dB", "tempo 90 on k", "reset clock k"]).into(),
-                _ => self.one(&["pop", "pop", "cancel", "stinger t", "stinger t at bar", "set on true", "set on false", "seek 0.4s", "go return", "foresee 1s"]).into(),
+                15 => self
+                    .one(&["stop clip r", "mute b", "unmute b", "gain master -3 dB", "tempo 90 on k", "reset clock k"])
+                    .into(),
+                _ => self
+                    .one(&[
+                        "pop",
+                        "pop",
+                        "cancel",
+                        "stinger t",
+                        "stinger t at bar",
+                        "set on true",
+                        "set on false",
+                        "seek 0.4s",
+                        "go return",
+                        "foresee 1s",
+                    ])
+                    .into(),
             };
             format!("{stamp}f {request}\n")
         });
@@ -100,14 +163,38 @@ impl Dice {
     }
 }
 
-fn seeds() -> std::ops::Range<u64> {
+/// Tries so many seeds, or those that the environment asks for, and names every one that fails.
+pub fn for_each_seed(count: u64, test: impl Fn(u64) + std::panic::RefUnwindSafe) {
     let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    number("BARLINE_FIRST_SEED", 0)..number("BARLINE_SEEDS", 120)
+    let seeds = number("BARLINE_FIRST_SEED", 0)..number("BARLINE_SEEDS", count);
+    let failed: Vec<u64> = seeds.filter(|&seed| std::panic::catch_unwind(|| test(seed)).is_err()).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+}
+
+#[test]
+fn debug_dump() {
+    let Ok(seed) = std::env::var("SEED") else { return };
+    let seed: u64 = seed.parse().unwrap();
+    let mut dice = Dice(Rng::with_seed(seed));
+    let (mut rig, script) = (dice.rig(), dice.script(seed % 3 == 0 && std::env::var("NOSPEED").is_err()));
+    std::fs::write("/tmp/score.txt", format!("{}\n{script}", rig.text)).unwrap();
+    for (n, block) in [512, [7, 64, 441, 5000][seed as usize % 4]].into_iter().enumerate() {
+        rig.block = block;
+        let take = rig.render(&script, 2 * FRAMES);
+        let text: String = take
+            .events
+            .iter()
+            .map(|e| format!("{} {:?} {}\n", e.frame.0, e.ticket.map(|t| t.0), take.score.describe(e, RATE)))
+            .collect();
+        std::fs::write(format!("/tmp/ev{n}.txt"), text).unwrap();
+        std::fs::write(format!("/tmp/au{n}.raw"), take.left.iter().flat_map(|s| s.to_le_bytes()).collect::<Vec<u8>>())
+            .unwrap();
+    }
 }
 
 #[test]
 fn time_5_no_random_render_depends_on_the_block_size() {
-    for seed in seeds() {
+    for_each_seed(120, |seed| {
         let mut dice = Dice(Rng::with_seed(seed));
         let (mut rig, script) = (dice.rig(), dice.script(seed % 3 == 0));
         let first = rig.render(&script, FRAMES);
@@ -115,12 +202,15 @@ fn time_5_no_random_render_depends_on_the_block_size() {
         let second = rig.render(&script, FRAMES);
         let differs = (0..FRAMES).find(|&frame| first.left[frame] != second.left[frame]);
         assert_eq!(differs, None, "seed {seed}");
-    }
+        let is_past = |event: &&barline::Event| !matches!(event.kind, EventKind::Upcoming(_) | EventKind::Outage(_));
+        let frames: Vec<_> = first.events.iter().filter(is_past).map(|event| event.frame).collect();
+        assert_eq!(frames.windows(2).find(|pair| pair[0] > pair[1]), None, "seed {seed}: events out of order");
+    });
 }
 
 #[test]
 fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_and_after_its_lead() {
-    for seed in seeds() {
+    for_each_seed(120, |seed| {
         let mut dice = Dice(Rng::with_seed(seed));
         let (rig, script) = (dice.rig(), dice.script(seed % 3 == 0));
         let take = rig.render(&script, 2 * FRAMES);
@@ -128,7 +218,9 @@ fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_a
         for (event, ticket) in take.events.iter().filter_map(|event| Some((event, event.ticket?))) {
             match event.kind {
                 EventKind::Asked(request) => drop(open.insert(ticket, request)),
-                EventKind::Scheduled(landing) | EventKind::Rescheduled(landing) | EventKind::Deferred(Some(landing)) => {
+                EventKind::Scheduled(landing)
+                | EventKind::Rescheduled(landing)
+                | EventKind::Deferred(Some(landing)) => {
                     assert!(landing.wait - landing.lead_in >= landing.lead - 1, "seed {seed}: {event:?}");
                     told.insert(ticket, landing);
                 }
@@ -136,7 +228,8 @@ fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_a
                 _ if event.is_outcome() => {
                     let request = open.remove(&ticket);
                     assert!(request.is_some(), "seed {seed}: a second outcome, {event:?}");
-                    let lands = matches!(event.kind, EventKind::Entered | EventKind::Applied) && event.subject != Subject::None;
+                    let lands =
+                        matches!(event.kind, EventKind::Entered | EventKind::Applied) && event.subject != Subject::None;
                     if let Some(landing) = told.get(&ticket).filter(|landing| lands && landing.via.is_none()) {
                         assert_eq!(landing.frame, event.frame, "seed {seed}: {request:?} {event:?}");
                     }
@@ -145,20 +238,24 @@ fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_a
             }
         }
         assert_eq!(open.into_values().collect::<Vec<Request>>(), [], "seed {seed}");
-    }
+    });
 }
 
 #[test]
 fn sound_4_nothing_random_clicks() {
-    for seed in seeds() {
+    for_each_seed(120, |seed| {
         let mut dice = Dice(Rng::with_seed(seed));
         let (rig, script) = (dice.rig(), dice.script(false));
         let take = rig.render(&script, FRAMES);
         // The fastest ramp is a pause's, over 32 frames. A voice that started or stopped dead would step by up to 0.1.
         let steps = take.left.windows(2).enumerate().filter(|(frame, pair)| {
-            let loudest = || take.left[frame.saturating_sub(64)..FRAMES.min(frame + 64)].iter().fold(0.0, |most: f32, sample| most.max(*sample));
+            let loudest = || {
+                take.left[frame.saturating_sub(64)..FRAMES.min(frame + 64)]
+                    .iter()
+                    .fold(0.0, |most: f32, sample| most.max(*sample))
+            };
             (pair[1] - pair[0]).abs() > 0.012 && (pair[1] - pair[0]).abs() > loudest() / 24.0
         });
         assert_eq!(steps.map(|(frame, _)| frame + 1).collect::<Vec<_>>(), [0; 0], "seed {seed}");
-    }
+    });
 }

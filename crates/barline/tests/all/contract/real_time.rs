@@ -1,10 +1,12 @@
 //! The audio thread's own rules, with the real loader's threads beside it.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use assert_no_alloc::{AllocDisabler, assert_no_alloc, reset_violation_count, violation_count};
 use barline::{EventKind, Script, ScriptPlayer, Settings};
 use fastrand::Rng;
 
-use super::random::{Dice, FRAMES, RATE};
+use super::random::{Dice, FRAMES, RATE, for_each_seed};
 use super::rig::*;
 
 #[global_allocator]
@@ -15,7 +17,8 @@ fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
     let mut dice = Dice(Rng::with_seed(seed));
     let (rig, script) = (dice.rig(), dice.script(seed % 2 == 0));
     let score = rig.score();
-    let (mut conductor, mut renderer) = barline::start(&score, Settings::new(RATE).memory_budget(500_000).record(true)).unwrap();
+    let (mut conductor, mut renderer) =
+        barline::start(&score, Settings::new(RATE).memory_budget(500_000).record(true)).unwrap();
     let mut player = ScriptPlayer::new(&Script::parse(&script, &score).unwrap(), RATE);
     let (mut audio, mut events, mut branch) = (vec![0.0; 2 * FRAMES], Vec::new(), None);
     reset_violation_count();
@@ -53,13 +56,13 @@ fn render_never_allocates_or_frees_through_transitions_loads_unloads_and_reloads
 
 #[test]
 fn time_5_a_live_recording_with_late_loads_renders_to_the_same_audio() {
-    let mut outages = 0;
-    for seed in 0..24 {
+    let outages = AtomicUsize::new(0);
+    for_each_seed(24, |seed| {
         let (rig, live, recording) = play_live(seed, false);
         let text = recording.to_text(&live.score);
-        outages += text.matches("outage").count();
+        outages.fetch_add(text.matches("outage").count(), Ordering::Relaxed);
         let replayed = rig.render(&text, FRAMES);
-        assert_eq!((0..FRAMES).find(|&frame| live.left[frame] != replayed.left[frame]), None, "seed {seed}\n{text}");
-    }
-    assert!(outages > 0);
+        assert_eq!((0..FRAMES).find(|&frame| live.left[frame] != replayed.left[frame]), None, "seed {seed}");
+    });
+    assert!(outages.into_inner() > 0);
 }

@@ -44,7 +44,7 @@ pub fn every(step: usize, from: usize, until: usize) -> Vec<usize> {
 #[derive(Clone)]
 pub struct Rig {
     files: MemoryFiles,
-    text: String,
+    pub text: String,
     pub rate: u32,
     pub block: usize,
 }
@@ -60,7 +60,8 @@ impl Rig {
 
     /// `a` and `b` click on every beat, at 0.5 and 0.25.
     pub fn clicks() -> Rig {
-        static RIG: LazyLock<Rig> = LazyLock::new(|| pair(left(PASS, clicks(BEAT, 0.5)), right(PASS, clicks(BEAT, 0.25))));
+        static RIG: LazyLock<Rig> =
+            LazyLock::new(|| pair(left(PASS, clicks(BEAT, 0.5)), right(PASS, clicks(BEAT, 0.25))));
         RIG.clone()
     }
 
@@ -211,7 +212,9 @@ pub fn progress(frame: usize, start: usize, length: usize) -> f32 {
 
 #[track_caller]
 pub fn assert_audio(channel: &[f32], tolerance: f32, expected: impl Fn(usize) -> f32) {
-    if let Some(frame) = (0..channel.len()).find(|&frame| channel[frame].is_nan() || (channel[frame] - expected(frame)).abs() > tolerance) {
+    if let Some(frame) = (0..channel.len())
+        .find(|&frame| channel[frame].is_nan() || (channel[frame] - expected(frame)).abs() > tolerance)
+    {
         panic!("frame {frame} is {}, not {}", channel[frame], expected(frame));
     }
 }

@@ -15,13 +15,20 @@ fn selecting(keys: &str) -> Rig {
 /// Segments of one bar, each at a level of its own, so that a render can be read as their names.
 fn lettered(more: &str) -> Rig {
     let rig = Rig::new("tempo = 120\nseed = 5");
-    let rig = ('a'..='d').zip(1u8..).fold(rig, |rig, (name, level)| rig.file(&name.to_string(), mono(BAR, 48_000, |_| level.into())));
+    let rig = ('a'..='d')
+        .zip(1u8..)
+        .fold(rig, |rig, (name, level)| rig.file(&name.to_string(), mono(BAR, 48_000, |_| level.into())));
     let plain = ('a'..='d').filter(|name| !more.contains(&format!("segments.{name} =")));
     plain.fold(rig, |rig, name| rig.and(&format!("segments.{name} = {{ bars = 1, file = '{name}' }}"))).and(more)
 }
 
 fn letters(take: &Take) -> String {
-    take.left.iter().skip(BAR / 2).step_by(BAR).map(|&level| [b'-', b'a', b'b', b'c', b'd'][level as usize] as char).collect()
+    take.left
+        .iter()
+        .skip(BAR / 2)
+        .step_by(BAR)
+        .map(|&level| [b'-', b'a', b'b', b'c', b'd'][level as usize] as char)
+        .collect()
 }
 
 #[test]
@@ -29,12 +36,17 @@ fn select_1_the_first_condition_that_holds_picks_the_music() {
     selecting("").render("1s set threat 0.5", END).switches_at(BAR);
     selecting("").render("0s set threat 1", END).switches_at(0);
     selecting("hysteresis = 0.2").render("1s set threat 0.6; 3s set threat 0.31", END).switches_at(BAR);
-    assert_eq!(onsets(&selecting("hysteresis = 0.2").render("1s set threat 0.6; 3s set threat 0.29", END).right), every(BEAT, BAR, 2 * BAR));
+    assert_eq!(
+        onsets(&selecting("hysteresis = 0.2").render("1s set threat 0.6; 3s set threat 0.29", END).right),
+        every(BEAT, BAR, 2 * BAR)
+    );
 }
 
 #[test]
 fn select_1_a_written_start_plays_to_its_end_first() {
-    let rig = lettered("start = 'c'\nsegments.c = { bars = 1, file = 'c', plays = 1 }\n[[select]]\nplay = 'a'\n[[transitions]]\nat = 'beat'");
+    let rig = lettered(
+        "start = 'c'\nsegments.c = { bars = 1, file = 'c', plays = 1 }\n[[select]]\nplay = 'a'\n[[transitions]]\nat = 'beat'",
+    );
     assert_eq!(letters(&rig.render("", 3 * BAR)), "caa");
 }
 
@@ -79,7 +91,9 @@ fn stack_3_and_scenario_5_an_interlude_returns_by_itself() {
     for request in ["5s push b", "5s go b"] {
         let take = Rig::rulers().file("b", right(2 * BAR, ruler)).text(text).render(request, END);
         assert_eq!((position(&take.right, 288_000), take.entries("a")), (Some(0), vec![0, 480_000]));
-        assert_audio(&take.left[288_000..], 1e-7, |frame| progress(frame, 2 * BAR - RAMP, RAMP) * ruler((frame + BAR) % PASS));
+        assert_audio(&take.left[288_000..], 1e-7, |frame| {
+            progress(frame, 2 * BAR - RAMP, RAMP) * ruler((frame + BAR) % PASS)
+        });
     }
 }
 
@@ -87,7 +101,13 @@ fn stack_3_and_scenario_5_an_interlude_returns_by_itself() {
 fn vary_1_a_group_plays_its_members_in_turn_with_their_loop_counts() {
     let rig = lettered("start = 'g'\ngroups.g = { segments = ['a', 'b', 'c'], plays = [2, 1, 1], next = 'd' }");
     assert_eq!(letters(&rig.render("3s go g; 11s go g", 11 * BAR)), "aabcddaabcd");
-    assert_eq!(letters(&lettered("start = 'a'\nsegments.a = { bars = 1, file = 'a', plays = 3, next = 'stop' }").render("", 4 * BAR)), "aaa-");
+    assert_eq!(
+        letters(
+            &lettered("start = 'a'\nsegments.a = { bars = 1, file = 'a', plays = 3, next = 'stop' }")
+                .render("", 4 * BAR)
+        ),
+        "aaa-"
+    );
 }
 
 #[test]
@@ -96,7 +116,8 @@ fn vary_2_draws_depend_on_the_seed_alone() {
     let heard = letters(&rig.render("", 12 * BAR));
     assert!(heard.as_bytes().chunks(4).all(|round| (b'a'..=b'd').all(|name| round.contains(&name))), "{heard}");
     assert_eq!(letters(&rig.render("1s stop at end; 1.5s cancel; 3s go g", 12 * BAR)), heard);
-    let reseeded = lettered("start = 'g'\ngroups.g = { segments = ['a', 'b', 'c', 'd'], order = 'shuffle' }").replace("seed = 5", "seed = 6");
+    let reseeded = lettered("start = 'g'\ngroups.g = { segments = ['a', 'b', 'c', 'd'], order = 'shuffle' }")
+        .replace("seed = 5", "seed = 6");
     assert_ne!(letters(&reseeded.render("", 12 * BAR)), heard);
 }
 

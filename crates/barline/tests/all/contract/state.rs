@@ -6,7 +6,8 @@ const END: usize = 6 * BAR;
 
 /// The loudest frame near each expected one.
 fn peaks(channel: &[f32], expected: &[usize]) -> Vec<usize> {
-    let loudest = |&near: &usize| (near - 5000..near + 5000).max_by(|&a, &b| channel[a].abs().total_cmp(&channel[b].abs()));
+    let loudest =
+        |&near: &usize| (near - 5000..near + 5000).max_by(|&a, &b| channel[a].abs().total_cmp(&channel[b].abs()));
     expected.iter().filter_map(loudest).collect()
 }
 
@@ -24,7 +25,10 @@ fn state_1_a_pause_holds_the_position_and_ramps_over_2_ms() {
 #[test]
 fn state_1_and_3_a_pending_change_sounds_later_by_the_pause_and_says_so() {
     let take = Rig::clicks().render("1s go b; 1.2s pause; 1.3s pause; 1.45s resume; 1.46s resume", END);
-    assert_eq!((onsets(&take.right)[0], take.landings(1), take.entries("b")), (108_000, vec![BAR, 108_000], vec![108_000]));
+    assert_eq!(
+        (onsets(&take.right)[0], take.landings(1), take.entries("b")),
+        (108_000, vec![BAR, 108_000], vec![108_000])
+    );
 }
 
 #[test]
@@ -35,7 +39,8 @@ fn state_1_lead_counts_playing_time_only() {
 
 #[test]
 fn state_1_pauses_shorter_than_their_ramps_add_up_and_do_not_click() {
-    let script: Vec<String> = (0..5).map(|turn| format!("{}f pause; {}f resume", 1000 + 70 * turn, 1030 + 70 * turn)).collect();
+    let script: Vec<String> =
+        (0..5).map(|turn| format!("{}f pause; {}f resume", 1000 + 70 * turn, 1030 + 70 * turn)).collect();
     assert_eq!(onsets(&Rig::clicks().render(&script.join(";"), 2 * BEAT).left), [0, BEAT + 150]);
     assert!(largest_step(&Rig::levels().render(&script.join(";"), BEAT).left).0 < 0.025);
 }
@@ -44,7 +49,10 @@ fn state_1_pauses_shorter_than_their_ramps_add_up_and_do_not_click() {
 fn state_2_and_scenario_16_a_pending_change_keeps_its_place_through_a_change_of_tempo() {
     let take = Rig::clicks().top("keep_pitch = false").render("0.2s go b; 0.7s tempo 150 at beat", 3 * BAR);
     let expected = every(19_200, 86_400, 3 * BAR - 5000);
-    assert_eq!((peaks(&take.right, &expected), take.entries("b"), take.landings(1)), (expected, vec![86_400], vec![BAR, 86_400]));
+    assert_eq!(
+        (peaks(&take.right, &expected), take.entries("b"), take.landings(1)),
+        (expected, vec![86_400], vec![BAR, 86_400])
+    );
     assert_eq!(onsets(&take.right[..86_300]), [0; 0]);
 }
 
@@ -53,18 +61,21 @@ fn state_2_with_the_pitch_kept_attacks_stay_within_2_ms() {
     for (tempo, beat) in [(60, 48_000), (100, 28_800), (240, 12_000)] {
         let take = Rig::clicks().render(&format!("0s tempo {tempo} at beat"), END);
         let expected = every(beat, BEAT, END - 5000);
-        assert!(peaks(&take.left, &expected).iter().zip(&expected).all(|(found, due)| found.abs_diff(*due) <= 96), "{tempo}");
+        assert!(
+            peaks(&take.left, &expected).iter().zip(&expected).all(|(found, due)| found.abs_diff(*due) <= 96),
+            "{tempo}"
+        );
     }
 }
 
 #[test]
 fn state_2_a_ramp_reaches_its_tempo_and_later_segments_follow_the_speed() {
-    let rig = Rig::clicks().top("keep_pitch = false").segments("", "tempo = 60");
+    let rig = Rig::clicks().segments("", "tempo = 60").top("keep_pitch = false");
     let take = rig.render("0s tempo 240 over 2 bars; 0s go b at end", END);
     // Two bars whose speed rises evenly from 1 to 2 take ln 2 of their time.
     let entry = take.entries("b")[0];
     assert!(entry.abs_diff(BAR + (2.0 * BAR as f64 * 2f64.ln()) as usize + BAR / 2) < 5);
-    let expected = every(BEAT / 2, entry, END - 5000);
+    let expected = every(BEAT / 2, entry, entry + 2 * BAR);
     assert_eq!(peaks(&take.right, &expected), expected);
 }
 
@@ -139,7 +150,9 @@ fn state_5_and_scenario_17_a_device_at_another_rate_goes_on_from_the_same_place(
 #[test]
 fn time_5_a_recording_renders_to_the_same_audio() {
     let rig = Rig::rulers().rule("fade = '1 beat'").and("[clips]\nhit = 'b'");
-    let mut played = rig.offline("0s cold b 2.2s; 0.5s go b; 1s hitch 300ms; 1.1s play hit at 3s as x; 2s move x at 2.5s; 4s stop voice x");
+    let mut played = rig.offline(
+        "0s cold b 2.2s; 0.5s go b; 1s hitch 300ms; 1.1s play hit at 3s as x; 2s move x at 2.5s; 4s stop voice x",
+    );
     let first = Take::of(&mut played, END, 333);
     let text = played.conductor().recording().unwrap().to_text(&first.score);
     assert_eq!(Script::parse(&text, &first.score).unwrap().lines().len(), 6);

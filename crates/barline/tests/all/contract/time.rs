@@ -20,7 +20,8 @@ fn time_2_a_beat_is_a_note_or_a_group() {
 #[test]
 fn time_3_twenty_four_hours_at_133_7_end_no_frames_off() {
     // A bar is 2400 · rate / 1337 frames. The file is short, so that a day is mostly silence and renders quickly.
-    let mut rig = Rig::new("tempo = 133.7\nstart = 'a'\nsegments.a = { bars = 1, file = 'a' }").file("a", mono(1, 8000, |_| 0.5));
+    let mut rig =
+        Rig::new("tempo = 133.7\nstart = 'a'\nsegments.a = { bars = 1, file = 'a' }").file("a", mono(1, 8000, |_| 0.5));
     rig.rate = 8000;
     let (mut offline, mut block, mut bars) = (rig.offline(""), vec![0.0f32; 2 * 8000], 0u64);
     for second in 0..24 * 3600 {
@@ -37,7 +38,8 @@ fn time_3_twenty_four_hours_at_133_7_end_no_frames_off() {
 
 #[test]
 fn time_3_exact_time_carries_over_transitions() {
-    let rig = Rig::clicks().segments("tempo = 131", "tempo = 89").file("a", left(1, |_| 0.5)).file("b", right(1, |_| 0.5));
+    let rig =
+        Rig::clicks().segments("tempo = 131", "tempo = 89").file("a", left(1, |_| 0.5)).file("b", right(1, |_| 0.5));
     let script: Vec<String> = (0..40).map(|turn| format!("{}s go {}", turn * 4 + 1, ["b", "a"][turn % 2])).collect();
     let take = rig.render(&script.join(";"), 160 * 48_000);
     // Every boundary is a whole number of bars of each tempo, in 1/(131·89) frames.
@@ -63,12 +65,18 @@ fn time_4_a_pass_entered_part_way_has_its_files_placed_whole() {
 #[test]
 fn time_4_the_start_begins_on_frame_0_with_its_pickup() {
     let take = Rig::rulers().segments("pickup = '1 beat'", "").render("0s go b", 2 * BAR);
-    assert_eq!((position(&take.left, 0), take.entries("a"), take.entries("b")), (Some(0), vec![BEAT], vec![BEAT + BAR]));
+    assert_eq!(
+        (position(&take.left, 0), take.entries("a"), take.entries("b")),
+        (Some(0), vec![BEAT], vec![BEAT + BAR])
+    );
 }
 
 #[test]
 fn time_5_every_block_size_gives_the_same_bits() {
-    let mut rig = Rig::clicks().file("a", mono(PASS + 5000, 48_000, noise)).file("b", mono(PASS, 44_100, noise)).rule("at = '1/8'\nfade = '333ms'");
+    let mut rig = Rig::clicks()
+        .file("a", mono(PASS + 5000, 48_000, noise))
+        .file("b", mono(PASS, 44_100, noise))
+        .rule("at = '1/8'\nfade = '333ms'");
     let script = "0.31s go b; 0.6s go a; 1s pause; 1.07s resume; 1.2s tempo 131 at beat; 1.7s go b";
     let first = rig.render(script, 3 * 48_000);
     assert!(onsets(&first.left).len() > 100_000);
