@@ -29,9 +29,9 @@ const BLOCK: u32 = 4096;
 
 const INTRODUCTION: &str = "\
 \"The Long Way Home\": 48 s at 120 BPM, so a bar is 2 s, or 96000 frames.
-A game walks from a meadow onto a trail, finds treasure, and crosses a bridge
-of clouds into a storm. Parameters bring in layers and pick the way home, and
-the flute has another tune on its second pass.
+Listen for the pickup into the trail, the flute's other tune on its second pass,
+the bridge of clouds before the storm, and tails that ring over each join.
+Parameters bring in layers, and pick the way home.
 
      time  the game asks      Barline answers";
 

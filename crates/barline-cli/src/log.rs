@@ -33,6 +33,7 @@ impl Log {
     pub fn add(&mut self, event: &Event, score: &Score) {
         let place = match event.kind {
             EventKind::Mark(_) | EventKind::Upcoming(_) | EventKind::Finished => return,
+            EventKind::DeviceOpened(_) if event.frame == Frame(0) => return,
             EventKind::Applied if event.subject == Subject::None => return,
             EventKind::Asked(request) => {
                 self.reach(Frame::NEVER);
@@ -47,7 +48,9 @@ impl Log {
         self.reach(event.frame);
         let request = self.asked.take_if(|(stamp, _)| *stamp == event.frame).map(|(_, request)| request);
         let mut words = score.describe(event, self.rate) + &place;
-        if let Some(landing) = event.landing().filter(|landing| landing.skipped.is_some() || landing.hurried) {
+        if let EventKind::Scheduled(landing) = event.kind
+            && (landing.skipped.is_some() || landing.hurried)
+        {
             words = format!("{words}\nwhy: {}", score.explain(&landing, self.rate));
         }
         self.push(event.frame, request.unwrap_or_default(), words);

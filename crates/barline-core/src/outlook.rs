@@ -60,7 +60,7 @@ pub struct LayerStatus {
     pub is_in: bool,
     /// The gain factor that its parameter gives it.
     pub gain: f32,
-    /// The frame on which it will join or leave, if it will.
+    /// The frame on which it will join or leave, if it will. While paused, that which a resume now would give.
     pub changes_at: Option<Frame>,
 }
 
@@ -76,7 +76,8 @@ pub struct Outlook {
     pub(crate) heard: [Pass; 2],
     pub(crate) pending: Option<PendingChange>,
     pub(crate) plan: Option<Plan>,
-    pub(crate) layers: Vec<LayerStatus>,
+    /// Whether each layer is in, its gain, and the clock time at which it will join or leave.
+    pub(crate) layers: Vec<(bool, f32, Option<Exact>)>,
     pub(crate) clocks: Vec<NamedClock>,
     pub(crate) desk: Desk,
     capacity: Capacity,
@@ -214,9 +215,12 @@ impl Outlook {
     }
 
     /// The layers of the segment that is playing, in the score's order.
-    pub fn layers(&self) -> impl Iterator<Item = (&str, LayerStatus)> {
+    pub fn layers(&self, now: Frame) -> impl Iterator<Item = (&str, LayerStatus)> {
         let written =
             self.heard[1].route.segment.map_or(&[][..], |segment| &self.arrangement.score.segments[segment].layers);
-        written.iter().map(|layer| layer.name.as_str()).zip(self.layers.iter().copied())
+        written.iter().zip(&self.layers).map(move |(layer, &(is_in, gain, boundary))| {
+            let changes_at = boundary.map(|time| self.planner(now).output_at(time));
+            (layer.name.as_str(), LayerStatus { is_in, gain, changes_at })
+        })
     }
 }

@@ -14,7 +14,7 @@ const MARGIN: usize = 10;
 /// The columns of a fader, and of the countdown.
 const GAUGE: usize = 20;
 const KEYS: [(&str, &str); 5] =
-    [("space", "pause"), ("0", "stop"), ("backspace", "cancel"), (":", "type a request"), ("q", "quit")];
+    [("q", "quit"), ("space", "pause"), ("0", "stop"), ("backspace", "cancel"), (":", "type a request")];
 
 /// One line for each row of the screen.
 pub fn lines(
@@ -143,7 +143,7 @@ fn knobs(desk: &Desk, score: &Score, rows: usize) -> Vec<Line> {
         };
         let line = Line::new(Ink::Key, arrows).padded(MARGIN).join(name(knob).clipped(names).padded(names + 2));
         if knob.names.is_empty() {
-            return line.join(gauge(Ink::Live, knob.share(), GAUGE)).then(Ink::Strong, format!(" {}", knob.value));
+            return line.then(Ink::Strong, format!("{:<5} ", knob.value)).join(gauge(Ink::Live, knob.share(), GAUGE));
         }
         let current = knob.value as usize;
         knob.names.iter().enumerate().skip(current.saturating_sub(3)).fold(line, |line, (value, name)| {

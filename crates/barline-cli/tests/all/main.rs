@@ -1,7 +1,16 @@
 //! The `barline` command, run as its users run it.
 
+mod clicks;
 mod composing;
+mod demo;
 mod godot;
+#[cfg(target_os = "linux")]
+mod long_render;
+#[cfg(target_os = "linux")]
+mod machine;
+mod music;
+#[cfg(target_os = "linux")]
+mod play;
 mod render;
 mod takes;
 #[allow(dead_code, reason = "each platform's tests use a part of it")]

@@ -2,7 +2,7 @@
 
 use super::Sequencer;
 use crate::arrangement::Arrangement;
-use crate::outlook::{LayerStatus, Outlook};
+use crate::outlook::Outlook;
 use crate::plan::{Arrival, Pass, Plan};
 use crate::score::SegmentId;
 use crate::supply::Need;
@@ -83,10 +83,8 @@ impl Sequencer {
         outlook.plan = self.pending.as_ref().and_then(|pending| pending.firm_plan().copied());
         let heard = self.runs.iter().rfind(|run| run.has_begun).unwrap_or(run);
         outlook.layers.clear();
-        outlook.layers.extend(heard.layers.iter().map(|layer| LayerStatus {
-            is_in: layer.gate.is_in(),
-            gain: layer.level.to,
-            changes_at: layer.gate.changes_at().map(|time| self.planner().output_at(time)),
-        }));
+        outlook
+            .layers
+            .extend(heard.layers.iter().map(|layer| (layer.gate.is_in(), layer.level.to, layer.gate.changes_at())));
     }
 }

@@ -71,11 +71,32 @@ impl Conductor {
 
     /// The layers of the segment that is being rendered, with their names.
     pub fn layers(&mut self) -> impl Iterator<Item = (&str, LayerStatus)> {
-        self.line.outlook.read().layers()
+        let now = self.rendered().frame();
+        self.line.outlook.read().layers(now)
     }
 
     /// The value that a parameter has reached.
     pub fn value(&mut self, parameter: ParameterId) -> Option<f32> {
         self.line.outlook.read().value(parameter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Audio, Frame, MemoryFiles, Offline, Score, Script, Settings};
+
+    #[test]
+    fn state_3_a_layer_s_boundary_moves_on_while_the_music_is_paused() {
+        let text = "tempo = 120\nstart = 'a'\nparameters.on = false\n\
+                    segments.a = { bars = 2, layers.x = { file = 'x.wav', when = 'on' } }";
+        let files = MemoryFiles::new().with("x.wav", Audio::new(vec![0.5; 192_000], 1, 48_000).as_bytes());
+        let score = Score::parse(text, files).unwrap();
+        let script = Script::parse("0.5s set on true\n1s pause", &score).unwrap();
+        let mut offline = Offline::new(&score, &script, Settings::new(48_000)).unwrap();
+        for seconds in 1..4 {
+            offline.render(&mut vec![0.0; 2 * 48_000]).unwrap();
+            let (_, layer) = offline.conductor().layers().next().unwrap();
+            assert_eq!(layer.changes_at, Some(Frame((seconds + 1) * 48_000)));
+        }
     }
 }
