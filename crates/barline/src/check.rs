@@ -35,6 +35,7 @@ use tape::{Take, Tape};
 pub use waits::{Waits, waits};
 
 use crate::Score;
+use crate::audio::probe;
 
 /// All that a check found.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -141,7 +142,11 @@ impl<'a> Checker<'a> {
     /// Reports a fault at a frame of a file, unless that file has been reported for the same.
     fn report(&mut self, take: Take, frame: i64, close_up: CloseUp, finding: Finding) {
         if self.reported.insert((finding.code, take.file)) {
-            let finding = self.of_segment(take.segment, finding);
+            let mut finding = self.of_segment(take.segment, finding);
+            let is_padding = matches!(finding.code, Code::OffGrid | Code::SeamGap | Code::UnequalStems);
+            if is_padding && probe(&**self.score.files(), self.path(take)).is_ok_and(|info| !info.gapless) {
+                finding.fix = "this MP3 does not state its padding: encode it to a file with LAME or ffmpeg".into();
+            }
             self.findings.push(Finding {
                 line: self.score.layer_line(take.segment, take.layer).or(finding.line),
                 file: Some(self.path(take).into()),

@@ -98,6 +98,22 @@ fn check_exits_by_what_it_found() {
 }
 
 #[test]
+fn check_tells_when_a_gap_is_an_mp3s_padding() {
+    let shop = Workshop::new();
+    shop.audio("a.wav", &notes(120, 4, 0)).write("score.toml", "tempo = 120\n[segments.a]\nbars = 1\nfile = 'a.mp3'");
+    let encode = |options: &str| {
+        let mut lame = Command::new("lame");
+        lame.args(options.split(' ')).args(["a.wav", "a.mp3"]).current_dir(shop.path(".")).status()
+    };
+    if encode("--quiet").is_err() {
+        return eprintln!("skipped: `lame` is not installed");
+    }
+    assert_eq!(findings(&shop, "score.toml"), [""; 0]);
+    encode("--quiet -t").unwrap();
+    assert!(shop.run(&["check", "."]).out.contains("fix: this MP3 does not state its padding"));
+}
+
+#[test]
 fn files_as_people_type_them_give_the_same_render() {
     let shop = Workshop::new();
     shop.audio("new/for\u{ea}t 1.wav", &notes(120, 4, 9_000)).audio("new/戦.wav", &notes(150, 4, 0));
@@ -172,10 +188,11 @@ fn the_demo_raises_no_alarm() {
 
 #[test]
 fn real_music_goes_from_a_folder_to_a_checked_score() {
-    // The layers of the waltz do add up to 0.7 dB over full scale, and one file of the orchestra is twice too long.
+    // The layers of the waltz do add up to 0.7 dB over full scale. Of the orchestra's files, one is at 128 BPM
+    // and one is twice too long.
     for (folder, tempo, meter, segments, expected) in [
         ("waltz", "96", "3/4", 6, &["clipping"][..]),
-        ("orchestral", "112", "4/4", 8, &["long-tail"]),
+        ("orchestral", "112", "4/4", 8, &["other-tempo", "long-tail"]),
         ("sections", "120", "4/4", 7, &[]),
         ("stems", "90", "4/4", 1, &[]),
     ] {

@@ -111,7 +111,7 @@ impl Checker<'_> {
         Some(Stem { take, ending, end, pass, frame, is_cut_off: loud > envelope.seconds() - 0.02, envelope })
     }
 
-    /// Looks for a tempo at which the files have the bars that the score states, when at its own they have not.
+    /// Looks for a tempo at which the files have the bars that the score states, or a phrase, when at its own they have not.
     fn judge_tempo(&mut self, id: SegmentId, stems: &[Stem]) -> bool {
         let segment = &self.arrangement.score.segments[id];
         let (Some(tempo), Duration::Bars(bars)) = (segment.tempo, segment.length) else { return false };
@@ -138,20 +138,25 @@ impl Checker<'_> {
         let other = if (longest.end - longest.pass).abs() <= 1.5 * longest.frame {
             None
         } else if is_exact && has_no_tail && is_near(by_length) && strength(by_length) >= stated - 0.1 {
-            Some(by_length)
+            Some((by_length, bars))
         } else if stated < 0.15 {
-            let fitting = proposals(&envelope, segment.meter).into_iter().filter(|other| f64::from(other.bars) == bars);
-            fitting.map(|other| other.tempo).find(|&other| is_near(other) && strength(other) > 0.15 + 2.0 * stated)
+            // An odd count of bars may be what is left of a phrase when the tempo is wrong: 8 at 128 are 7 at 112.
+            let fits = |other: f64| other == bars || other % 4.0 == 0.0 && bars > 2.0 && bars % 4.0 != 0.0;
+            let mut others =
+                proposals(&envelope, segment.meter).into_iter().map(|other| (other.tempo, other.bars.into()));
+            others.find(|&(other, bars)| fits(bars) && is_near(other) && strength(other) > 0.15 + 2.0 * stated)
         } else {
             None
         };
-        let Some(other) = other else {
+        let Some((other, other_bars)) = other else {
             self.judge_last_bar(longest, &envelope, bars);
             return false;
         };
-        let message =
-            format!("`{}` has {bars} bars at {other} BPM, and the score says {tempo}", self.path(longest.take));
-        let finding = Finding::new(Code::OtherTempo, message, format!("set `tempo = {other}` on `{}`", segment.name));
+        let path = self.path(longest.take);
+        let message = format!("`{path}` has {other_bars} bars at {other} BPM, and the score says {bars} at {tempo}");
+        let also = if other_bars == bars { String::new() } else { format!(" and `bars = {other_bars}`") };
+        let fix = format!("set `tempo = {other}`{also} on `{}`", segment.name);
+        let finding = Finding::new(Code::OtherTempo, message, fix);
         let reach = (longest.end - longest.pass).abs() + 1.0;
         self.report_in_file(longest.take, self.frames(longest.pass), -reach..reach, finding);
         // The seams of these files are wrong for the same reason.

@@ -125,6 +125,9 @@ fn a_length_that_suggests_another_tempo() {
         assert!(finding.fix.contains(&format!("tempo = {tempo}")), "{}", finding.fix);
         passes(&format!("{ONE}tempo = {tempo}"), &audio);
     }
+    let (seven, audio) = (ONE.replace('2', "7"), [notes(137, 32, 32 * 60 * RATE / 137 + 30_000)]);
+    assert!(finds(Code::OtherTempo, &seven, &audio).fix.contains("`tempo = 137` and `bars = 8`"));
+    passes(&seven, &[notes(120, 28, 14 * RATE + 30_000)]);
     // With its tail this is as long as two bars at 96 BPM.
     passes(ONE, &[notes(120, 8, 5 * RATE)]);
 }
