@@ -8,6 +8,8 @@ mod options;
 mod stream;
 mod supervisor;
 mod tap;
+#[cfg(test)]
+mod tests;
 mod timer;
 
 use std::fmt;

@@ -1,6 +1,6 @@
 //! One opening of a device, and the way from its callback to the renderer.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
@@ -20,11 +20,13 @@ pub(super) struct Deck {
     /// Nobody ever waits on this lock, so the audio thread never has a waiter to wake.
     renderer: Mutex<Option<(Renderer, TapWriter)>>,
     status: Mutex<Option<OutputStatus>>,
+    /// The streams whose threads have not ended.
+    streams: AtomicUsize,
 }
 
 impl Deck {
     pub(super) fn new(renderer: Renderer, tap: TapWriter) -> Deck {
-        Deck { renderer: Mutex::new(Some((renderer, tap))), status: Mutex::new(None) }
+        Deck { renderer: Mutex::new(Some((renderer, tap))), status: Mutex::new(None), streams: 0.into() }
     }
 
     /// The renderer, once a callback that is running has returned. Not for the audio thread.
@@ -48,6 +50,10 @@ impl Deck {
 
     pub(super) fn status(&self) -> Option<OutputStatus> {
         self.status.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn streams(&self) -> usize {
+        self.streams.load(Ordering::Relaxed)
     }
 
     pub(super) fn take_renderer(&self) -> Option<Renderer> {
@@ -79,9 +85,16 @@ impl Port {
         }
     }
 
-    /// Notes that the system has moved the stream to another device.
+    /// Notes that the system has moved the stream to another device. It gets no more music.
     pub(super) fn reroute(&self) {
+        self.connected.store(false, Ordering::Release);
         self.rerouted.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Port {
+    fn drop(&mut self) {
+        self.deck.streams.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
@@ -95,6 +108,7 @@ pub(super) struct Stream {
 
 impl Stream {
     pub(super) fn open(backend: Arc<dyn Backend>, deck: Arc<Deck>) -> Result<Stream> {
+        deck.streams.fetch_add(1, Ordering::Relaxed);
         let port = Arc::new(Port { deck, connected: false.into(), frames: 0.into(), rerouted: false.into() });
         let ((answer, opened), (keep_open, closed)) = (mpsc::channel(), mpsc::channel());
         let stream = Stream { port: port.clone(), opened, keep_open: Some(keep_open) };

@@ -8,11 +8,16 @@ use super::stream::{Backend, Deck, Stream};
 use super::{LONGEST_ANSWER, OutputStatus, no_answer};
 use crate::{EventKind, Result};
 
+/// A system that hangs in every call keeps a thread each time. At this many, no more is tried until one returns.
+pub(super) const MOST_STREAMS: usize = 64;
+
 /// How long things may take.
 #[derive(Clone, Copy)]
 pub(super) struct Patience {
     /// Between two looks at the stream.
     pub(super) tick: Duration,
+    /// For a device to open, after one was lost.
+    pub(super) open: Duration,
     /// For the first buffer to be played. A wireless device takes seconds to wake.
     pub(super) start: Duration,
     /// For the next callback, beyond the length of the buffer.
@@ -26,7 +31,14 @@ pub(super) struct Patience {
 impl Default for Patience {
     fn default() -> Patience {
         let ms = Duration::from_millis;
-        Patience { tick: ms(50), start: ms(3000), stall: ms(500), retry: ms(2000), close: ms(500) }
+        Patience {
+            tick: ms(50),
+            open: LONGEST_ANSWER,
+            start: ms(3000),
+            stall: ms(500),
+            retry: ms(2000),
+            close: ms(500),
+        }
     }
 }
 
@@ -50,6 +62,10 @@ impl Supervisor {
 
     pub(super) fn run(self, (mut stream, mut status): (Stream, OutputStatus)) {
         while self.watch(&stream, &status, u64::MAX).is_ok() {
+            // A stream that was moved still plays, so what it has buffered is heard before it is closed.
+            if stream.is_rerouted() && self.sleep(buffer_time(&status)).is_err() {
+                break;
+            }
             drop(stream);
             self.deck.change_device(None, |renderer| renderer.notify(EventKind::DeviceLost));
             let Ok(reopened) = self.reopen() else { return };
@@ -80,14 +96,13 @@ impl Supervisor {
     /// A lost device may send no error, or a harmless one, so only its count of frames is believed. Time is counted in
     /// ticks, so that a process that was stopped in a debugger does not think that its device was.
     fn watch(&self, stream: &Stream, status: &OutputStatus, enough: u64) -> Result<bool, Stopped> {
-        let buffer = Duration::from_secs(status.latency.into()) / status.rate.max(1);
         let (mut frames, mut still_for) = (stream.frames(), Duration::ZERO);
         while frames < enough {
             self.sleep(self.patience.tick)?;
             let before = std::mem::replace(&mut frames, stream.frames());
             still_for = if frames == before { still_for + self.patience.tick } else { Duration::ZERO };
             let allowed = if frames < proof_of_life(status) { self.patience.start } else { self.patience.stall };
-            if stream.is_rerouted() || still_for > allowed + buffer {
+            if stream.is_rerouted() || still_for > allowed + buffer_time(status) {
                 return Ok(false);
             }
         }
@@ -106,15 +121,17 @@ impl Supervisor {
     }
 
     fn try_to_open(&self) -> Result<Option<(Stream, OutputStatus)>, Stopped> {
+        if self.deck.streams() >= MOST_STREAMS {
+            return Ok(None);
+        }
         let Ok(stream) = Stream::open(self.backend.clone(), self.deck.clone()) else { return Ok(None) };
-        // One attempt at a time, however long it takes, so that a system that hangs cannot pile up threads.
-        let answer = loop {
+        let (mut answer, mut waited) = (None, Duration::ZERO);
+        while answer.is_none() && waited < self.patience.open {
             self.sleep(Duration::ZERO)?;
-            if let Some(answer) = stream.answer(self.patience.tick) {
-                break answer;
-            }
-        };
-        let Ok(status) = answer else { return Ok(None) };
+            answer = stream.answer(self.patience.tick);
+            waited += self.patience.tick;
+        }
+        let Some(Ok(status)) = answer else { return Ok(None) };
         // It gets silence until it is seen to play. One that only fills its buffer would eat music at each attempt.
         Ok(self.watch(&stream, &status, proof_of_life(&status))?.then_some((stream, status)))
     }
@@ -123,4 +140,8 @@ impl Supervisor {
 /// More frames than a device takes just to fill its buffer.
 fn proof_of_life(status: &OutputStatus) -> u64 {
     2 * u64::from(status.latency) + 1
+}
+
+fn buffer_time(status: &OutputStatus) -> Duration {
+    Duration::from_secs(status.latency.into()) / status.rate
 }

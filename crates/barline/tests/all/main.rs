@@ -6,7 +6,11 @@ mod check;
 mod contract;
 mod disk;
 mod files;
+#[cfg(feature = "device")]
+mod output;
 mod score;
 mod script;
 mod stores;
+mod streaming;
 mod values;
+mod watcher;
