@@ -19,17 +19,17 @@ const LONGEST_RUN_OUT: i64 = 120;
 #[group(skip)]
 pub struct Args {
     /// The score
-    score: PathBuf,
+    pub score: PathBuf,
     /// The requests that a game would make, one a line
     #[arg(long, value_name = "FILE")]
-    script: Option<PathBuf>,
+    pub script: Option<PathBuf>,
     /// How long to go on, such as 16s, 2:30 or 48000f [default: to the script's `end`, or else two passes after its last
     /// line, or for `play` in a terminal until you quit]
     #[arg(long, value_name = "TIME", value_parser = length, allow_hyphen_values = true)]
-    length: Option<Duration>,
+    pub length: Option<Duration>,
     /// Frames a second [default: the script's `rate`, or else the device's for `play` and 48000 for `render`]
     #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(8_000..=384_000))]
-    rate: Option<u32>,
+    pub rate: Option<u32>,
 }
 
 /// A score whose files can be played, and what to do with it.
@@ -101,7 +101,7 @@ fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).ok().or_else(in_folder).unwrap_or_else(|| path.into())
 }
 
-fn length(text: &str) -> Result<Duration, String> {
+pub fn length(text: &str) -> Result<Duration, String> {
     let help = "write a time such as `16s`, `2:30` or `48000f`";
     match parse_duration(text) {
         Ok(length @ (Duration::Seconds(_) | Duration::Frames(_))) => Ok(length),

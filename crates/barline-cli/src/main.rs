@@ -14,9 +14,12 @@ mod interrupt;
 mod log;
 mod output_file;
 mod play;
+mod plot;
 mod render;
 mod schema;
+mod stress;
 mod terminal;
+mod verify;
 mod wav;
 
 use std::io::{self, Write};
@@ -53,6 +56,10 @@ enum Command {
     Import(import::Args),
     /// Find the faults in a score and its audio, and show its waits and costs
     Check(check::Args),
+    /// Hold a recording against what a score and a script should sound like
+    Verify(verify::Args),
+    /// Give the real threads a hard time, and judge the audio that they make
+    Stress(stress::Args),
     /// Print a script that completes this command in a shell
     Completions(completions::Args),
 }
@@ -67,6 +74,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Init(args) => init::run(args),
         Command::Import(args) => import::run(args),
         Command::Check(args) => check::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Stress(args) => stress::run(args),
         Command::Completions(args) => completions::run(args),
     }
 }

@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::input::{self, Input};
 use crate::interrupt::Interrupt;
 use crate::output_file::OutputFile;
+use crate::plot::Plot;
 use crate::wav;
 
 /// The rate of a render for which none is stated.
@@ -35,21 +36,29 @@ pub struct Args {
     /// Where to write the events, as lines of JSON
     #[arg(long, value_name = "OUT.jsonl")]
     events: Option<PathBuf>,
+    /// Where to draw the audio, and each request from its stamp to its boundary
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let input = args.input.open(&[Some(&args.output), args.events.as_deref()])?;
+    let input = args.input.open(&[Some(&args.output), args.events.as_deref(), args.plot.as_deref()])?;
     let (rate, interrupt) = (input.rate.unwrap_or(USUAL_RATE), Interrupt::watch()?);
     let mut events = args.events.as_deref().map(OutputFile::create).transpose()?;
+    let picture = args.plot.as_deref().map(OutputFile::create).transpose()?;
+    let mut plot = Plot::new(&input.score, rate, input.frames(rate)?);
     let write = |event: &Event| match &mut events {
         Some(file) => Ok(writeln!(file, "{}", input.score.event_json(event, rate))?),
         None => Ok(()),
     };
-    if let Some(audio) = render(&input, args.block, &args.output, &interrupt, write)? {
-        // Neither file takes its place until both are written.
+    if let Some(audio) =
+        render(&input, args.block, &args.output, &interrupt, picture.as_ref().and(Some(&mut plot)), write)?
+    {
+        // No file takes its place until all are written.
+        let picture = picture.map(|file| plot.write(&args.input.score.display().to_string(), file)).transpose()?;
         events.as_mut().map(OutputFile::flush).transpose()?;
         audio.commit()?;
-        events.map(OutputFile::commit).transpose()?;
+        events.into_iter().chain(picture).try_for_each(OutputFile::commit)?;
     }
     Ok(interrupt.exit_code())
 }
@@ -60,6 +69,7 @@ pub fn render(
     block: u32,
     path: &Path,
     interrupt: &Interrupt,
+    mut plot: Option<&mut Plot>,
     mut on_event: impl FnMut(&Event) -> Result<()>,
 ) -> Result<Option<OutputFile>> {
     let rate = input.rate.unwrap_or(USUAL_RATE);
@@ -76,7 +86,11 @@ pub fn render(
         let samples = &mut buffer[..2 * (frames - done).min(block.into()) as usize];
         offline.render(samples)?;
         file.write_all(&wav::bytes(samples))?;
-        offline.events().try_for_each(|event| on_event(&event))?;
+        plot.iter_mut().for_each(|plot| plot.add_audio(samples));
+        for event in offline.events() {
+            plot.iter_mut().for_each(|plot| plot.add_event(&event));
+            on_event(&event)?;
+        }
         progress.show(done);
     }
     Ok(Some(file))

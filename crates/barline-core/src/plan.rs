@@ -86,8 +86,9 @@ impl<'a> Planner<'a> {
 
     /// What a request with this stamp and this `lead` may touch (ASK-2).
     pub fn window(self, stamp: Stamp, lead: i64) -> Window {
-        let clock = |played: Frame| self.course.transport.speed.clock_at(played.into());
-        Window { from: clock(stamp.played), audible: clock(stamp.played + lead).ceil(), now: self.now, lead }
+        let speed = &self.course.transport.speed;
+        let (from, audible) = (speed.clock_at(stamp.played.into()), speed.first_heard_from(stamp.played + lead));
+        Window { from, audible, now: self.now, lead }
     }
 
     /// The clock length of a duration from a time. One in seconds or frames ignores the speed (STATE-2).

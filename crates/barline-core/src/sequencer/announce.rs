@@ -118,7 +118,7 @@ impl Sequencer {
     /// Sends the announcements from before a played frame.
     pub fn release_announcements(&mut self, before: Frame, io: &mut Io<'_>) {
         while let Some(&(time, _)) = self.announcements.0.front()
-            && self.course.transport.speed.played_at(time).nearest() < before
+            && self.course.transport.speed.frame_of(time) < before
         {
             self.release_first(io);
         }

@@ -195,7 +195,7 @@ impl Sequencer {
             self.announce(pass.start, merged, subject, Some(other), io);
         }
         if pass.arrival == Arrival::Asked || first.is_some() {
-            self.selector.music_since = self.course.transport.speed.played_at(pass.start).nearest();
+            self.selector.music_since = self.course.transport.speed.frame_of(pass.start);
         }
         if let Some(next) = self.planner().forecast(*pass).nth(1).and_then(|next| next.route.segment) {
             io.supply.expect(next);

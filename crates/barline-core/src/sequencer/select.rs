@@ -68,7 +68,7 @@ impl Sequencer {
             }
             if self.course.playing.route.is_bound_for(selection.play, &self.arrangement) {
                 let run = self.playing();
-                let start = self.course.transport.speed.played_at(run.pass.start).nearest();
+                let start = self.course.transport.speed.frame_of(run.pass.start);
                 let since = if run.has_begun { self.selector.music_since } else { start };
                 let least = self.planner().played_frames(selection.min_time);
                 free_at = if least > 0 { free_at.max(since + least) } else { free_at };

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Exact, Ratio};
+use super::{Exact, Frame, Ratio};
 
 /// A ramp of speed is played as this many steady steps, so that every time on it stays exact.
 const RAMP_STEPS: i64 = 64;
@@ -43,6 +43,16 @@ impl SpeedMap {
     pub fn played_at(&self, clock: Exact) -> Exact {
         let piece = self.piece(|piece| piece.clock <= clock);
         piece.played + (clock - piece.clock).scaled(piece.speed.inverse())
+    }
+
+    /// The played frame on which a boundary is heard. Audio is placed on whole clock frames before its speed changes.
+    pub fn frame_of(&self, clock: Exact) -> Frame {
+        self.played_at(clock.nearest().into()).nearest()
+    }
+
+    /// The first clock frame that is heard on a played frame or after it.
+    pub fn first_heard_from(&self, played: Frame) -> Frame {
+        self.clock_at(Exact::from(played) - Exact::HALF - Exact::TOLERANCE).ceil()
     }
 
     /// The clock time that is played at a time.
@@ -91,7 +101,6 @@ impl SpeedMap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::Frame;
 
     #[test]
     fn state_2_time_after_a_change_passes_at_the_new_speed() {

@@ -111,14 +111,14 @@ impl Transport {
 
     /// The output frame of a clock time. A pause with no resume yet counts as ending `now`.
     pub fn output_at(&self, clock: Exact, now: Frame) -> Frame {
-        let played = self.speed.played_at(clock).nearest();
+        let played = self.speed.frame_of(clock);
         let passed = self.pauses.iter().take_while(|pause| pause.at <= played);
         played + self.earlier + passed.map(|pause| pause.length.unwrap_or(now - pause.stamp).max(0)).sum::<i64>()
     }
 
     /// Whether a clock time waits for a resume.
     pub(crate) fn is_held(&self, clock: Exact) -> bool {
-        let is_after = |pause: &Pause| pause.at <= self.speed.played_at(clock).nearest();
+        let is_after = |pause: &Pause| pause.at <= self.speed.frame_of(clock);
         self.pauses.last().is_some_and(|pause| pause.length.is_none() && is_after(pause))
     }
 }

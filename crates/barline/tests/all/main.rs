@@ -12,5 +12,6 @@ mod score;
 mod script;
 mod stores;
 mod streaming;
+mod tempo;
 mod values;
 mod watcher;

@@ -1,0 +1,79 @@
+//! `barline stress`: a hard time for the real threads, judged from the audio that they made.
+
+mod clicks;
+mod expectation;
+mod game;
+mod judge;
+mod report;
+mod speaker;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use barline::{Duration, Script, SegmentId, Settings};
+
+use self::game::Game;
+use self::speaker::Speaker;
+use crate::input::{self, Input};
+use crate::output_file::OutputFile;
+use crate::plot::Plot;
+use crate::render::USUAL_RATE;
+use crate::terminal;
+use crate::verify::MOST_FRAMES;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The score [default: one of clicks, whose every frame can be foretold]
+    score: Option<PathBuf>,
+    /// How long to go on; one round of all the trials takes 10 s on the click score
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = input::length, allow_hyphen_values = true)]
+    length: Duration,
+    /// Frames a second
+    #[arg(long, value_name = "HZ", default_value_t = USUAL_RATE)]
+    #[arg(value_parser = clap::value_parser!(u32).range(8_000..=384_000))]
+    rate: u32,
+    /// Frames in each call to the renderer
+    #[arg(long, value_name = "FRAMES", default_value_t = 256, value_parser = clap::value_parser!(u32).range(16..=4_096))]
+    block: u32,
+    /// Where to draw the audio, the requests and any faults
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (rate, frames) = (args.rate, args.length.frames(args.rate).unwrap_or(0));
+    let (least, most) = (3 * i64::from(rate), MOST_FRAMES);
+    ensure!((least..=most).contains(&frames), "give a --length from 3s to {}s", most / i64::from(rate));
+    let Input { score, .. } = match args.score.clone() {
+        Some(score) => input::Args { score, script: None, length: None, rate: None }.open(&[args.plot.as_deref()])?,
+        None => Input::new(clicks::score(rate)?, Script::default()),
+    };
+    ensure!(!score.model().segments.is_empty(), "the score has no segments to ask for");
+    let picture = args.plot.as_deref().map(OutputFile::create).transpose()?;
+
+    let seconds = frames as f64 / f64::from(rate);
+    terminal::say(format!("Playing {seconds:.1} s in real time, at {rate} Hz in blocks of {}.", args.block))?;
+    let (conductor, renderer) = barline::start(&score, Settings::new(rate).record(true))?;
+    if args.score.is_none() {
+        // The contract alone foretells the clicks only if no load is late but those that the game rehearses.
+        score.names::<SegmentId>().try_for_each(|(segment, _)| conductor.wait_until_loaded(segment))?;
+    }
+    let speaker = Speaker::start(renderer, rate, args.block as usize, frames as usize)?;
+    let log = Game::new(conductor, &score, rate, &speaker).play()?;
+    let heard = speaker.finish()?;
+    let judgement = match args.score {
+        Some(_) => judge::against_replay(&score, &log, &heard)?,
+        None => judge::against_contract(&log, &heard),
+    };
+
+    if let Some(file) = picture {
+        let mut plot = Plot::new(&score, rate, frames);
+        plot.add_audio(heard.capture.signal.0.as_flattened());
+        log.events.iter().for_each(|event| plot.add_event(event));
+        judgement.faults.iter().for_each(|(frames, words)| plot.add_fault(frames.clone(), words.clone()));
+        plot.write(&format!("barline stress: {}", report::conclusion(&judgement)), file)?.commit()?;
+    }
+    terminal::say(report::text(&judgement, &score, &log, &heard))?;
+    Ok(if judgement.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

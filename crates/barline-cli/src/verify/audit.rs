@@ -1,0 +1,227 @@
+//! A second opinion on the plan: the frame of each join by a plain reading of the score and the contract.
+//!
+//! It takes from the engine's events which segment comes next and under which rule, and works out the frame itself.
+//! Where it cannot be sure, as after a ramp of tempo or a part-way entry, it says nothing.
+
+use std::collections::HashMap;
+
+use barline::internal::core::score::{Enter, Rule, Score, Target};
+use barline::internal::core::supply::CHUNK_FRAMES;
+use barline::{Clock, Duration, Event, EventKind, Grid, Landing, Mark, Request, Subject, Ticket};
+
+use super::written::{Written, frames, is_zero, nearest};
+
+/// A place where one pass follows another, as the engine planned it.
+#[derive(Clone, Copy, Debug)]
+pub struct Join {
+    pub frame: i64,
+    /// What starts.
+    pub target: Target,
+    /// Whether it is a loop's seam, and not a transition.
+    pub is_seam: bool,
+    /// The frame that the score gives, if that could be worked out.
+    pub written: Option<i64>,
+    /// The frame on which the segment's files start, if they are known to play from there as they are.
+    pub files_start: Option<i64>,
+}
+
+/// Every join among a render's events, in order.
+pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
+    let mut audit = Audit {
+        score,
+        rate,
+        playing: Playing::Silence,
+        pace: Pace { clock: 0.0, output: 0.0, speed: None },
+        requests: HashMap::new(),
+        landings: Vec::new(),
+        paused_on: None,
+        disturbed_on: -1,
+        is_lost: false,
+    };
+    let mut joins: Vec<Join> = events.iter().filter_map(|event| audit.read(event)).collect();
+    // A pause moves the rest of a file.
+    for resume in events.iter().filter(|event| event.kind == EventKind::Asked(Request::Resume)) {
+        for Join { files_start, frame, .. } in &mut joins {
+            files_start.take_if(|&mut start| (start..*frame + 2 * CHUNK_FRAMES).contains(&resume.frame.0));
+        }
+    }
+    joins
+}
+
+enum Playing<'a> {
+    Silence,
+    /// A pass, with the exact clock time of its bar 1.
+    Pass(Written<'a>, f64),
+    Unknown,
+}
+
+/// From a clock time on, which is heard at a time of the output, the music has a speed (STATE-1, STATE-2).
+struct Pace {
+    clock: f64,
+    output: f64,
+    /// `None` until it first changes.
+    speed: Option<f64>,
+}
+
+impl Pace {
+    fn output(&self, clock: f64) -> f64 {
+        self.output + (clock - self.clock) / self.speed.unwrap_or(1.0)
+    }
+
+    /// The frame on which a boundary is heard. Audio is placed on whole clock frames before its speed changes.
+    fn frame(&self, clock: f64) -> i64 {
+        nearest(self.output(nearest(clock) as f64))
+    }
+}
+
+struct Audit<'a> {
+    score: &'a Score,
+    rate: u32,
+    playing: Playing<'a>,
+    pace: Pace,
+    /// Each request, with its stamp.
+    requests: HashMap<Ticket, (i64, Request)>,
+    /// The boundaries that were announced for transitions, each with its request's stamp if it had a ticket.
+    landings: Vec<(Landing, Option<i64>)>,
+    paused_on: Option<i64>,
+    /// The last frame on which something happened that may rightly hold a request back.
+    disturbed_on: i64,
+    /// Whether a request moved the music in a way that is not followed here.
+    is_lost: bool,
+}
+
+impl<'a> Audit<'a> {
+    fn read(&mut self, event: &Event) -> Option<Join> {
+        let (frame, asked) = (event.frame.0, event.ticket.and_then(|ticket| self.requests.get(&ticket).copied()));
+        match (event.kind, event.subject) {
+            (EventKind::Asked(request), _) => {
+                self.requests.extend(event.ticket.map(|ticket| (ticket, (frame, request))));
+                self.asked(request, frame);
+            }
+            (EventKind::Applied, Subject::Clock(Clock::Score)) => {
+                self.is_lost |= asked.and_then(|(_, request)| self.change_speed(request, frame)).is_none();
+            }
+            (EventKind::Entered, Subject::Music(target)) => return Some(self.entered(target, frame)),
+            (EventKind::Mark(Mark::Loop), Subject::Music(target)) => return Some(self.looped(target, frame)),
+            (EventKind::Deferred(None), Subject::Music(_)) => self.is_lost = true,
+            (EventKind::Deferred(_) | EventKind::Rescheduled(_) | EventKind::Waiting(_), Subject::Music(_)) => {
+                self.disturbed_on = frame;
+            }
+            _ => {}
+        }
+        if matches!(event.subject, Subject::Music(_)) && !matches!(event.kind, EventKind::Merged(_)) {
+            self.landings.extend(event.landing().map(|landing| (landing, asked.map(|(stamp, _)| stamp))));
+        }
+        None
+    }
+
+    fn asked(&mut self, request: Request, frame: i64) {
+        match request {
+            Request::Pause => self.paused_on = self.paused_on.or(Some(frame)),
+            Request::Resume => {
+                let length = self.paused_on.take().map_or(0, |paused_on| frame - paused_on);
+                self.pace.output += length as f64;
+                // A pause that is shorter than its own ramp ends before the music has reached it.
+                self.is_lost |= (1..=i64::from(self.rate) / 250).contains(&length);
+                self.disturbed_on = frame;
+            }
+            Request::Go(go) => self.is_lost |= go.enter.is_some() || go.target == Target::Return,
+            Request::Seek(_) | Request::Push(..) => self.is_lost = true,
+            _ => {}
+        }
+    }
+
+    /// Follows a request that took effect on the score's clock, if it can.
+    fn change_speed(&mut self, request: Request, frame: i64) -> Option<()> {
+        let (grid, over, speed) = match (request, &self.playing) {
+            (Request::Speed(speed, grid, over), _) => (grid, over, speed.to_f64()),
+            (Request::Tempo(_, tempo, grid, over), Playing::Pass(pass, _)) => {
+                (grid, over, tempo.to_f64() * pass.steady_quarter()? / (60.0 * f64::from(self.rate)))
+            }
+            (Request::Tempo(..), _) => return None,
+            _ => return Some(()),
+        };
+        let times = self.boundaries(grid).filter(|_| is_zero(over))?;
+        let index = (0..times.len()).min_by_key(|&index| (self.pace.frame(times[index]) - frame).abs())?;
+        // A tempo that starts with the next pass is measured against that pass's.
+        if matches!(request, Request::Tempo(..)) && index + 1 == times.len() {
+            return None;
+        }
+        self.pace = Pace { clock: times[index], output: self.pace.output(times[index]), speed: Some(speed) };
+        Some(())
+    }
+
+    /// The clock times of a grid's boundaries in the pass that is playing. The last is its end.
+    fn boundaries(&self, grid: Grid) -> Option<Vec<f64>> {
+        let Playing::Pass(pass, origin) = &self.playing else { return None };
+        Some(pass.boundaries(grid)?.iter().map(|place| origin + place).collect())
+    }
+
+    fn looped(&mut self, target: Target, frame: i64) -> Join {
+        let mut written = None;
+        if let Playing::Pass(pass, origin) = &mut self.playing {
+            *origin += pass.length;
+            written = (!self.is_lost).then(|| self.pace.frame(*origin));
+        }
+        Join { frame, target, is_seam: true, written, files_start: None }
+    }
+
+    fn entered(&mut self, target: Target, frame: i64) -> Join {
+        let asked = self.landings.iter().copied().rfind(|(landing, _)| (landing.frame.0 - frame).abs() <= 8);
+        self.landings.retain(|(landing, _)| landing.frame.0 > frame + 8);
+        let rule = asked.and_then(|(landing, _)| landing.rule).map_or(&Rule::DEFAULT, |id| &self.score.rules[id]);
+        let pass =
+            if let Target::Segment(id) = target { Written::new(&self.score.segments[id], self.rate) } else { None };
+        let pickup = pass.as_ref().and_then(|pass| pass.pickup(self.rate));
+        let time = match (&self.playing, asked) {
+            _ if self.is_lost || !is_zero(rule.overlap) => None,
+            // The start segment begins on frame 0 (TIME-4), and its bar 1 comes after its pickup.
+            (Playing::Silence, None) => pickup.filter(|&pickup| (self.pace.frame(pickup) - frame).abs() <= 8),
+            _ => self.time_of(target, frame, asked),
+        };
+        let bar_one = time.filter(|_| rule.enter == Enter::Start);
+        // What follows a bridge enters as the bridge's rule says.
+        self.is_lost |= rule.via.is_some() && rule.enter != Enter::Start;
+        self.playing = match (target, pass, bar_one) {
+            (Target::Stop, ..) => Playing::Silence,
+            (_, Some(pass), Some(time)) => Playing::Pass(pass, time),
+            _ => Playing::Unknown,
+        };
+        self.disturbed_on = self.disturbed_on.max(frame);
+        let files_start = bar_one.and(pickup).filter(|_| self.pace.speed.is_none()).map(|early| frame - nearest(early));
+        Join { frame, target, is_seam: false, written: time.map(|time| self.pace.frame(time)), files_start }
+    }
+
+    /// The clock time of the boundary on which the target should enter.
+    fn time_of(&self, target: Target, frame: i64, asked: Option<(Landing, Option<i64>)>) -> Option<f64> {
+        let earliest = asked.and_then(|(landing, stamp)| self.earliest(target, &landing, stamp?));
+        let grid = asked.map_or(Grid::End, |(landing, _)| landing.grid);
+        if grid == Grid::Now || matches!(self.playing, Playing::Silence) {
+            let is_on_a_frame = self.pace.speed.is_none() && asked?.0.lead_in == 0;
+            return earliest.filter(|_| is_on_a_frame).map(|earliest| earliest as f64 - self.pace.output);
+        }
+        let times = self.boundaries(grid)?;
+        let Some(earliest) = earliest else {
+            return times.into_iter().min_by_key(|&time| (self.pace.frame(time) - frame).abs());
+        };
+        let valid = times.iter().copied().filter(|&time| self.pace.frame(time) >= earliest).min_by(f64::total_cmp);
+        // With no valid boundary in this pass, the entry is too early, by a frame at least.
+        valid.or(times.last().map(|end| end + 1.0))
+    }
+
+    /// The first frame that ASK-2 allows, unless another change, a pause, a slow load or a bridge has a say too.
+    fn earliest(&self, target: Target, landing: &Landing, stamp: i64) -> Option<i64> {
+        // Under a change of tempo, each boundary has a lead-in of its own.
+        let is_steady = match &self.playing {
+            Playing::Pass(pass, _) => pass.steady_quarter().is_some() && self.pace.speed.is_none(),
+            _ => false,
+        };
+        let is_simple = (landing.lead_in == 0 || is_steady) && landing.via.is_none() && !landing.hurried;
+        let own = if let Target::Segment(id) = target { self.score.segments[id].lead } else { Duration::ZERO };
+        let [lead, own, least] = [self.score.lead, own, Duration::millis(4)].map(|lead| frames(lead, self.rate));
+        // A short lead gives way to the speed stage's look-ahead.
+        let lead = nearest(lead?.max(own?).max(least?));
+        let is_in_reach = self.pace.speed.is_none() || lead >= i64::from(self.rate) / 10;
+        (is_simple && is_in_reach && stamp > self.disturbed_on).then_some(stamp + lead + landing.lead_in)
+    }
+}

@@ -1,0 +1,34 @@
+//! A second opinion on the mixer: whether a segment's own files are where the plan says that it enters.
+
+use barline::internal::audio::SoundReader;
+use barline::internal::core::supply::{CHUNK_FRAMES, Fit};
+use barline::{Score, Target};
+
+use super::audit::Join;
+use super::signal::{Likeness, Signal, sharpened, widened};
+
+/// How far to either side a file is looked for, in frames.
+const REACH: i64 = 1_024;
+
+/// By how many frames the render has a segment's files late. It is 0 unless a file is plainly somewhere else.
+pub fn misplacement(score: &Score, join: &Join, render: &Signal, rate: u32) -> i64 {
+    let Target::Segment(id) = join.target else { return 0 };
+    let segment = &score.model().segments[id];
+    let Some(start) = join.files_start else { return 0 };
+    let around = sharpened(&render.span(widened(&(start - 1..start + CHUNK_FRAMES), REACH)));
+    let locate = |path: &str| {
+        let mut reader = SoundReader::open(score.files().as_ref(), path, Fit::Free, rate).ok()?;
+        let opening = sharpened(&Signal::read(&mut reader, CHUNK_FRAMES).ok()?.span(-1..CHUNK_FRAMES));
+        let likeness = Likeness::new(&opening, &around);
+        let (place, best) = likeness.best_near(REACH);
+        // A held note is much the same a period later, and then says nothing of where it starts.
+        let mut rivals = (0..).zip(likeness.scores()).filter(|(other, _): &(i64, _)| (other - place).abs() > 16);
+        let is_plain = rivals.all(|(_, &score)| score < best - 0.1);
+        (is_plain && best > 0.6).then_some((place - REACH, best - likeness.scores()[REACH as usize]))
+    };
+    let files = segment.layers.iter().filter(|layer| layer.files.values.len() == 1).map(|layer| layer.files.values[0]);
+    let found: Vec<(i64, f32)> = files.filter_map(|file| locate(&score.model().files[file].path)).collect();
+    // A file that is in its place outweighs the rest, which may be copies of music that is still ringing.
+    let is_in_place = found.iter().any(|(offset, _)| *offset == 0);
+    found.iter().find(|(_, margin)| !is_in_place && *margin > 0.02).map_or(0, |(offset, _)| *offset)
+}

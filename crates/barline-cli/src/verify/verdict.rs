@@ -1,0 +1,128 @@
+//! The judgement of one capture.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use barline::{Event, EventKind, Offline, Score, Script, Settings, Target};
+
+use super::audit::{self, Join};
+use super::comparison::{Comparison, Fault, FaultKind};
+use super::matcher::{LATE_START_SECONDS, Matcher};
+use super::placement::misplacement;
+use super::signal::Signal;
+
+/// With no stated length, this much silence at the end of a capture is the recorder running on.
+const RUN_ON_SECONDS: i64 = 5;
+
+/// A recording.
+pub struct Capture {
+    pub signal: Signal,
+    pub rate: u32,
+    /// Whether its channels are copies of one, which is held against the mean of the plan's.
+    pub is_mono: bool,
+}
+
+/// A join, and what became of it.
+pub struct Measured {
+    pub join: Join,
+    /// By how many frames it is late in the capture, or `None` if it is not there.
+    pub error: Option<i64>,
+    /// By how many frames this build's own render has it later than the score does. It is part of `error`.
+    pub own_error: i64,
+}
+
+/// All that was found. Frames are the plan's.
+#[derive(Default)]
+pub struct Verdict {
+    pub rate: u32,
+    /// Whether the plan's opening is in the capture at all.
+    pub is_found: bool,
+    /// The frame of the capture on which the plan's frame 0 falls.
+    pub latency: i64,
+    pub gain: f32,
+    /// What was compared.
+    pub frames: Range<i64>,
+    /// Whether that ends early, since the capture falls silent and nothing says that the music went on.
+    pub ends_in_silence: bool,
+    /// The requests of the script that come after it.
+    pub later_requests: usize,
+    pub joins: Vec<Measured>,
+    pub faults: Vec<Fault>,
+    /// The events of the plan.
+    pub events: Vec<Event>,
+}
+
+impl Verdict {
+    /// Renders the plan and holds the capture against it. `length` is how long the music played, if that is known.
+    pub fn reach(score: &Score, script: &Script, length: Option<i64>, capture: &Capture) -> Result<Verdict> {
+        let (rate, heard) = (capture.rate, &capture.signal);
+        let most = heard.frames() + LATE_START_SECONDS * i64::from(rate);
+        let (mut plan, events) = render(score, script, length.map_or(most, |length| length.min(most)), rate)?;
+        let joins = audit::joins(score.model(), &events, rate);
+        let own_errors: Vec<i64> = (joins.iter())
+            .map(|join| join.frame - join.written.unwrap_or(join.frame) + misplacement(score, join, &plan, rate))
+            .collect();
+        if capture.is_mono {
+            plan.0.iter_mut().for_each(|frame| *frame = [frame[0].midpoint(frame[1]); 2]);
+        }
+        let mut verdict = Verdict { rate, events, frames: 0..heard.frames(), gain: 1.0, ..Verdict::default() };
+        let Some(matcher) = Matcher::new(heard, &plan, rate) else {
+            return Ok(verdict);
+        };
+
+        let starts: Vec<i64> = joins.iter().map(|join| join.frame).collect();
+        let mut comparison = Comparison::new(&matcher, &starts, heard.frames());
+        if let (None, Some(end)) = (length, run_on(&comparison, &joins, capture)) {
+            comparison = Comparison::new(&matcher, &starts, end);
+            verdict.ends_in_silence = true;
+        }
+        (verdict.is_found, verdict.latency, verdict.gain) = (true, comparison.latency, matcher.gain);
+        (verdict.frames, verdict.faults) = (comparison.frames(), comparison.faults());
+        if let Some(length) = length.filter(|&length| verdict.frames.end < length) {
+            verdict.faults.push(Fault { frames: verdict.frames.end..length, kind: FaultKind::CutShort });
+        }
+        for (index, (&join, own_error)) in joins.iter().zip(own_errors).enumerate() {
+            if verdict.frames.contains(&join.frame) {
+                let next = starts[index..].iter().copied().find(|&next| next > join.frame).unwrap_or(i64::MAX);
+                let error = comparison.lateness(join.frame, next).map(|late| late + own_error);
+                verdict.joins.push(Measured { join, error, own_error });
+            }
+        }
+        verdict.later_requests = script.stamped(rate).iter().filter(|each| each.frame.0 >= verdict.frames.end).count();
+        Ok(verdict)
+    }
+
+    /// Whether every sound is where it should be.
+    pub fn is_in_place(&self) -> bool {
+        self.is_found && self.faults.is_empty() && self.joins.iter().all(Measured::is_in_place)
+    }
+}
+
+impl Measured {
+    pub fn is_in_place(&self) -> bool {
+        self.error == Some(0) && self.own_error == 0
+    }
+}
+
+/// The capture's frame on which playing seems to have ended, if only a short silence with no entry in it follows.
+fn run_on(comparison: &Comparison, joins: &[Join], capture: &Capture) -> Option<i64> {
+    let (rate, lag) = (i64::from(capture.rate), comparison.last_lag());
+    let (last_sound, frames) = (capture.signal.sounding()?.end, capture.signal.frames());
+    // A player may ramp out as it closes.
+    let closing = last_sound - rate / 20;
+    let end = comparison.faults().iter().map(|fault| fault.frames.start + lag).find(|&start| start >= closing)?;
+    let misses =
+        |join: &Join| !join.is_seam && join.target != Target::Stop && (end..frames).contains(&(join.frame + lag));
+    let is_short = (rate / 50..=RUN_ON_SECONDS * rate).contains(&(frames - last_sound));
+    (is_short && !joins.iter().any(misses)).then_some(end.min(last_sound))
+}
+
+pub fn render(score: &Score, script: &Script, frames: i64, rate: u32) -> Result<(Signal, Vec<Event>)> {
+    let mut offline = Offline::new(score, script, Settings::new(rate))?;
+    let (mut plan, mut events) = (Signal(vec![[0.0; 2]; frames as usize]), Vec::new());
+    for block in plan.0.chunks_mut(1_024) {
+        offline.render(block.as_flattened_mut())?;
+        events.extend(offline.events().filter(|event| !matches!(event.kind, EventKind::Upcoming(_))));
+    }
+    Ok((plan, events))
+}
