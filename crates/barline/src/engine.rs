@@ -27,8 +27,12 @@ pub fn start(score: &Score, settings: Settings) -> Result<(Conductor, Renderer)>
     loader.spawn()?;
     let (mut conductor, renderer) =
         assemble(score, arrangement, settings, Box::new(store), Loading::Live(handle.clone()));
-    if let Some(first) = conductor.playhead_at(Clock::Score, Frame(0)).segment {
-        handle.wait_until_ready(first, false)?;
+    if let Some(first) = conductor.playhead_at(Clock::Score, Frame(0)).segment
+        && let Err(error) = handle.wait_until_ready(first, false)
+    {
+        drop(renderer);
+        handle.join();
+        return Err(error);
     }
     Ok((conductor, renderer))
 }

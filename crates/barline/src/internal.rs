@@ -26,6 +26,11 @@ pub mod check {
     pub use crate::check::*;
 }
 
+/// What an event says, for hosts that flatten it.
+pub mod report {
+    pub use crate::report::{reason_of, subject};
+}
+
 /// Text encodings, and the syntax of values.
 pub mod text {
     pub use crate::text::*;

@@ -23,6 +23,8 @@ pub struct Renderer {
     inner: Inner,
     converter: Option<RateConverter>,
     output_rate: u32,
+    /// The frame with which the converter began.
+    converted_from: Frame,
     scratch: Box<[f32]>,
 }
 
@@ -35,6 +37,8 @@ struct Inner {
     shared: Arc<Shared>,
     published: u64,
     wall_clock_due: Frame,
+    /// The first frame not yet taken from the core. Its limiter renders further.
+    taken: Frame,
 }
 
 impl Renderer {
@@ -54,9 +58,16 @@ impl Renderer {
             shared,
             published: 0,
             wall_clock_due: Frame(0),
+            taken: Frame(0),
         };
         inner.connect(line);
-        Renderer { inner, converter: None, output_rate, scratch: vec![0.0; 2 * SCRATCH_FRAMES].into() }
+        Renderer {
+            inner,
+            converter: None,
+            output_rate,
+            converted_from: Frame(0),
+            scratch: vec![0.0; 2 * SCRATCH_FRAMES].into(),
+        }
     }
 
     /// Overwrites a block of interleaved stereo.
@@ -116,6 +127,15 @@ impl Renderer {
         self.inner.core.now()
     }
 
+    /// The frame with which the next block starts. A limiter and a change of rate render a little past it.
+    #[doc(hidden)]
+    pub fn delivered(&self) -> Frame {
+        let converted = |frames: i64| frames * i64::from(self.rate()) / i64::from(self.output_rate);
+        self.converter
+            .as_ref()
+            .map_or(self.inner.taken, |converter| self.converted_from + converted(converter.written()))
+    }
+
     /// Goes on from the same place for a device with another rate, at the same pitch. The engine keeps its own rate.
     ///
     /// This allocates, so call it while the callback is stopped.
@@ -126,6 +146,7 @@ impl Renderer {
         settings::check_rate(rate)?;
         if std::mem::replace(&mut self.output_rate, rate) != rate {
             self.converter = (rate != self.rate()).then(|| RateConverter::new(self.rate(), rate));
+            self.converted_from = self.inner.taken;
         }
         Ok(())
     }
@@ -182,6 +203,7 @@ impl Inner {
     }
 
     fn buses(&mut self, blocks: &mut [&mut [f32]]) {
+        self.taken += blocks.iter().map(|block| block.len() as i64 / 2).min().unwrap_or(0);
         self.core.render(blocks, &mut |event| self.events.iter_mut().for_each(|line| line.send(event)));
     }
 

@@ -30,7 +30,7 @@ impl Score {
 }
 
 /// The kind of thing that an event is about, and its name.
-fn subject(score: &Score, subject: Subject) -> Option<(&str, &str)> {
+pub fn subject(score: &Score, subject: Subject) -> Option<(&str, &str)> {
     Some(match subject {
         Subject::Music(target @ Target::Segment(_)) => ("segment", score.target_name(target)),
         Subject::Music(target @ Target::Group(_)) => ("group", score.target_name(target)),
@@ -92,7 +92,8 @@ fn mark_name(mark: &Mark) -> &'static str {
     }
 }
 
-fn reason_of(event: &Event) -> Option<Reason> {
+/// Why the event's request did not happen, or not yet.
+pub fn reason_of(event: &Event) -> Option<Reason> {
     use EventKind::{Cancelled, Deferred, Dropped, Failed, Outage, Waiting};
     match event.kind {
         Waiting(reason) | Cancelled(reason) | Dropped(reason) | Failed(reason) => Some(reason),

@@ -23,6 +23,11 @@ impl RateConverter {
         RateConverter { history: History::new(1, (span.end - span.start) as usize + 1), resampler, next: 0 }
     }
 
+    /// How many frames it has written.
+    pub fn written(&self) -> i64 {
+        self.next
+    }
+
     /// Overwrites `out` with the next frames. `source` adds its next frames into a zeroed slice, and is asked for
     /// exactly those that the output so far depends on.
     pub fn render(&mut self, out: &mut [f32], source: &mut dyn FnMut(&mut [f32])) {

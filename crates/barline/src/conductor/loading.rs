@@ -10,7 +10,9 @@ use crate::loader::LoaderHandle;
 use crate::{Conductor, Error, ErrorKind, Request, Result, Score, SegmentId, Ticket};
 
 impl Conductor {
-    fn loader(&self) -> Option<&LoaderHandle> {
+    /// The loader in this process, for Barline's own hosts.
+    #[doc(hidden)]
+    pub fn loader(&self) -> Option<&LoaderHandle> {
         if let Loading::Live(handle) = &self.shared.loading { Some(handle) } else { None }
     }
 

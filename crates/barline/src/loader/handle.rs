@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::thread::Thread;
+use std::thread::{JoinHandle, Thread};
 
 use barline_core::arrangement::Arrangement;
 use barline_core::score::{Id, SegmentId};
@@ -37,6 +37,7 @@ struct Board {
     idle_at: Option<u64>,
     waiters: usize,
     closed: bool,
+    threads: Vec<JoinHandle<()>>,
 }
 
 impl Board {
@@ -93,6 +94,7 @@ pub(super) fn pair(arrangement: Arc<Arrangement>, demands: Option<Arc<AtomicU64>
         idle_at: None,
         waiters: 0,
         closed: false,
+        threads: Vec::new(),
     };
     let shared = Arc::new(Shared { board: board.into(), published: Condvar::new(), demands, thread: OnceLock::new() });
     (Reporter { shared: shared.clone(), taken: 0, errors: Vec::new() }, LoaderHandle(shared))
@@ -105,6 +107,18 @@ pub struct LoaderHandle(Arc<Shared>);
 impl LoaderHandle {
     fn send(&self, command: Command) {
         self.0.send(&mut self.0.board(), command);
+    }
+
+    pub(super) fn keep(&self, thread: JoinHandle<()>) {
+        self.0.board().threads.push(thread);
+    }
+
+    /// Waits until the loader's threads have ended, so that their code or their files can go. Drop the store first.
+    pub fn join(&self) {
+        let threads = mem::take(&mut self.0.board().threads);
+        self.0.wake_loader();
+        // A thread that panicked has said so, and has ended too.
+        threads.into_iter().for_each(|thread| drop(thread.join()));
     }
 
     /// Loads a segment and keeps it: all of it if it fits the budget, and otherwise its head.
@@ -204,6 +218,10 @@ pub(super) struct Reporter {
 }
 
 impl Reporter {
+    pub(super) fn handle(&self) -> LoaderHandle {
+        LoaderHandle(self.shared.clone())
+    }
+
     /// Has commands wake the calling thread.
     pub(super) fn wake_this_thread(&self) {
         self.shared.thread.get_or_init(std::thread::current);

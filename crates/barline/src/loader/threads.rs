@@ -24,16 +24,18 @@ impl Loader {
     /// # Errors
     /// If the system cannot start a thread.
     pub fn spawn(self) -> Result<()> {
+        let handle = self.reporter.handle();
         let crew = Arc::new(Crew { loader: Mutex::new(Some(self)), has_work: Condvar::new() });
         let start = |name: &str, work: fn(&Crew)| {
             let crew = crew.clone();
-            thread::Builder::new().name(name.into()).spawn(move || work(&crew)).map(drop)
+            thread::Builder::new().name(name.into()).spawn(move || work(&crew)).map(|thread| handle.keep(thread))
         };
         // At least two, so that one slow file does not hold up the rest.
         let readers = thread::available_parallelism().map_or(2, usize::from).clamp(2, 4);
         let started = (0..readers).try_for_each(|_| start("barline-reader", Crew::read));
         started.and_then(|()| start("barline-loader", Crew::watch)).map_err(|cause| {
             crew.end();
+            handle.join();
             Error::new(ErrorKind::Io, format!("cannot start the loader's thread: {cause}"))
         })
     }

@@ -8,6 +8,7 @@ mod disk;
 mod files;
 #[cfg(feature = "device")]
 mod output;
+mod hosting;
 mod score;
 mod script;
 mod stores;

@@ -1,0 +1,87 @@
+//! The game's handle, and the state of the music as a whole.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::arguments::{Text, clear, need, owned};
+use crate::events::Reporter;
+use crate::requests::request;
+use crate::score::Score;
+use crate::status::{Result, Status, call, free, query};
+
+/// Asks for music, and hears what becomes of it.
+pub struct Conductor(Mutex<Game>);
+
+pub struct Game {
+    pub music: barline::Conductor,
+    pub reporter: Reporter,
+}
+
+impl Conductor {
+    pub fn new(music: barline::Conductor) -> Conductor {
+        Conductor(Mutex::new(Game { music, reporter: Reporter::default() }))
+    }
+}
+
+/// Only the game's threads take this lock.
+pub fn lock(conductor: Option<&Conductor>) -> Result<MutexGuard<'_, Game>> {
+    Ok(need(conductor, "conductor")?.0.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// Runs the body of a function that gives text, if there is any.
+pub fn text_of(
+    conductor: Option<&Conductor>,
+    text: Option<&mut MaybeUninit<*mut c_char>>,
+    write: impl FnOnce(&mut Game) -> Option<String>,
+) -> Status {
+    query(|| {
+        let text = need(clear(text), "text")?;
+        Ok(write(&mut *lock(conductor)?).map(|written| *text = owned(&written)))
+    })
+}
+
+/// Gives the state that is being heard, for a saved game: segment and position, parameters, speed, gains,
+/// interruptions and variation. Free it with barline_text_free.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_save(conductor: Option<&Conductor>, text: Option<&mut MaybeUninit<*mut c_char>>) -> Status {
+    text_of(conductor, text, |game| Some(game.music.save()))
+}
+
+/// Goes to a saved state, `lead` from now. The ticket is that of the segment's entry. On failure nothing changes.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_restore(
+    conductor: Option<&Conductor>,
+    state: Text,
+    ticket: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    request(conductor, ticket, |music| Ok(music.restore(state.get("state")?)?))
+}
+
+/// Replaces the score with another version, which takes over on a bar, in position. What is new in it can be asked for
+/// after BARLINE_EVENT_RELOADED. On failure the old one plays on.
+/// Thread: game. It waits for files, and other calls on the conductor wait for it.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_reload(conductor: Option<&Conductor>, score: Option<&Score>) -> Status {
+    call(|| Ok(lock(conductor)?.music.reload(&need(score, "score")?.0)?))
+}
+
+/// Gives every request so far as a script, from which `barline render` makes the same audio. Free it with
+/// barline_text_free. It returns BARLINE_NOTHING unless the settings had `record`.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_recording(
+    conductor: Option<&Conductor>,
+    text: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    text_of(conductor, text, |game| Some(game.music.recording()?.to_text(game.music.score())))
+}
+
+/// Frees a conductor, and the names in the structs that it filled. Its renderer or output plays on.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_conductor_free(conductor: Option<Box<Conductor>>) {
+    free(conductor);
+}

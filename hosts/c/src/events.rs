@@ -1,0 +1,197 @@
+//! Events as flat structs.
+
+use std::collections::HashMap;
+use std::ffi::{CString, c_char};
+use std::mem::MaybeUninit;
+
+use barline::internal::report::{reason_of, subject};
+use barline::internal::text::format_grid;
+use barline::{BarBeat, Mark, Ticket};
+
+use crate::arguments::{Form, Growable, Text, c_string};
+use crate::conductor::{Conductor, lock, text_of};
+use crate::kinds::{EventKind, Reason, Subject};
+use crate::status::{Result, Status, query};
+
+/// Something that happened on an exact frame. A field that does not apply is 0 or "". The text in it lasts until the
+/// conductor is freed, and equal text has the same address.
+#[repr(C)]
+pub struct Event {
+    /// When it happened. For BARLINE_EVENT_UPCOMING, when it will.
+    pub frame: i64,
+    /// The frame on which the request will land, if `has_boundary`.
+    pub boundary: i64,
+    /// The request that it answers. What the score does by itself has none.
+    pub ticket: u64,
+    /// The request that this one merged into, or was replaced by.
+    pub other_ticket: u64,
+    /// The subject's name.
+    pub name: *const c_char,
+    /// The segment of a layer, or the bridge that starts on the boundary.
+    pub segment: *const c_char,
+    /// The name of a cue.
+    pub cue: *const c_char,
+    /// The grid of a tick or a boundary, as a score writes it.
+    pub grid: *const c_char,
+    pub kind: EventKind,
+    /// For BARLINE_EVENT_UPCOMING, the kind of event that is to come.
+    pub upcoming: EventKind,
+    pub subject: Subject,
+    pub reason: Reason,
+    /// The bar of a bar, a beat, a cue, a tick or a boundary, counted from 1.
+    pub bar: i32,
+    /// The beat in that bar, counted from 1.
+    pub beat: u32,
+    /// How much of that beat has passed, from 0 to 1.
+    pub fraction: f32,
+    /// Whether this is the ticket's last event. Every ticket gets exactly one such.
+    pub is_outcome: bool,
+    /// Whether the event announces a boundary.
+    pub has_boundary: bool,
+}
+
+// SAFETY: each of its enums has a 0.
+unsafe impl Growable for Event {}
+
+/// Keeps what the structs that C was given refer to.
+#[derive(Default)]
+pub struct Reporter {
+    texts: HashMap<String, CString>,
+    last: Option<barline::Event>,
+}
+
+impl Reporter {
+    pub fn keep(&mut self, text: &str) -> *const c_char {
+        match self.texts.get(text) {
+            Some(kept) => kept.as_ptr(),
+            None => self.texts.entry(text.into()).or_insert(c_string(text)).as_ptr(),
+        }
+    }
+
+    fn flatten(&mut self, score: &barline::Score, event: barline::Event) -> Event {
+        use barline::EventKind::{Merged, Replaced, Upcoming};
+        self.last = Some(event);
+        let landing = event.landing();
+        let (mark, upcoming) = match event.kind {
+            barline::EventKind::Mark(mark) => (Some(mark), EventKind::NONE),
+            Upcoming(mark) => (Some(mark), mark.into()),
+            _ => (None, EventKind::NONE),
+        };
+        let (place, cue, grid) = match mark {
+            Some(Mark::Bar(place) | Mark::Beat(place)) => (Some(place), None, None),
+            Some(Mark::Cue(cue, place)) => (Some(place), Some(cue), None),
+            Some(Mark::Tick(grid, place)) => (Some(place), None, Some(grid)),
+            _ => (landing.and_then(|landing| landing.bar_beat), None, landing.map(|landing| landing.grid)),
+        };
+        let segment = match event.subject {
+            barline::Subject::Layer(segment, _) => Some(segment),
+            _ => landing.and_then(|landing| landing.via),
+        };
+        let other_ticket = match event.kind {
+            Merged(merge) => merge.into,
+            Replaced(by) => by,
+            _ => None,
+        };
+        let BarBeat { bar, beat, fraction, .. } = place.unwrap_or_default();
+        Event {
+            frame: event.frame.0,
+            boundary: landing.map_or(0, |landing| landing.frame.0),
+            ticket: event.ticket.map_or(0, |ticket| ticket.0),
+            other_ticket: other_ticket.map_or(0, |ticket| ticket.0),
+            name: self.keep(subject(score, event.subject).map_or("", |(_, name)| name)),
+            segment: self.keep(segment.map_or("", |segment| score.name(segment))),
+            cue: self.keep(cue.map_or("", |cue| score.name(cue))),
+            grid: self.keep(&grid.map(|grid| format_grid(grid, |cue| score.name(cue).into())).unwrap_or_default()),
+            kind: event.kind.into(),
+            upcoming,
+            subject: event.subject.into(),
+            reason: reason_of(&event).map_or(Reason::NONE, Reason::from),
+            bar,
+            beat,
+            fraction,
+            is_outcome: event.is_outcome(),
+            has_boundary: landing.is_some(),
+        }
+    }
+}
+
+/// Runs the body of a function that gives an event, if there is one.
+///
+/// # Safety
+/// As for [`Form::new`].
+unsafe fn event_of(
+    conductor: Option<&Conductor>,
+    event: *mut Event,
+    size: usize,
+    find: impl FnOnce(&mut barline::Conductor) -> Result<Option<barline::Event>>,
+) -> Status {
+    query(|| {
+        // SAFETY: the caller vouches for it.
+        let (form, game) = (unsafe { Form::new(event, size, "event") }?, &mut *lock(conductor)?);
+        Ok(find(&mut game.music)?.map(|found| form.fill(game.reporter.flatten(game.music.score(), found))))
+    })
+}
+
+/// Takes the next event, or returns BARLINE_NOTHING. Events come once each and in order, however long the game stalls.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn barline_poll(conductor: Option<&Conductor>, event: *mut Event, size: usize) -> Status {
+    // SAFETY: the caller passes the struct's size.
+    unsafe { event_of(conductor, event, size, |music| Ok(music.events().next())) }
+}
+
+/// Gives the latest event about a ticket, polled or not. It returns BARLINE_NOTHING before the request is stamped, and
+/// for an outcome that was polled thousands of requests ago.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn barline_ticket_status(
+    conductor: Option<&Conductor>,
+    ticket: u64,
+    event: *mut Event,
+    size: usize,
+) -> Status {
+    // SAFETY: the caller passes the struct's size.
+    unsafe { event_of(conductor, event, size, |music| Ok(music.status(Ticket(ticket)))) }
+}
+
+/// Gives the BARLINE_EVENT_SCHEDULED that barline_go would get now, and asks for nothing. It returns BARLINE_NOTHING if
+/// the target is playing.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn barline_preview(
+    conductor: Option<&Conductor>,
+    target: Text,
+    event: *mut Event,
+    size: usize,
+) -> Status {
+    let preview = |music: &mut barline::Conductor| {
+        let target = music.score().target(target.get("target")?)?;
+        let (now, subject) = (music.rendered().frame(), barline::Subject::Music(target));
+        Ok(music
+            .preview(target)
+            .map(|landing| barline::Event::new(now, barline::EventKind::Scheduled(landing), subject)))
+    };
+    // SAFETY: the caller passes the struct's size.
+    unsafe { event_of(conductor, event, size, preview) }
+}
+
+/// Gives the last event that the conductor filled in, in words for people, which may change between versions. Free it
+/// with barline_text_free. It returns BARLINE_NOTHING if there has been none.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_last_event_words(
+    conductor: Option<&Conductor>,
+    text: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    text_of(conductor, text, |game| Some(game.music.score().describe(&game.reporter.last?, game.music.rate())))
+}
+
+/// The same, as the line of JSON that `barline render --events` writes. That also says why a boundary was chosen.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_last_event_json(
+    conductor: Option<&Conductor>,
+    text: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    text_of(conductor, text, |game| Some(game.music.score().event_json(&game.reporter.last?, game.music.rate())))
+}

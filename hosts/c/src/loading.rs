@@ -1,0 +1,105 @@
+//! What a game can do about loading. None of it is needed for music to play.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+use barline::SegmentId;
+
+use crate::arguments::{Form, Growable, Text, clear, need};
+use crate::conductor::{Conductor, lock, text_of};
+use crate::status::{Status, call};
+
+/// Figures for a debug display.
+#[repr(C)]
+pub struct Usage {
+    /// The bytes of decoded audio in memory.
+    pub memory: u64,
+    /// How many events were lost because nothing polled for them.
+    pub lost_events: u64,
+}
+
+// SAFETY: its fields are numbers.
+unsafe impl Growable for Usage {}
+
+fn on_segment(conductor: Option<&Conductor>, name: &Text, act: impl FnOnce(&barline::Conductor, SegmentId)) -> Status {
+    call(|| {
+        let music = &lock(conductor)?.music;
+        act(music, music.score().segment(name.get("segment")?)?);
+        Ok(())
+    })
+}
+
+/// Starts to load a segment, and keeps it: all of it if the budget allows, and otherwise its head.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_preload(conductor: Option<&Conductor>, segment: Text) -> Status {
+    on_segment(conductor, &segment, barline::Conductor::preload)
+}
+
+/// Frees a segment's audio once it is not playing. It is loaded again when it is asked for.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_release(conductor: Option<&Conductor>, segment: Text) -> Status {
+    on_segment(conductor, &segment, barline::Conductor::release)
+}
+
+/// Says whether a segment could enter now, at its start.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_is_ready(
+    conductor: Option<&Conductor>,
+    segment: Text,
+    is_ready: Option<&mut MaybeUninit<bool>>,
+) -> Status {
+    call(|| {
+        let (is_ready, music) = (need(clear(is_ready), "is_ready")?, &lock(conductor)?.music);
+        *is_ready = music.is_ready(music.score().segment(segment.get("segment")?)?);
+        Ok(())
+    })
+}
+
+/// Preloads a segment or, with NULL, all of the score's audio, as far as the budget allows. It is for a loading screen,
+/// or for rendering faster than real time. It fails if a segment cannot be loaded.
+/// Thread: game. It waits for files; other threads can use the conductor meanwhile.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_wait_until_loaded(conductor: Option<&Conductor>, segment: Text) -> Status {
+    call(|| {
+        let found = lock(conductor).map(|game| (game.music.loader().cloned(), game.music.score().clone()));
+        let (Some(loader), score) = found? else { return Ok(()) };
+        if let Some(name) = segment.optional("segment")? {
+            return Ok(loader.wait_until_ready(score.segment(name)?, true)?);
+        }
+        score.names().try_for_each(|(segment, _)| loader.wait_until_ready(segment, true))?;
+        // Stingers and clips are read unasked.
+        while !loader.is_idle() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Ok(())
+    })
+}
+
+/// Says why files have failed to load since the last call, one a line, or returns BARLINE_NOTHING. Free it with
+/// barline_text_free.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_load_errors(
+    conductor: Option<&Conductor>,
+    text: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    text_of(conductor, text, |game| {
+        game.music.load_errors().iter().map(|error| format!("{error:#}\n")).reduce(|all, line| all + &line)
+    })
+}
+
+/// Reads the figures.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn barline_usage(conductor: Option<&Conductor>, usage: *mut Usage, size: usize) -> Status {
+    call(|| {
+        // SAFETY: the caller passes the struct's size.
+        let (form, music) = (unsafe { Form::new(usage, size, "usage") }?, &lock(conductor)?.music);
+        form.fill(Usage { memory: music.memory_used() as u64, lost_events: music.lost_events() });
+        Ok(())
+    })
+}

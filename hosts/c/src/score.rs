@@ -1,0 +1,102 @@
+//! Opens scores, and says what is in them.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+use barline::{BusId, ClipId, ClockId, CueId, GroupId, Handle, ParameterId, SegmentId, StingerId};
+
+use crate::arguments::{Text, clear, need, owned_lines};
+use crate::files::Files;
+use crate::status::{Failure, Result, Status, call, free};
+
+/// What a composer wrote. It never changes.
+pub struct Score(pub barline::Score);
+
+fn open(score: Option<&mut Option<Box<Score>>>, read: impl FnOnce() -> Result<barline::Score>) -> Status {
+    call(|| {
+        let score = need(score, "score")?;
+        *score = Some(Box::new(Score(read()?)));
+        Ok(())
+    })
+}
+
+/// Opens a score on disk. The paths in it are relative to its folder. This checks that they exist, and decodes nothing.
+/// Thread: game. It waits for files.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_score_open(path: Text, score: Option<&mut MaybeUninit<Option<Box<Score>>>>) -> Status {
+    open(clear(score), || Ok(barline::Score::open(path.get("path")?)?))
+}
+
+/// Opens a score that is one of `files`. It keeps the files as they are now, so they can be freed at once.
+/// Thread: game. It waits for files.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_score_open_in(
+    files: Option<&Files>,
+    path: Text,
+    score: Option<&mut MaybeUninit<Option<Box<Score>>>>,
+) -> Status {
+    open(clear(score), || Ok(barline::Score::open_in(need(files, "files")?.snapshot(), path.get("path")?)?))
+}
+
+/// Reads a score from its text. The paths in it are names in `files`, which it keeps in the same way.
+/// Thread: game. It waits for files.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_score_parse(
+    files: Option<&Files>,
+    text: Text,
+    score: Option<&mut MaybeUninit<Option<Box<Score>>>>,
+) -> Status {
+    open(clear(score), || Ok(barline::Score::parse(text.get("text")?, need(files, "files")?.snapshot())?))
+}
+
+/// Gives the names in a table, one a line: "segments", "groups", "parameters", "stingers", "clips", "clocks", "buses"
+/// or "cues". Free them with barline_text_free.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_score_names(
+    score: Option<&Score>,
+    table: Text,
+    names: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    fn list<H: Handle>(score: &Score) -> *mut c_char {
+        owned_lines(score.0.names::<H>().map(|(_, name)| name))
+    }
+    let names = clear(names);
+    call(|| {
+        let (score, names) = (need(score, "score")?, need(names, "names")?);
+        *names = match table.get("table")? {
+            "segments" => list::<SegmentId>(score),
+            "groups" => list::<GroupId>(score),
+            "parameters" => list::<ParameterId>(score),
+            "stingers" => list::<StingerId>(score),
+            "clips" => list::<ClipId>(score),
+            "clocks" => list::<ClockId>(score),
+            "buses" => list::<BusId>(score),
+            "cues" => list::<CueId>(score),
+            _ => return Err(Failure::Argument("table", "is not a table of a score, such as \"segments\"")),
+        };
+        Ok(())
+    })
+}
+
+/// Gives what is doubtful but does not stop a score from playing, one a line. Free it with barline_text_free.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_score_warnings(
+    score: Option<&Score>,
+    warnings: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    let warnings = clear(warnings);
+    call(|| {
+        let (score, warnings) = (need(score, "score")?, need(warnings, "warnings")?);
+        *warnings = owned_lines(score.0.warnings());
+        Ok(())
+    })
+}
+
+/// Frees a score. Music that was started from it plays on.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_score_free(score: Option<Box<Score>>) {
+    free(score);
+}

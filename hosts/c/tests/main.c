@@ -1,0 +1,10 @@
+#include "support.h"
+
+#include <stdio.h>
+
+int main(void) {
+    test_playing();
+    test_refusals();
+    printf("C: passed with Barline %s\n", barline_version());
+    return 0;
+}

@@ -1,0 +1,62 @@
+#include "support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void check(bool holds, const char *condition, const char *file, int line) {
+    if (!holds) {
+        fprintf(stderr, "%s:%d: not so: %s\nThe last error: %s\n", file, line, condition, barline_error_message());
+        exit(1);
+    }
+}
+
+char *read_file(const char *path, size_t *count) {
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return NULL;
+    }
+    fseek(file, 0, SEEK_END);
+    size_t length = (size_t)ftell(file);
+    rewind(file);
+    char *bytes = calloc(length + 1, 1);
+    CHECK(bytes && fread(bytes, 1, length, file) == length);
+    fclose(file);
+    if (count) {
+        *count = length;
+    }
+    return bytes;
+}
+
+Music start_loaded(BarlineScore *score, const BarlineSettings *settings) {
+    Music music;
+    OK(barline_start(score, settings, sizeof *settings, &music.conductor, &music.renderer));
+    barline_score_free(score);
+    OK(barline_wait_until_loaded(music.conductor, NULL));
+    return music;
+}
+
+void end(Music music) {
+    barline_renderer_free(music.renderer);
+    barline_conductor_free(music.conductor);
+}
+
+void ask_for_script(BarlineConductor *conductor) {
+    char *script = read_file("script.txt", NULL);
+    for (const char *line = strtok(script, "\r\n"); line; line = strtok(NULL, "\r\n")) {
+        char *rest;
+        int64_t frame = strtoll(line, &rest, 10);
+        if (rest != line && strcmp(rest, "f end") != 0) {
+            OK(barline_ask_at(conductor, frame, rest + 2, NULL));
+        }
+    }
+    free(script);
+}
+
+bool is_expected(const float *samples) {
+    size_t count = 0;
+    char *expected = read_file("expected.f32", &count);
+    bool is_same = count == sizeof(float) * 2 * FIXTURE_FRAMES && memcmp(samples, expected, count) == 0;
+    free(expected);
+    return is_same;
+}

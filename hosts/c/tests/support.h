@@ -1,0 +1,42 @@
+// What the C and C++ tests share. They run in the folder that `host_fixture` writes.
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include <barline.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
+#define OK(call) CHECK((call) == BARLINE_OK)
+
+enum { FIXTURE_FRAMES = 480000 };
+
+typedef struct {
+    BarlineConductor *conductor;
+    BarlineRenderer *renderer;
+} Music;
+
+void check(bool holds, const char *condition, const char *file, int line);
+
+// All of a file, and a zero. The caller frees it.
+char *read_file(const char *path, size_t *count);
+
+// Frees the score, and gives it started with all of its audio loaded. `settings` may be NULL.
+Music start_loaded(BarlineScore *score, const BarlineSettings *settings);
+void end(Music music);
+
+// Makes each request of script.txt, for its frame.
+void ask_for_script(BarlineConductor *conductor);
+
+// Whether interleaved stereo is, bit for bit, what `barline render` made of script.txt.
+bool is_expected(const float *samples);
+
+void test_playing(void);
+void test_refusals(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
