@@ -16,6 +16,7 @@ mod offline;
 mod outlook;
 mod plan;
 mod readers;
+mod stepper;
 mod stock;
 mod store;
 mod threads;
@@ -34,6 +35,7 @@ pub use offline::{OfflineHandle, OfflineStore, RecordedOutage};
 use outlook::{Outlook, Wishes};
 use plan::Plan;
 use readers::Readers;
+pub use stepper::Stepper;
 use stock::Stock;
 pub use store::LiveStore;
 

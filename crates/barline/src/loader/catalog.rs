@@ -89,6 +89,10 @@ pub(super) struct Outcome {
 }
 
 impl Job {
+    pub(super) fn path(&self) -> &str {
+        &self.source.path
+    }
+
     pub(super) fn run(mut self) -> Outcome {
         // A panic in a decoder, or in a game's own `Files`, fails one sound and leaves the loader running.
         let read = catch_unwind(AssertUnwindSafe(|| self.read()));

@@ -121,6 +121,11 @@ impl LoaderHandle {
         threads.into_iter().for_each(|thread| drop(thread.join()));
     }
 
+    /// Has a segment's head read first, since it is about to be asked for.
+    pub fn expect(&self, segment: SegmentId) {
+        self.send(Command::Expect(segment));
+    }
+
     /// Loads a segment and keeps it: all of it if it fits the budget, and otherwise its head.
     pub fn preload(&self, segment: SegmentId) {
         self.send(Command::Preload(segment));
@@ -150,7 +155,15 @@ impl LoaderHandle {
 
     /// Whether a segment could enter now, at its start (LOAD-1).
     pub fn is_ready(&self, segment: SegmentId) -> bool {
-        self.0.board().is_ready(segment, false).unwrap_or(false)
+        self.readiness(segment, false).unwrap_or(false)
+    }
+
+    /// Whether a segment can start, or with `whole`, play to its end from memory.
+    ///
+    /// # Errors
+    /// If one of its files cannot be loaded.
+    pub fn readiness(&self, segment: SegmentId, whole: bool) -> Result<bool> {
+        self.0.board().is_ready(segment, whole)
     }
 
     /// Why files have failed to load, since the last call.

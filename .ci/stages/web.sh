@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# The npm package: linted, built, packed, installed in an empty folder, and played from there in Chromium.
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
+
+MOST_WASM_BYTES=400000
+
+apt_install chromium vorbis-tools lame flac
+command -v npm >/dev/null || apt_install nodejs npm
+[ -x target/debug/barline ] || cargo build --locked
+wasm_rust=$(oldest_rust)
+package=$PWD/hosts/web
+site=$PWD/target/web/site
+
+(
+  cd "$package" || exit
+  npm ci --no-audit --no-fund --ignore-scripts
+  npm run --silent lint
+  PATH=$wasm_rust/bin:$PATH npm run --silent build -- --locked
+)
+wasm_bytes=$(gzip -9 <"$package/dist/barline.wasm" | wc -c)
+echo "The wasm is $wasm_bytes bytes gzipped; the limit is $MOST_WASM_BYTES."
+[ "$wasm_bytes" -lt "$MOST_WASM_BYTES" ]
+
+rm -rf "$site"
+host_fixture "$site/music"
+(
+  cd "$site" || exit
+  echo '{ "private": true, "type": "module" }' >package.json
+  npm install --no-audit --no-fund "./$(npm pack --silent "$package")"
+  cp "$package/test/types.ts" .
+  "$package/node_modules/.bin/tsc" --noEmit --strict --module nodenext --target es2022 types.ts
+)
+npm --prefix "$package" test

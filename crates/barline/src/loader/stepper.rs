@@ -1,0 +1,33 @@
+//! Drives a loader on a thread that cannot wait for a file, such as a web worker.
+
+use super::Loader;
+use super::catalog::Job;
+
+/// A loader whose files arrive later. A job is put aside until its file is there, and other sounds go on meanwhile.
+///
+/// So files are asked for in the order of the loader's plan: what is due at once, and guesses one at a time.
+pub struct Stepper {
+    loader: Loader,
+    waiting: Vec<Job>,
+}
+
+impl Stepper {
+    /// Takes over a loader.
+    pub fn new(loader: Loader) -> Stepper {
+        Stepper { loader, waiting: Vec::new() }
+    }
+
+    /// Like [`Loader::step`], but opens only files for which `has_arrived` holds. Gives false if it could do nothing.
+    pub fn step(&mut self, mut has_arrived: impl FnMut(&str) -> bool) -> bool {
+        self.loader.poll();
+        let mut ready = self.waiting.iter().position(|job| has_arrived(job.path())).map(|at| self.waiting.remove(at));
+        while ready.is_none()
+            && let Some(job) = self.loader.take_job()
+        {
+            if has_arrived(job.path()) { ready = Some(job) } else { self.waiting.push(job) }
+        }
+        let worked = ready.map(|job| self.loader.finish(job.run())).is_some();
+        self.loader.report();
+        worked
+    }
+}

@@ -1,0 +1,127 @@
+// What the page, the player (worklet.ts) and the loader (worker.ts) post to each other.
+
+import { type Bytes, Failure, type Settings, type Tape } from "./core.js";
+
+export const PROCESSOR = "barline";
+
+export interface Setup extends Settings {
+  module: WebAssembly.Module;
+  /** The score's file name. */
+  name: Bytes;
+}
+
+export interface PlayerSetup extends Setup {
+  tape: Tape;
+}
+
+/** What the page can call in the player. */
+export interface PlayerCalls {
+  /** Compiles the score, and gives the id of the segment that plays first, or -1. */
+  open(setup: PlayerSetup, loader: MessagePort): number;
+  start(): void;
+  /** A negative stamp is the next block's first frame. */
+  ask(requests: Bytes[], stamp: number): void;
+  playhead(frame: number): Bytes[];
+  save(latency: number): Bytes[];
+  close(): void;
+}
+
+/** What the page can call in the loader. */
+export interface LoaderCalls {
+  open(setup: Setup, url: string, player: MessagePort): Promise<Tape>;
+  /** Waits until a segment can start. */
+  expect(segment: number): Promise<void>;
+  preload(segment: number): Promise<void>;
+  release(segment: number): void;
+  retry(): void;
+  /** Waits until there is nothing left to read. */
+  idle(): Promise<void>;
+}
+
+/** Events, and the context's frame on which the music's frame 0 lies. */
+export type PlayerNews = { events: Bytes } | { origin: number };
+/** Why a file cannot be loaded. */
+export type LoaderNews = { error: Bytes };
+
+/** From the player to the loader: a demand, or that it has taken a list of deliveries. */
+export type ToLoader = Bytes | "taken";
+export type ToPlayer = Bytes[];
+
+/** A call with no id wants no answer. */
+interface Call {
+  id?: number;
+  method: string;
+  args: unknown[];
+}
+
+type Answer = { id?: number; value: unknown } | { id?: number; failure: Bytes } | { id?: number; crash: string };
+
+interface Port {
+  onmessage: ((event: MessageEvent) => void) | null;
+  postMessage(message: unknown, options?: StructuredSerializeOptions): void;
+}
+
+type Methods<Calls> = { [Name in keyof Calls]: (...args: never[]) => unknown };
+
+/** Answers the calls that arrive on a port. */
+export function serve<Calls extends Methods<Calls>>(port: Port, calls: Calls): void {
+  port.onmessage = async ({ data: { id, method, args } }: MessageEvent<Call>) => {
+    try {
+      const value = await calls[method as keyof Calls](...(args as never[]));
+      if (id !== undefined) port.postMessage({ id, value });
+    } catch (error) {
+      port.postMessage(error instanceof Failure ? { id, failure: error.json } : { id, crash: String(error) });
+    }
+  };
+}
+
+/** The page's end of `serve`. */
+export class Remote<Calls extends Methods<Calls>, News extends object> {
+  onNews: (news: News) => void = () => {};
+  /** Hears of an error that no caller is waiting for. */
+  onFault: (error: Error) => void = () => {};
+  readonly #port: Port;
+  readonly #waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
+  #calls = 0;
+  #ended: Error | undefined;
+
+  constructor(port: Port) {
+    this.#port = port;
+    port.onmessage = ({ data }: MessageEvent<Answer | News>) => {
+      if ("id" in data) this.#settle(data as Answer);
+      else this.onNews(data as News);
+    };
+  }
+
+  tell<Name extends keyof Calls>(method: Name, ...args: Parameters<Calls[Name]>): void {
+    this.#port.postMessage({ method, args });
+  }
+
+  call<Name extends keyof Calls>(
+    method: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) throw this.#ended;
+      const id = this.#calls++;
+      this.#waiting.set(id, { resolve, reject });
+      const transfer = args.filter((each: unknown) => each instanceof MessagePort);
+      this.#port.postMessage({ id, method, args }, { transfer });
+    });
+  }
+
+  /** Stops listening, and fails every call from now on and those that wait. */
+  end(why: Error): void {
+    this.#ended ??= why;
+    this.#port.onmessage = null;
+    for (const { reject } of this.#waiting.values()) reject(why);
+    this.#waiting.clear();
+  }
+
+  #settle(answer: Answer): void {
+    const caller = this.#waiting.get(answer.id ?? -1);
+    this.#waiting.delete(answer.id ?? -1);
+    if ("value" in answer) caller?.resolve(answer.value as never);
+    else (caller?.reject ?? this.onFault)("failure" in answer ? new Failure(answer.failure) : new Error(answer.crash));
+  }
+}

@@ -1,0 +1,93 @@
+// What the worklet gives out, against `barline render`.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { render, SITE, withPage } from "./site.js";
+
+const inMusic = (name) => join(SITE, "music", name);
+
+test("in real time, the audio and the events equal those of barline render, across a suspension", () =>
+  withPage(async ({ run }) => {
+    const { difference, events, outcomes, isolated } = await run(async (page) => {
+      const { context, destination, recording } = await page.tapedContext(480_000);
+      const music = await page.Music.open("music/score.toml", { destination });
+      const events = [];
+      music.on("event", ({ time: _, ...event }) => events.push(event));
+      const tickets = await page.askScript(music, "music/script.txt");
+      await music.loaded();
+      await context.resume();
+      await tickets[0].landing;
+      await context.suspend();
+      await page.sleep(1000);
+      await context.resume();
+      const difference = await page.firstDifference(await recording, "music/expected.wav");
+      const outcomes = await Promise.all(tickets.map(async (ticket) => [ticket.id, (await ticket).ticket]));
+      return { difference, events, outcomes, isolated: crossOriginIsolated };
+    });
+    assert.equal(difference, -1);
+    assert.equal(isolated, false);
+    const expected = readFileSync(inMusic("expected.jsonl"), "utf8").trim().split("\n");
+    assert.deepEqual(events.slice(0, expected.length), expected.map(JSON.parse));
+    assert.deepEqual(
+      outcomes,
+      [1, 2, 3, 4, 5].map((id) => [id, id]),
+    );
+  }));
+
+test("blocking the page for 2 s across a boundary moves no onset", () =>
+  withPage(async ({ run }) => {
+    const { stamp, entry, blocked } = await run(async (page) => {
+      const { context, destination, recording } = await page.tapedContext(384_000);
+      // The budget is too small for the score, so the loader must go on feeding the player with no help from the page.
+      const music = await page.Music.open("music/score.toml", { destination, memoryBudget: 1_500_000 });
+      const asked = page.next(music, "asked");
+      await music.loaded();
+      await context.resume();
+      await new Promise((resolve) => music.on("beat", ({ beat }) => beat === 2 && resolve()));
+
+      const ticket = music.go("combat");
+      const [start, from] = [performance.now(), context.currentTime];
+      // On a busy machine the audio can fall behind the wall clock, so the block lasts 2 s by both.
+      while (performance.now() < start + 2000 || context.currentTime < from + 2.2);
+      const blocked = [from, context.currentTime].map((time) => music.frameAt(time));
+      window.recorded = await recording;
+      return { stamp: (await asked).frame, entry: (await ticket).frame, blocked };
+    });
+    assert.ok(blocked[0] < entry && entry < blocked[1], `${entry} is not within ${blocked}`);
+    writeFileSync(inMusic("blocked.txt"), `${stamp}f go combat`);
+    render("score.toml", "--script", "blocked.txt", "--length", "8s", "-o", "blocked.wav");
+    assert.equal(await run((page) => page.firstDifference(window.recorded, "music/blocked.wav")), -1);
+  }));
+
+test("each codec, another rate and a change of tempo equal barline render, while streaming", () =>
+  withPage(async ({ run }) => {
+    const encode = (program, ...args) => execFileSync(program, args, { cwd: inMusic(""), stdio: "pipe" });
+    encode("oggenc", "explore.wav", "-o", "explore.ogg");
+    encode("lame", "drums.wav", "drums.mp3");
+    encode("flac", "-f", "brass.wav", "-o", "brass.flac");
+    copyFileSync(inMusic("hit.wav"), inMusic("hit #1 100%?.wav"));
+    const score = readFileSync(inMusic("score.toml"), "utf8")
+      .replace('bars = 2\nfile = "explore.wav"', 'length = "file"\nfile = "explore.ogg"')
+      .replace("drums.wav", "drums.mp3")
+      .replace("brass.wav", "brass.flac")
+      .replace("hit.wav", "hit #1 100%?.wav");
+    writeFileSync(inMusic("codecs.toml"), score);
+    writeFileSync(inMusic("codecs.txt"), `${readFileSync(inMusic("script.txt"))}130000f tempo 150\n`);
+    render("codecs.toml", "--script", "codecs.txt", "--rate", "44100", "-o", "codecs.wav");
+
+    const difference = await run(async (page) => {
+      const context = new OfflineAudioContext(2, 480_000, 44_100);
+      const music = await page.Music.open("music/codecs.toml", { context, memoryBudget: 3_000_000 });
+      await page.askScript(music, "music/codecs.txt");
+      // An offline context outruns any loader, so it waits for this one twice a second.
+      for (let time = 0.5; time < 10.8; time += 0.5) {
+        context.suspend(time).then(() => music.loaded().then(() => context.resume()));
+      }
+      await music.loaded();
+      return page.firstDifference(page.interleaved(await context.startRendering()), "music/codecs.wav");
+    });
+    assert.equal(difference, -1);
+  }));

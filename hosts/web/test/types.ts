@@ -1,0 +1,15 @@
+// Compiled against the installed package, as a game's code would be.
+
+import { BarlineError, Music, type Outcome } from "barline";
+
+const music = await Music.open("music/score.toml", { context: new AudioContext() });
+music.on("beat", ({ bar, beat, time }) => bar + beat + time);
+music.on("error", (error) => error instanceof BarlineError && error.kind === "Io");
+const ticket = music.go("combat", { at: "beat", fade: "1s" });
+const outcome: Outcome = await ticket;
+if (outcome.event === "replaced") music.ask(`withdraw ${outcome.by}`);
+music.timeOf((await ticket.landing)?.at ?? 0);
+// @ts-expect-error There is no such event.
+music.on("beet", () => {});
+// @ts-expect-error A loop has no bar.
+music.on("loop", ({ bar }) => bar);

@@ -1,0 +1,165 @@
+//! Bytes in and out of an instance. JavaScript carries them to another instance without looking inside.
+//!
+//! Both ends are the same module, so a `Copy` value with no pointers crosses as it lies in memory. That spares the
+//! audio thread all parsing, and the download a serializer.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+
+use barline::internal::core::score::SoundId;
+use barline::internal::core::supply::{Chunk, Extent, Samples};
+use barline::internal::loader::{Delivery, Wanted};
+use barline::{Error, Result};
+use serde_json::Value;
+
+thread_local! {
+    static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Whom a message is for.
+#[derive(Clone, Copy)]
+#[repr(u32)]
+pub enum Channel {
+    /// The caller of the export.
+    Reply,
+    /// The caller, as an error to throw.
+    Failure,
+    /// The page: events from the player, or a file's error from the loader.
+    Page,
+    /// The other one of the player and the loader.
+    Peer,
+}
+
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    fn host_send(channel: Channel, head: *const u8, head_bytes: usize, body: *const u8, body_bytes: usize);
+}
+
+/// Where JavaScript writes the input of the next export that it calls.
+#[unsafe(no_mangle)]
+extern "C" fn input_reserve(bytes: usize) -> *mut u8 {
+    INPUT.with_borrow_mut(|input| {
+        input.resize(bytes, 0);
+        input.as_mut_ptr()
+    })
+}
+
+pub fn input_text() -> String {
+    INPUT.with_borrow(|input| String::from_utf8_lossy(input).into_owned())
+}
+
+/// Sends one value and a list as one message.
+pub fn send<H: Copy, B: Copy>(channel: Channel, head: H, body: &[B]) {
+    // SAFETY: the host only copies these bytes, before it returns.
+    unsafe { host_send(channel, (&raw const head).cast(), size_of::<H>(), body.as_ptr().cast(), size_of_val(body)) }
+}
+
+pub fn send_text(channel: Channel, text: &str) {
+    send(channel, (), text.as_bytes());
+}
+
+/// # Safety
+/// The input must be a message that this module sent with a head of type `H`, which holds no pointer.
+pub unsafe fn input_head<H: Copy>() -> H {
+    // SAFETY: the slice has enough bytes, and the caller vouches that they are an `H`.
+    INPUT.with_borrow(|input| unsafe { input[..size_of::<H>()].as_ptr().cast::<H>().read_unaligned() })
+}
+
+/// # Safety
+/// The input must be a message that this module sent with these two types, of which `B` holds no pointer.
+unsafe fn input_body<H: Copy, B: Copy>() -> Vec<B> {
+    // SAFETY: each slice has the bytes of one `B`, and the caller vouches that they are one.
+    let read = |bytes: &[u8]| unsafe { bytes.as_ptr().cast::<B>().read_unaligned() };
+    INPUT.with_borrow(|input| input[size_of::<H>()..].chunks_exact(size_of::<B>()).map(read).collect())
+}
+
+/// # Safety
+/// The input must be a message that this module sent with no head and a list of `B`, which holds no pointer.
+pub unsafe fn input_list<B: Copy>() -> Vec<B> {
+    // SAFETY: the caller's promise is the same.
+    unsafe { input_body::<(), B>() }
+}
+
+/// A [`Delivery`] less its samples.
+#[derive(Clone, Copy)]
+enum Label {
+    Opened { sound: SoundId, chunks: u32 },
+    Chunk { sound: SoundId, index: u32, extent: Extent, is_16_bit: bool },
+    Evict { sound: SoundId, index: u32 },
+    Failed { sound: SoundId, failed: bool },
+}
+
+pub fn send_delivery(delivery: Delivery) {
+    let bare = |label: Label| send::<_, u8>(Channel::Peer, label, &[]);
+    match delivery {
+        Delivery::Opened { sound, chunks } => bare(Label::Opened { sound, chunks }),
+        Delivery::Evict { sound, index } => bare(Label::Evict { sound, index }),
+        Delivery::Failed { sound, failed } => bare(Label::Failed { sound, failed }),
+        Delivery::Chunk { sound, index, chunk: Chunk { samples, extent } } => {
+            let label = |is_16_bit| Label::Chunk { sound, index, extent, is_16_bit };
+            match samples {
+                Samples::F32(samples) => send(Channel::Peer, label(false), &samples),
+                Samples::I16(samples) => send(Channel::Peer, label(true), &samples),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The input must be a message from [`send_delivery`].
+pub unsafe fn input_delivery() -> Delivery {
+    // SAFETY: that sends a label as the head.
+    match unsafe { input_head() } {
+        Label::Opened { sound, chunks } => Delivery::Opened { sound, chunks },
+        Label::Evict { sound, index } => Delivery::Evict { sound, index },
+        Label::Failed { sound, failed } => Delivery::Failed { sound, failed },
+        Label::Chunk { sound, index, extent, is_16_bit } => {
+            // SAFETY: any bytes are samples.
+            let samples = unsafe {
+                match is_16_bit {
+                    true => Samples::I16(input_body::<Label, _>().into()),
+                    false => Samples::F32(input_body::<Label, _>().into()),
+                }
+            };
+            Delivery::Chunk { sound, index, chunk: Chunk { samples, extent } }
+        }
+    }
+}
+
+type WantedHead = (u64, Option<barline::SegmentId>);
+
+pub fn send_wanted(wanted: &Wanted) {
+    send::<WantedHead, _>(Channel::Peer, (wanted.serial, wanted.playing), &wanted.needs);
+}
+
+/// # Safety
+/// The input must be a message from [`send_wanted`].
+pub unsafe fn input_wanted() -> Wanted {
+    // SAFETY: these are the types that it sends.
+    let ((serial, playing), needs) = unsafe { (input_head::<WantedHead>(), input_body::<WantedHead, _>()) };
+    Wanted { serial, playing, needs }
+}
+
+/// A JSON object. Members that are null are left out.
+pub fn object(members: &[(&str, Value)]) -> String {
+    let mut text = String::new();
+    for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
+        let _ = write!(text, "{}\"{key}\":{value}", if text.is_empty() { "" } else { "," });
+    }
+    format!("{{{text}}}")
+}
+
+pub fn send_error(channel: Channel, error: &Error) {
+    let members = [
+        ("kind", format!("{:?}", error.kind()).into()),
+        ("message", error.to_string().into()),
+        ("line", error.line().into()),
+        ("column", error.column().into()),
+    ];
+    send_text(channel, &object(&members));
+}
+
+/// The value, or else the export's caller throws the error.
+pub fn or_fail<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| send_error(Channel::Failure, error)).ok()
+}
