@@ -1,0 +1,106 @@
+//! Barline, through its public interface alone: `start`, a conductor and the live renderer.
+
+use std::io::Cursor;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use barline::build::{Layer, Segment, Transition};
+use barline::{Audio, Conductor, Folder, Renderer, Score, Settings};
+
+use super::{Engine, Player};
+use crate::workload::{Case, GAIN_DB, LOOP_SECONDS, Pcm, RATE, Workload, clicks};
+
+pub struct Barline;
+
+/// Room for a few seconds of each of eight stems, so that they are streamed and not loaded.
+pub const STREAMING_BUDGET: usize = 8 << 20;
+
+/// Interleaved stereo as a WAV file.
+pub fn wav(pcm: &Pcm, sample_rate: u32) -> Result<Vec<u8>> {
+    match pcm {
+        Pcm::Float(samples) => Ok(Audio::new(samples, 2, sample_rate).as_bytes().to_vec()),
+        Pcm::Short(samples) => {
+            let sample_format = hound::SampleFormat::Int;
+            let spec = hound::WavSpec { channels: 2, sample_rate, bits_per_sample: 16, sample_format };
+            let mut bytes = Cursor::new(Vec::new());
+            let mut writer = hound::WavWriter::new(&mut bytes, spec)?;
+            samples.iter().try_for_each(|&sample| writer.write_sample(sample))?;
+            writer.finalize()?;
+            Ok(bytes.into_inner())
+        }
+    }
+}
+
+/// Starts a score with all of its segment `music` in memory.
+pub fn start_loaded(score: &Score) -> Result<(Conductor, Renderer)> {
+    let (conductor, renderer) = barline::start(score, Settings::new(RATE).memory_budget(1 << 30))?;
+    conductor.wait_until_loaded(score.segment("music")?)?;
+    Ok((conductor, renderer))
+}
+
+/// A score that plays files of one folder together, once through.
+pub fn score_of(files: &[PathBuf]) -> Result<Score> {
+    let mut music = Segment::new().length("file").next("stop").gain(format!("{GAIN_DB} dB"));
+    for file in files {
+        let name = file.file_name().and_then(|name| name.to_str()).context("a file with no name")?;
+        music = music.layer(name, name);
+    }
+    let folder = files.first().and_then(|file| file.parent()).context("no files")?;
+    Ok(Score::builder().start("music").segment("music", music).build_in(Folder::new(folder))?)
+}
+
+fn player((conductor, mut renderer): (Conductor, Renderer)) -> Player {
+    Box::new(move |out| {
+        let _alive = &conductor;
+        renderer.render(out);
+    })
+}
+
+impl Engine for Barline {
+    fn name(&self) -> &'static str {
+        "barline"
+    }
+
+    fn mix(&self, workload: &Workload, _block: usize) -> Result<Player> {
+        let mut score = Score::builder().tempo(120).lead("4ms").start("music").parameter("playing", true);
+        let mut music = Segment::new().bars(LOOP_SECONDS / 2);
+        for (index, stem) in workload.stems.iter().enumerate() {
+            let name = format!("stem{index}");
+            let mut layer = Layer::new().file(name.as_str()).gain(format!("{GAIN_DB} dB"));
+            if let (Case::FadingApart, Some(seconds)) = (workload.case, workload.fade_seconds(index)) {
+                layer = layer.when("playing").at("now").fade_out(format!("{seconds}s"));
+            }
+            music = music.layer(&name, layer);
+            score = score.audio(&name, wav(stem, workload.source_rate)?);
+        }
+        if let (Case::Fading, Some(seconds)) = (workload.case, workload.fade_seconds(0)) {
+            score = score.transition(Transition::new().to("stop").at("now").fade_out(format!("{seconds}s")));
+        }
+        let score = score.segment("music", music).build()?;
+        let (mut conductor, renderer) = start_loaded(&score)?;
+        match workload.case {
+            Case::Fading => drop(conductor.stop()?),
+            Case::FadingApart => drop(conductor.set(score.parameter("playing")?, false)?),
+            Case::Steady | Case::Steady16 | Case::Resampled => {}
+        }
+        Ok(player((conductor, renderer)))
+    }
+
+    /// A beat of silence, then a loop of one beat.
+    fn clicks(&self, _block: usize) -> Result<Player> {
+        let beat = || Segment::new().bars(1).meter("1/4");
+        let score = Score::builder()
+            .audio("click", Audio::new(clicks::sound(), 1, RATE))
+            .tempo(clicks::BPM)
+            .start("count")
+            .segment("count", beat().next("music"))
+            .segment("music", beat().file("click").plays(clicks::BEATS).next("stop"))
+            .build()?;
+        start_loaded(&score).map(player)
+    }
+
+    fn stream(&self, files: &[PathBuf], _block: usize) -> Result<Option<Player>> {
+        let settings = Settings::new(RATE).memory_budget(STREAMING_BUDGET);
+        Ok(Some(player(barline::start(&score_of(files)?, settings)?)))
+    }
+}

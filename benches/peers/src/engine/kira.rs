@@ -1,0 +1,92 @@
+//! Kira, with every sound on the main track and no effects.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use kira::backend::{Backend, Renderer};
+use kira::clock::ClockSpeed;
+use kira::sound::static_sound::{StaticSoundData, StaticSoundSettings};
+use kira::sound::streaming::StreamingSoundData;
+use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Tween};
+
+use super::{Engine, Player};
+use crate::workload::{GAIN_DB, RATE, Workload, clicks};
+
+pub struct Kira;
+
+/// A back end that hands over the renderer.
+struct NoDevice(Option<Renderer>);
+
+impl Backend for NoDevice {
+    type Settings = ();
+    type Error = Infallible;
+
+    fn setup((): (), _internal_buffer_size: usize) -> Result<(Self, u32), Infallible> {
+        Ok((NoDevice(None), RATE))
+    }
+
+    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
+        self.0 = Some(renderer);
+        Ok(())
+    }
+}
+
+fn manager(internal_buffer_size: usize) -> Result<AudioManager<NoDevice>> {
+    Ok(AudioManager::new(AudioManagerSettings { internal_buffer_size, ..Default::default() })?)
+}
+
+/// `handles` live as long as the player does.
+fn player(mut manager: AudioManager<NoDevice>, handles: impl Sized + 'static) -> Result<Player> {
+    let mut renderer = manager.backend_mut().0.take().context("kira did not start")?;
+    Ok(Box::new(move |out| {
+        let _alive = (&manager, &handles);
+        renderer.on_start_processing();
+        renderer.process(out, 2);
+    }))
+}
+
+fn sound(sample_rate: u32, frames: impl Iterator<Item = Frame>) -> StaticSoundData {
+    StaticSoundData { sample_rate, frames: frames.collect(), settings: StaticSoundSettings::default(), slice: None }
+}
+
+impl Engine for Kira {
+    fn name(&self) -> &'static str {
+        "kira"
+    }
+
+    fn mix(&self, workload: &Workload, block: usize) -> Result<Player> {
+        let mut manager = manager(block)?;
+        for (index, stem) in workload.stems.iter().enumerate() {
+            // Kira holds only floats.
+            let frames = (0..stem.len() / 2).map(|at| Frame::new(stem.sample(2 * at), stem.sample(2 * at + 1)));
+            let mut handle = manager.play(sound(workload.source_rate, frames).loop_region(..).volume(GAIN_DB))?;
+            if let Some(seconds) = workload.fade_seconds(index) {
+                let tween = Tween { duration: Duration::from_secs_f64(seconds), ..Tween::default() };
+                handle.set_volume(Decibels::SILENCE, tween);
+            }
+        }
+        player(manager, ())
+    }
+
+    fn clicks(&self, _block: usize) -> Result<Player> {
+        // Its clocks move once an internal buffer, so the default is more exact than one of a whole block.
+        let mut manager = manager(AudioManagerSettings::<NoDevice>::default().internal_buffer_size)?;
+        let mut clock = manager.add_clock(ClockSpeed::TicksPerMinute(clicks::BPM))?;
+        let click = sound(RATE, clicks::sound().into_iter().map(Frame::from_mono));
+        for beat in 1..=clicks::BEATS {
+            manager.play(click.start_time(clock.time() + u64::from(beat)))?;
+        }
+        clock.start();
+        player(manager, clock)
+    }
+
+    fn stream(&self, files: &[PathBuf], block: usize) -> Result<Option<Player>> {
+        let mut manager = manager(block)?;
+        for file in files {
+            manager.play(StreamingSoundData::from_file(file)?.volume(GAIN_DB))?;
+        }
+        player(manager, ()).map(Some)
+    }
+}

@@ -1,0 +1,88 @@
+//! The audio thread's cost of mixing stems from memory.
+
+use anyhow::{Context, Result};
+use cpu_time::ThreadTime;
+
+use crate::engine::{ENGINES, Player, bare};
+use crate::workload::{Case, Workload};
+use crate::{check, table};
+
+const CASES: [Case; 5] = [Case::Steady, Case::Steady16, Case::Fading, Case::FadingApart, Case::Resampled];
+const STEM_COUNTS: [usize; 3] = [8, 32, 128];
+const USUAL_BLOCK: usize = 512;
+const SHORT_BLOCKS: [usize; 2] = [128, 64];
+
+/// Engines take turns, so that a noisy moment falls on all of them. The rounds cross the end of the loop.
+const ROUNDS: usize = 21;
+const ROUND_FRAMES: usize = 48 * 512;
+
+/// Nanoseconds for each stereo frame of each stem: the median round of each engine, then of the bare loop.
+fn measure(workload: &Workload, block: usize) -> Result<Vec<f64>> {
+    let mut players: Vec<(&str, Player)> = Vec::new();
+    for engine in ENGINES {
+        players.push((engine.name(), engine.mix(workload, block).context(engine.name())?));
+    }
+    players.extend(bare::mix(workload).map(|player| ("the bare loop", player)));
+
+    let mut costs = vec![Vec::new(); players.len()];
+    let mut windows = vec![Vec::new(); players.len()];
+    let mut window = vec![0.0; 2 * check::WINDOW];
+    for round in 1..=ROUNDS {
+        for (index, (_, player)) in players.iter_mut().enumerate() {
+            let began = ThreadTime::now();
+            for _ in 0..ROUND_FRAMES / check::WINDOW {
+                window.chunks_mut(2 * block).for_each(&mut *player);
+            }
+            costs[index].push(began.elapsed().as_nanos() as f64 / (ROUND_FRAMES * workload.stems.len()) as f64);
+            windows[index].push((round * ROUND_FRAMES - check::WINDOW, window.clone()));
+        }
+    }
+    for ((name, _), windows) in players.iter().zip(&windows) {
+        let case = workload.case.name();
+        check::output(workload, windows).with_context(|| format!("{name} played `{case}` wrongly"))?;
+    }
+    Ok(costs.iter().map(|costs| table::quantile(costs, 0.5)).collect())
+}
+
+fn print(title: &str, blocks: &[usize]) -> Result<()> {
+    let mut columns = vec!["Case", "Stems", "Block"];
+    columns.extend(ENGINES.map(|engine| engine.name()));
+    columns.extend(["Bare loop", "Fastest peer ÷ Barline"]);
+    table::start(&format!("{title}, ns per stereo stem-frame"), &columns);
+    for case in CASES {
+        for stems in STEM_COUNTS {
+            let workload = Workload::new(case, stems);
+            for &block in blocks {
+                let costs = measure(&workload, block)?;
+                let fastest_peer = costs[1..ENGINES.len()].iter().copied().fold(f64::INFINITY, f64::min);
+                let mut cells = vec![case.name().to_owned(), stems.to_string(), block.to_string()];
+                cells.extend(costs.iter().map(|cost| format!("{cost:.2}")));
+                cells.resize(columns.len() - 1, String::new());
+                cells.push(format!("{:.1}", fastest_peer / costs[0]));
+                table::row(&cells);
+            }
+        }
+    }
+    println!("\nBarline resamples on its loader's thread, and the peers while they play: `loading` gives that cost.");
+    Ok(())
+}
+
+pub fn by_stems() -> Result<()> {
+    print("Mixing", &[USUAL_BLOCK])
+}
+
+pub fn by_blocks() -> Result<()> {
+    print("Mixing in short blocks", &SHORT_BLOCKS)
+}
+
+pub fn json() -> Result<()> {
+    for case in [Case::Steady, Case::Fading, Case::Resampled] {
+        for stems in STEM_COUNTS {
+            for (engine, cost) in ENGINES.iter().zip(measure(&Workload::new(case, stems), USUAL_BLOCK)?) {
+                let (engine, case) = (engine.name(), case.name());
+                println!(r#"{{"engine":"{engine}","case":"{case}","stems":{stems},"ns_per_stem_frame":{cost:.4}}}"#);
+            }
+        }
+    }
+    Ok(())
+}
