@@ -20,11 +20,11 @@ mod schema;
 mod stress;
 mod terminal;
 mod verify;
-mod wav;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use barline::internal::wav;
 use clap::{Parser, Subcommand};
 
 /// The exit code for whatever kept a subcommand from doing its job. clap uses the same one.

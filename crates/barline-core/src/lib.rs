@@ -14,6 +14,7 @@ mod scheduler;
 pub mod score;
 mod sequencer;
 pub mod supply;
+pub mod survey;
 pub mod time;
 
 pub use renderer::Renderer;

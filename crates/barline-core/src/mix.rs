@@ -2,6 +2,7 @@
 
 mod feed;
 pub mod kernel;
+mod listening;
 mod mixer;
 pub mod ramp;
 mod voice;

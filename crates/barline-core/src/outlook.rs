@@ -113,7 +113,7 @@ impl Outlook {
         }
     }
 
-    fn planner(&self, output: Frame) -> Planner<'_> {
+    pub(crate) fn planner(&self, output: Frame) -> Planner<'_> {
         let now = self.course.transport.clock_at(output).ceil();
         Planner { arrangement: &self.arrangement, course: &self.course, now, output }
     }

@@ -17,8 +17,10 @@ use crate::event::{Event, EventKind, Outage, Subject};
 use crate::mix::{Kernel, Ramp};
 use crate::outlook::Outlook;
 use crate::scheduler::Scheduler;
+use crate::score::SegmentId;
 use crate::sequencer::{Io, Sequencer};
 use crate::supply::{CHUNK_FRAMES, Demand, Need, Store, Supply};
+use crate::survey::Survey;
 use crate::time::Frame;
 
 /// Renders a score. After `new`, no method allocates, frees, locks or waits, unless its store does.
@@ -116,6 +118,27 @@ impl Renderer {
         outlook.desk.clone_from(&self.engine.scheduler.desk);
         outlook.clocks.clear();
         outlook.clocks.extend(self.engine.scheduler.clocks.values().cloned());
+    }
+
+    /// The same with every voice, for a tool that draws them.
+    pub fn survey(&self, survey: &mut Survey) {
+        if std::mem::replace(&mut survey.version, self.version()) != survey.version {
+            self.describe(&mut survey.outlook);
+        }
+        let voices = &mut survey.voices;
+        voices.clear();
+        let mut list = |voice| {
+            if voices.len() < voices.capacity() {
+                voices.push(voice);
+            }
+        };
+        (survey.output, survey.now) = (self.now(), self.engine.sequencer.list_voices(&mut list));
+        self.engine.scheduler.list_voices(list);
+    }
+
+    /// Silences the layers in an ordered list and no others, for a tool's mute and solo. It gives the last list back.
+    pub fn swap_hushed(&mut self, layers: &mut Vec<(SegmentId, u32)>) {
+        self.engine.sequencer.swap_hushed(layers);
     }
 }
 

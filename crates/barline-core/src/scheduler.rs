@@ -277,6 +277,10 @@ impl Scheduler {
         self.mixer.wake();
     }
 
+    pub fn list_voices(&self, each: impl FnMut(crate::survey::Sounding)) {
+        self.mixer.voices().iter().map(|voice| self.mixer.sounding(voice)).for_each(each);
+    }
+
     pub fn list_needs(&self, sequencer: &Sequencer, mut each: impl FnMut(Need)) {
         self.mixer.voices().iter().for_each(|voice| each(voice.need(self.now)));
         for booked in &self.booked {

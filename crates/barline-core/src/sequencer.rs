@@ -16,6 +16,7 @@ mod run;
 mod runs;
 mod select;
 mod stingers;
+mod survey;
 mod tempo;
 
 use std::sync::Arc;

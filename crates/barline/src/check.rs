@@ -32,7 +32,7 @@ pub use pulse::{Proposal, bar_seconds, proposals};
 pub use rules::Response;
 pub use tape::listen;
 use tape::{Take, Tape};
-pub use waits::{Waits, waits};
+pub use waits::{Waits, notice, waits};
 
 use crate::Score;
 use crate::audio::probe;

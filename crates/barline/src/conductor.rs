@@ -2,6 +2,8 @@
 
 mod inbox;
 mod loading;
+#[cfg(feature = "studio")]
+mod monitoring;
 mod music;
 mod recorder;
 mod state;

@@ -95,6 +95,8 @@ impl Loading {
 pub(crate) enum Order {
     Reload(Arc<Arrangement>),
     Connect(RendererEnd),
+    #[cfg(feature = "studio")]
+    Listen(crate::monitor::Tap),
 }
 
 pub(crate) struct Shared {

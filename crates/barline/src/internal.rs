@@ -35,3 +35,8 @@ pub mod report {
 pub mod text {
     pub use crate::text::*;
 }
+
+/// Writes WAV files.
+pub mod wav {
+    pub use crate::wav::*;
+}

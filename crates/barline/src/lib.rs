@@ -11,6 +11,8 @@ mod files;
 #[doc(hidden)]
 pub mod internal;
 mod loader;
+#[cfg(feature = "studio")]
+mod monitor;
 mod offline;
 #[cfg(feature = "device")]
 mod output;
@@ -19,8 +21,11 @@ mod report;
 mod score;
 pub mod script;
 mod settings;
+#[cfg(feature = "studio")]
+mod studio;
 mod text;
 mod watcher;
+mod wav;
 
 pub use audio::Audio;
 pub use barline_core::event::{Event, EventKind, Landing, Mark, Merge, Outage, Reason, Skipped, Subject};
@@ -41,4 +46,6 @@ pub use renderer::Renderer;
 pub use score::{Handle, Score, build};
 pub use script::Script;
 pub use settings::Settings;
+#[cfg(feature = "studio")]
+pub use studio::Studio;
 pub use watcher::Watcher;

@@ -34,6 +34,8 @@ struct Inner {
     requests: Vec<rtrb::Consumer<crate::engine::line::Message>>,
     events: Vec<EventSender>,
     outlooks: Vec<triple_buffer::Input<barline_core::outlook::Outlook>>,
+    #[cfg(feature = "studio")]
+    taps: Vec<crate::monitor::Tap>,
     shared: Arc<Shared>,
     published: u64,
     wall_clock_due: Frame,
@@ -55,6 +57,8 @@ impl Renderer {
             requests: Vec::with_capacity(MOST_LINES),
             events: Vec::with_capacity(MOST_LINES),
             outlooks: Vec::with_capacity(MOST_LINES),
+            #[cfg(feature = "studio")]
+            taps: Vec::with_capacity(MOST_LINES),
             shared,
             published: 0,
             wall_clock_due: Frame(0),
@@ -185,6 +189,8 @@ impl Inner {
             match order {
                 Order::Reload(arrangement) => self.core.reload(arrangement),
                 Order::Connect(line) => self.connect(line),
+                #[cfg(feature = "studio")]
+                Order::Listen(tap) => self.taps.push(tap),
             }
         }
         let tell = &mut |event| self.events.iter_mut().for_each(|line| line.send(event));
@@ -205,6 +211,8 @@ impl Inner {
     fn buses(&mut self, blocks: &mut [&mut [f32]]) {
         self.taken += blocks.iter().map(|block| block.len() as i64 / 2).min().unwrap_or(0);
         self.core.render(blocks, &mut |event| self.events.iter_mut().for_each(|line| line.send(event)));
+        #[cfg(feature = "studio")]
+        self.taps.iter_mut().for_each(|tap| tap.listen(&mut self.core, blocks));
     }
 
     fn end(&mut self) {

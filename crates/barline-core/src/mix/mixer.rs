@@ -7,11 +7,13 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
-use super::{Kernel, Owner, Ramp, Scratch, Stem, Voice};
+use super::listening::{self, Hushed};
+use super::{Kernel, Owner, Ramp, Scratch, Slot, Stem, Voice};
 use crate::dsp::MOST_BUSES;
 use crate::event::EventKind;
 use crate::score::{BusId, Id};
 use crate::supply::Supply;
+use crate::survey::Sounding;
 use crate::time::Frame;
 
 /// How many stems go to the kernel at once.
@@ -32,6 +34,7 @@ pub(crate) struct Mixer {
     kernel: Kernel,
     scratch: Scratch,
     stolen: Option<Voice>,
+    pub(super) hushed: Hushed,
 }
 
 impl Mixer {
@@ -48,11 +51,13 @@ impl Mixer {
             kernel,
             scratch: Scratch::default(),
             stolen: None,
+            hushed: Hushed::new(),
         }
     }
 
     /// Adds a voice. If there is no room, the oldest fading voice gives way, or else the oldest of all.
-    pub fn add(&mut self, voice: Voice) {
+    pub fn add(&mut self, mut voice: Voice) {
+        voice.set(Slot::Hush, Ramp::steady(listening::gain(&self.hushed, &voice)));
         if self.voices.len() == self.voices.capacity() {
             let oldest = self.voices.iter().position(Voice::is_leaving).unwrap_or(0);
             self.stolen = Some(self.voices.remove(oldest));
@@ -63,6 +68,11 @@ impl Mixer {
 
     pub fn voices(&self) -> &[Voice] {
         &self.voices
+    }
+
+    pub fn sounding(&self, voice: &Voice) -> Sounding {
+        let duck = if voice.layer().is_some() { self.duck } else { Ramp::steady(1.0) };
+        voice.sounding([self.buses[voice.bus.index().min(MOST_BUSES - 1)], duck])
     }
 
     pub fn voices_mut(&mut self) -> &mut [Voice] {

@@ -8,6 +8,7 @@ use crate::event::{EventKind, Subject};
 use crate::request::Ticket;
 use crate::score::{BusId, ClipId, SegmentId, SoundId, StingerId};
 use crate::supply::{Need, Supply};
+use crate::survey::Sounding;
 use crate::time::Frame;
 
 /// The reasons for which a voice's gain moves. Each has its own ramp, so that none disturbs another.
@@ -25,9 +26,11 @@ pub(crate) enum Slot {
     Gate,
     /// A gain that follows a parameter or a request.
     Level,
+    /// A tool's mute or solo of its layer.
+    Hush,
 }
 
-const SLOTS: usize = Slot::Level as usize + 1;
+const SLOTS: usize = Slot::Hush as usize + 1;
 
 /// What a voice sounds for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -157,6 +160,21 @@ impl Voice {
             None => self.pass_end,
         };
         natural.min(self.faded_at()).min(self.feed.gave_up)
+    }
+
+    /// What a tool sees of it. The first ramps are in the order of their slots; `shared` come last.
+    pub(super) fn sounding(&self, shared: [Ramp; 2]) -> Sounding {
+        let own = self.ramps[..Slot::Hush as usize].iter().copied();
+        Sounding {
+            subject: self.subject(),
+            sound: self.feed.sound,
+            origin: self.feed.origin,
+            from: self.from,
+            until: self.until(),
+            bus: self.bus,
+            gain: self.gain,
+            ramps: own.chain([self.feed.ramp]).chain(shared).collect(),
+        }
     }
 
     pub fn need(&self, now: Frame) -> Need {

@@ -3,6 +3,7 @@
 use super::{Clock, Fader, Go, Request, Ticket, When};
 use crate::event::{Reason, Subject};
 use crate::score::{ParameterKind, Score, Target};
+use crate::time::Frame;
 
 /// Sixty decibels. More than that is a mistake, such as decibels given as a factor.
 const LOUDEST: f32 = 1000.0;
@@ -31,6 +32,23 @@ impl Request {
         use Request::{Gain, Move, StopVoice, Withdraw};
         match self {
             Withdraw(ticket) | Move(ticket, _) | StopVoice(ticket, _) | Gain(Fader::Voice(ticket), ..) => Some(ticket),
+            _ => None,
+        }
+    }
+
+    /// The frame that this request names, if it names one.
+    #[doc(hidden)]
+    pub fn frame_mut(&mut self) -> Option<&mut Frame> {
+        use Request::{Gain, Move, Play, ResetClock, StartClock, StopClip, StopClock, StopVoice};
+        match self {
+            Gain(_, _, When::Frame(frame), _)
+            | Play(_, When::Frame(frame), _)
+            | StopClip(_, When::Frame(frame))
+            | StopVoice(_, When::Frame(frame))
+            | Move(_, When::Frame(frame))
+            | StartClock(_, When::Frame(frame))
+            | StopClock(_, When::Frame(frame))
+            | ResetClock(_, When::Frame(frame)) => Some(frame),
             _ => None,
         }
     }

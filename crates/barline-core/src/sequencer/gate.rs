@@ -51,6 +51,11 @@ impl Gate {
         self.change.map(|change| change.boundary)
     }
 
+    /// The ramp that a pending change would give to the voices of the pass that is entered on a frame.
+    pub fn coming(&self, pass: Frame) -> Option<Ramp> {
+        self.change.filter(|change| pass >= change.first_pass).map(|change| change.ramp)
+    }
+
     /// Whether the layer will have been cut by a time, so that a pickup to that time should be left out.
     pub fn is_cut_by(&self, time: Exact) -> bool {
         self.is_in() && self.change.is_some_and(|change| change.is_cut && change.boundary < time + Exact::INSTANT)

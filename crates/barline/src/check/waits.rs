@@ -120,7 +120,7 @@ fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>,
 }
 
 /// The lead, and whatever is heard before the boundary: a pickup, or a fade that ends on it.
-fn notice(arrangement: &Arrangement, rule: &Rule, from: SegmentId, to: Option<SegmentId>) -> f64 {
+pub fn notice(arrangement: &Arrangement, rule: &Rule, from: SegmentId, to: Option<SegmentId>) -> f64 {
     let leaving = &arrangement.segments[from];
     let entering = rule.via.or(to).map(|segment| &arrangement.segments[segment]);
     let starts = rule.via.is_some() || rule.enter == Enter::Start;

@@ -1,6 +1,6 @@
 //! From a script's times to frames at one rate (ASK-1).
 
-use barline_core::request::{Request, Ticket, When};
+use barline_core::request::{Request, Ticket};
 use barline_core::score::FileId;
 use barline_core::time::{Duration, Frame, Ratio};
 
@@ -79,17 +79,7 @@ impl Script {
     }
 
     fn at_rate(&self, line: &Line, mut request: Request, rate: u32) -> Request {
-        use Request::{Gain, Move, Play, ResetClock, StartClock, StopClip, StopClock, StopVoice};
-        if let Gain(_, _, when, _)
-        | Play(_, when, _)
-        | StopClip(_, when)
-        | StopVoice(_, when)
-        | Move(_, when)
-        | StartClock(_, when)
-        | StopClock(_, when)
-        | ResetClock(_, when) = &mut request
-            && let When::Frame(frame) = when
-        {
+        if let Some(frame) = request.frame_mut() {
             *frame = line.due.map_or(self.rescaled(*frame, rate), |due| self.frame(&[due], rate));
         }
         request

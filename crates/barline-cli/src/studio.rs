@@ -1,0 +1,79 @@
+//! `barline studio`. The server and the page are the library's, so that a game can serve them too.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use barline::{Output, OutputOptions, Renderer, Score, Settings, Studio};
+
+use crate::interrupt::Interrupt;
+use crate::terminal;
+
+/// The frames that are rendered at a time when there is no device.
+const TIMER_BLOCK: usize = 512;
+/// If the timer falls further behind than this, as it does while a laptop sleeps, the music does not race after it.
+const LONGEST_LAG: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The score
+    score: PathBuf,
+    /// An output that `barline devices` lists, or a part of its name [default: the system's, or else a timer]
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    /// Run on a timer, with no sound
+    #[arg(long, conflicts_with = "device")]
+    silent: bool,
+    /// The port on 127.0.0.1 [default: any that is free]
+    #[arg(long, default_value_t = 0, hide_default_value = true)]
+    port: u16,
+    /// Print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let score = Score::open(&args.score)?;
+    let options = args.device.iter().fold(OutputOptions::new(), OutputOptions::device);
+    let device_rate = match (!args.silent).then(|| options.device_rate()) {
+        Some(Err(error)) if args.device.is_none() => {
+            terminal::warn(format!("{}, so the studio runs on a timer, with no sound", error.message()));
+            None
+        }
+        rate => rate.transpose()?,
+    };
+    let settings = device_rate.map_or_else(Settings::default, Settings::new).record(true);
+    let (mut conductor, renderer) = barline::start(&score, settings)?;
+    let (studio, interrupt) = (Studio::serve_on(&mut conductor, args.port)?, Interrupt::watch()?);
+    let announce = || {
+        terminal::say(format!("The studio is at {}\nCtrl-C ends it.", studio.address()))?;
+        if let Some(Err(cause)) = (!args.no_open).then(|| open::that_detached(studio.address())) {
+            terminal::warn(format!("no browser could be opened ({cause}); open that address in one"));
+        }
+        anyhow::Ok(())
+    };
+    if device_rate.is_some() {
+        let output = Output::open_with(renderer, &options)?;
+        announce()?;
+        while !interrupt.came() {
+            studio.set_output(&output.status().map_or("The device is lost".into(), |status| status.device));
+            thread::sleep(Duration::from_millis(100));
+        }
+    } else {
+        studio.set_output("No sound: running on a timer");
+        announce()?;
+        run_on_timer(renderer, &interrupt);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run_on_timer(mut renderer: Renderer, interrupt: &Interrupt) {
+    let (period, mut due) = (Duration::from_secs(TIMER_BLOCK as u64) / renderer.rate(), Instant::now());
+    while !interrupt.came() {
+        renderer.render(&mut [0.0; 2 * TIMER_BLOCK]);
+        due = period + if due.elapsed() > LONGEST_LAG { Instant::now() } else { due };
+        thread::sleep(due.saturating_duration_since(Instant::now()));
+    }
+}

@@ -1,0 +1,25 @@
+//! The page's files, which are built into the program.
+
+use super::http::Response;
+
+macro_rules! built_in {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_bytes!(concat!("page/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &[u8])] = built_in![
+    "index.html",
+];
+
+pub fn find(route: &str) -> Option<Response> {
+    let route = if route.is_empty() { "index.html" } else { route };
+    let &(name, bytes) = FILES.iter().find(|(name, _)| *name == route)?;
+    let media_type = match name.rsplit('.').next()? {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "svg" => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    Some(Response::new(200, media_type, bytes))
+}

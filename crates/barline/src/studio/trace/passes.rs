@@ -1,0 +1,34 @@
+//! A pass, with its bars, beats and cues.
+
+use barline_core::arrangement::Arrangement;
+use barline_core::survey::Pass;
+use barline_core::time::{Exact, Grid};
+use serde_json::{Value, json};
+
+use super::seconds;
+
+/// More than an hour at 120 BPM.
+const MOST_BEATS: usize = 8192;
+
+/// It has the end that its segment gives it. The page ends it where the next pass starts, if that is sooner.
+pub fn item(pass: &Pass, arrangement: &Arrangement) -> Value {
+    let (rate, layout) = (arrangement.rate, pass.layout(arrangement));
+    let place = |time: Exact| seconds(pass.origin + time, rate);
+    let (mut beats, mut cues) = (Vec::new(), Vec::new());
+    if let Some(layout) = layout {
+        let (entry, next) = (pass.start - pass.origin, |from| layout.next_on_grid(Grid::BEAT, Exact::ZERO, from));
+        let times = std::iter::successors(next(entry), |&time| next(time + Exact::HALF));
+        let times = times.take_while(|&time| time + Exact::HALF < layout.end()).take(MOST_BEATS);
+        beats.extend(times.map_while(|time| layout.bar_beat(time).map(|at| (place(time), at.bar, at.beat))));
+        cues.extend(layout.cues_from(entry).map(|(time, cue)| (place(time), &arrangement.score.cues[cue])));
+    }
+    json!({
+        "type": "pass",
+        "segment": pass.route.segment.map(|segment| &arrangement.score.segments[segment].name),
+        "isBridge": pass.route.leads_to.is_some(),
+        "start": seconds(pass.start, rate),
+        "end": layout.map_or(f64::from(u32::MAX), |layout| place(layout.end())),
+        "beats": beats,
+        "cues": cues,
+    })
+}
