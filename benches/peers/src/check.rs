@@ -36,9 +36,10 @@ pub fn output(workload: &Workload, windows: &[(usize, Vec<f32>)]) -> Result<()> 
 fn best_fit(workload: &Workload, first: usize, window: &[f32]) -> Fit {
     // Some resamplers are late or early by a frame or two.
     let reach = if workload.case == Case::Resampled { 8 } else { 0 };
-    (-reach..=reach)
-        .map(|quarters| fit(workload, first, f64::from(quarters) / 4.0, window))
-        .fold(Fit { level: 0.0, correlation: 0.0 }, |best, fit| if fit.correlation > best.correlation { fit } else { best })
+    (-reach..=reach).map(|quarters| fit(workload, first, f64::from(quarters) / 4.0, window)).fold(
+        Fit { level: 0.0, correlation: 0.0 },
+        |best, fit| if fit.correlation > best.correlation { fit } else { best },
+    )
 }
 
 fn fit(workload: &Workload, first: usize, shift: f64, window: &[f32]) -> Fit {

@@ -45,6 +45,12 @@ fn row(name: &str, file: &PathBuf) -> Result<()> {
     }
     let megabytes = |bytes: usize| format!("{:.1} MB", bytes as f64 / 1e6);
     let per_frame = 1e9 * least / f64::from(SECONDS * RATE);
-    table::row(&[name.into(), format!("{:.0} ms", 1e3 * least), format!("{per_frame:.1}"), megabytes(audio), megabytes(heap)]);
+    table::row(&[
+        name.into(),
+        format!("{:.0} ms", 1e3 * least),
+        format!("{per_frame:.1}"),
+        megabytes(audio),
+        megabytes(heap),
+    ]);
     Ok(())
 }

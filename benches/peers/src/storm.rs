@@ -39,7 +39,8 @@ fn score(rules: usize) -> Result<Score> {
     for segment in 0..SEGMENTS {
         writeln!(text, "[segments.s{segment}]\nbars = 1\ntempo = {}", TEMPOS[segment % TEMPOS.len()])?;
         for layer in 0..LAYERS {
-            let keys = ["", "", ", follow = 'intensity'", ", when = 'intensity > 0.5', at = '1/16', fade = '1/8'"][layer];
+            let keys =
+                ["", "", ", follow = 'intensity'", ", when = 'intensity > 0.5', at = '1/16', fade = '1/8'"][layer];
             writeln!(text, "layers.l{layer} = {{ file = '{}.wav'{keys} }}", (LAYERS * segment + layer) % FILES)?;
         }
     }

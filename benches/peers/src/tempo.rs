@@ -35,7 +35,8 @@ fn measure(tempo: Option<f64>, keep_pitch: bool) -> Result<(f64, f64)> {
     let sample = |frame| 0.5 * (TAU * (frame % period) as f32 / period as f32).sin() + 0.01 * (rng.f32() - 0.5);
     let tone = Audio::new((0..2 * RATE).map(sample).collect::<Vec<f32>>(), 1, RATE);
     let score = Score::builder().audio("tone", tone).tempo(120).keep_pitch(keep_pitch).start("music");
-    let (mut conductor, mut renderer) = start_loaded(&score.segment("music", Segment::new().bars(1).file("tone")).build()?)?;
+    let (mut conductor, mut renderer) =
+        start_loaded(&score.segment("music", Segment::new().bars(1).file("tone")).build()?)?;
     tempo.map(|tempo| conductor.tempo(tempo)).transpose()?;
 
     let mut second = vec![0.0; 2 * RATE as usize];

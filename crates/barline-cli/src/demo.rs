@@ -87,7 +87,7 @@ fn write(input: &Input, path: &Path, why: &str, interrupt: &Interrupt) -> Result
         log.add(event, &input.score);
         Ok(())
     };
-    let Some(file) = render::render(input, BLOCK, path, interrupt, note)? else { return Ok(()) };
+    let Some(file) = render::render(input, BLOCK, path, interrupt, None, note)? else { return Ok(()) };
     file.commit()?;
     log.reach(Frame::NEVER);
     log.print()?;

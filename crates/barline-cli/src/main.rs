@@ -24,7 +24,6 @@ mod verify;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use barline::internal::wav;
 use clap::{Parser, Subcommand};
 
 /// The exit code for whatever kept a subcommand from doing its job. clap uses the same one.

@@ -15,7 +15,8 @@ pub(super) fn gain(hushed: &Hushed, voice: &Voice) -> f32 {
 impl Mixer {
     /// Takes a new list of silenced layers, and gives the old one back so that it is not freed here.
     pub fn swap_hushed(&mut self, layers: &mut Hushed, now: Frame, frames: i64) {
-        for voice in self.voices_mut().iter_mut().filter(|voice| voice.layer().is_some_and(|tag| tag.layer < u32::MAX)) {
+        for voice in self.voices_mut().iter_mut().filter(|voice| voice.layer().is_some_and(|tag| tag.layer < u32::MAX))
+        {
             let (old, gain) = (voice.ramp(Slot::Hush), gain(layers, voice));
             if old.to != gain {
                 voice.set(Slot::Hush, Ramp::towards(&old, gain, now, frames));

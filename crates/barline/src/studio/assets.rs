@@ -8,9 +8,7 @@ macro_rules! built_in {
     };
 }
 
-const FILES: &[(&str, &[u8])] = built_in![
-    "index.html",
-];
+const FILES: &[(&str, &[u8])] = built_in!["index.html",];
 
 pub fn find(route: &str) -> Option<Response> {
     let route = if route.is_empty() { "index.html" } else { route };

@@ -35,7 +35,8 @@ impl Audition {
         let (from, to) = (score.segment(&pair.from)?, pair.to.as_deref().map(|name| score.target(name)).transpose()?);
         let arrangement = Arrangement::new(score.model().clone(), conductor.rate(), None);
         let layout = &arrangement.segments[from];
-        let (boundary, stamp) = to.map_or((layout.end(), layout.end()), |to| boundary_and_stamp(&arrangement, from, to));
+        let (boundary, stamp) =
+            to.map_or((layout.end(), layout.end()), |to| boundary_and_stamp(&arrangement, from, to));
         let start = boundary - layout.timeline.measure_back(Duration::Bars(Ratio::whole(RUN_UP_BARS)), boundary);
         let start = start.min(stamp - frames(EARLIEST_SECONDS, &arrangement)).max(Exact::ZERO);
         let position = match layout.has_grid {

@@ -96,7 +96,8 @@ fn scope(score: &Score, scope: Scope) -> &str {
 
 /// A rule in a few words, such as "at bar, fade out 1 beat, via clouds".
 fn words(score: &Score, rule: &Rule) -> String {
-    let timed = |what: &str, length: Option<Duration>| length.map(|length| format!("{what} {}", format_duration(length)));
+    let timed =
+        |what: &str, length: Option<Duration>| length.map(|length| format!("{what} {}", format_duration(length)));
     let overlap = Some(rule.overlap).filter(|&overlap| overlap != Duration::ZERO);
     let fades: Vec<String> = match (rule.fade_out, rule.fade_in) {
         (None, None) => vec![timed("overlap", overlap).unwrap_or("cut".into())],
@@ -106,7 +107,8 @@ fn words(score: &Score, rule: &Rule) -> String {
     let rest = [
         (rule.align == Align::End).then(|| "ending there".to_owned()),
         rule.via.map(|bridge| format!("via {}", score.name(bridge))),
-        (rule.enter != Enter::Start).then(|| format!("enter {}", format_enter(rule.enter, |cue| score.name(cue).into()))),
+        (rule.enter != Enter::Start)
+            .then(|| format!("enter {}", format_enter(rule.enter, |cue| score.name(cue).into()))),
         timed("within", rule.max_wait),
     ];
     let at = format!("at {}", format_grid(rule.at, score));

@@ -59,7 +59,9 @@ impl<'a> Node<'a> {
     fn entries(self) -> Option<Vec<(&'a str, Node<'a>)>> {
         match self {
             Node::Table(table) => table.iter().map(|(key, item)| Some((key, Node::of(item)?))).collect(),
-            Node::Value(Value::InlineTable(table)) => Some(table.iter().map(|(key, each)| (key, Node::Value(each))).collect()),
+            Node::Value(Value::InlineTable(table)) => {
+                Some(table.iter().map(|(key, each)| (key, Node::Value(each))).collect())
+            }
             _ => None,
         }
     }
@@ -113,14 +115,17 @@ pub fn as_json(text: &str) -> Json {
 
 pub fn apply(text: &str, change: &Change) -> Result<String> {
     let document = Document::parse(text).map_err(|cause| Error::invalid(cause.message().to_owned()))?;
-    let refusal = || Error::invalid("the studio cannot make this change to the score as it is written").with_help("edit its text");
+    let refusal = || {
+        Error::invalid("the studio cannot make this change to the score as it is written").with_help("edit its text")
+    };
     let (span, new) = splice(text, document.as_table(), change).ok_or_else(refusal)?;
     Ok([&text[..span.start], &new, &text[span.end..]].concat())
 }
 
 /// The bytes to replace, and what replaces them.
 fn splice(text: &str, root: &Table, change: &Change) -> Option<(Range<usize>, String)> {
-    let (mut node, mut holder, mut dotted, mut rest) = (Node::Table(root), Node::Table(root), Vec::new(), &change.path[..]);
+    let (mut node, mut holder, mut dotted, mut rest) =
+        (Node::Table(root), Node::Table(root), Vec::new(), &change.path[..]);
     while let Some((step, later)) = rest.split_first() {
         let child = match step {
             Step::Index(index) => node.members()?.get(*index).map(|&member| ("", member)),
@@ -134,7 +139,11 @@ fn splice(text: &str, root: &Table, change: &Change) -> Option<(Range<usize>, St
         }
     }
     let Some(value) = &change.value else {
-        return if rest.is_empty() { Some((removal(text, holder, node)?, String::new())) } else { Some((0..0, String::new())) };
+        return if rest.is_empty() {
+            Some((removal(text, holder, node)?, String::new()))
+        } else {
+            Some((0..0, String::new()))
+        };
     };
     match (rest, node) {
         ([], Node::Value(old)) => Some((old.span()?, toml(value)?.to_string())),

@@ -177,7 +177,8 @@ impl Session {
         let (survey, score) = (self.monitor.survey(), &self.score);
         let playhead = survey.outlook.playhead(Clock::Score, heard);
         let pending = survey.outlook.pending(survey.output).map(|pending| {
-            let wait = pending.landing.map(|landing| landing.frame - if playhead.is_paused { survey.output } else { heard });
+            let wait =
+                pending.landing.map(|landing| landing.frame - if playhead.is_paused { survey.output } else { heard });
             json!({ "to": score.target_name(pending.target), "wait": wait.map(|wait| Frame(wait).seconds(rate)) })
         });
         let (master, strips) = survey.desk();

@@ -72,7 +72,8 @@ impl Takes {
         let (number, rate) = (self.kept.back().map_or(1, |last| last.number + 1), conductor.rate());
         let script = self.opening.as_ref().map(|opening| opening.cut(&whole, rate)).unwrap_or(whole);
         let take = Take { number, script, score: conductor.score().clone(), rate };
-        let summary = json!({ "number": number, "start": self.start().seconds(rate), "seconds": take.end().seconds(rate) });
+        let summary =
+            json!({ "number": number, "start": self.start().seconds(rate), "seconds": take.end().seconds(rate) });
         if self.kept.len() == MOST_TAKES {
             self.kept.pop_front();
         }
@@ -122,7 +123,8 @@ impl Take {
         let header = wav::header(self.rate, frames as u64);
         let length = header.len() as u64 + 8 * frames as u64;
         let write = move |out: &mut dyn Write| {
-            let mut offline = Offline::new(&self.score, &self.script, Settings::new(self.rate)).map_err(io::Error::other)?;
+            let mut offline =
+                Offline::new(&self.score, &self.script, Settings::new(self.rate)).map_err(io::Error::other)?;
             out.write_all(&header)?;
             for first in (0..frames).step_by(BLOCK_FRAMES) {
                 let block = &mut [0.0; 2 * BLOCK_FRAMES][..2 * BLOCK_FRAMES.min(frames - first)];
@@ -153,5 +155,7 @@ pub fn trace_of(score: &Score, bytes: &[u8], rate: u32) -> Result<Value> {
         offline.events().for_each(|event| trace.hear(&event, score, monitor.survey()));
     }
     let clock = monitor.survey().now.seconds(rate);
-    Ok(json!({ "trace": trace.since(0, 0), "clock": clock, "seconds": now.min(end).seconds(rate), "isCutShort": now < end }))
+    Ok(
+        json!({ "trace": trace.since(0, 0), "clock": clock, "seconds": now.min(end).seconds(rate), "isCutShort": now < end }),
+    )
 }

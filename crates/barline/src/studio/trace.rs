@@ -102,7 +102,8 @@ impl Trace {
         let (transport, rate) = (survey.transport(), self.items.rate);
         let time = transport.clock_at(survey.output);
         let (clock, output, speed) = (time.to_f64(), survey.output.0 as f64, transport.speed.speed_at(time).to_f64());
-        let holds = |knot: (f64, f64, f64)| (knot.1 + (clock - knot.0) / knot.2 - output).abs() < f64::from(rate) / 200.0;
+        let holds =
+            |knot: (f64, f64, f64)| (knot.1 + (clock - knot.0) / knot.2 - output).abs() < f64::from(rate) / 200.0;
         if !transport.is_paused() && !self.knot.is_some_and(holds) {
             self.knot = Some((clock, output, speed));
             let (at, heard) = (seconds(time, rate), seconds(survey.output, rate));
@@ -133,7 +134,8 @@ impl Trace {
         let rate = self.items.rate;
         let [at, until] = [frames.start, frames.end].map(|frame| seconds(survey.transport().clock_at(frame), rate));
         let heard = seconds(frames.start, rate);
-        self.items.add(json!({ "type": "note", "kind": kind, "words": words, "at": at, "until": until, "seconds": heard }));
+        self.items
+            .add(json!({ "type": "note", "kind": kind, "words": words, "at": at, "until": until, "seconds": heard }));
     }
 
     /// Works out what will play if nothing more is asked.

@@ -6,9 +6,9 @@ mod check;
 mod contract;
 mod disk;
 mod files;
+mod hosting;
 #[cfg(feature = "device")]
 mod output;
-mod hosting;
 mod score;
 mod script;
 mod stores;

@@ -43,7 +43,9 @@ fn reply_with(request: Request) {
 /// Replies with the request that the input says.
 #[unsafe(no_mangle)]
 extern "C" fn page_request() {
-    with(&OPENED, |Opened { score, settings }| parse_request(&wire::input_text(), score, settings.rate()).map(reply_with))
+    with(&OPENED, |Opened { score, settings }| {
+        parse_request(&wire::input_text(), score, settings.rate()).map(reply_with)
+    })
 }
 
 /// Replies with each request of a saved state, and gives the place of the one that enters its segment.

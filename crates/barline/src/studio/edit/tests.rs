@@ -19,7 +19,10 @@ fn a_value_changes_and_nothing_else_does() {
 #[test]
 fn a_key_is_added_in_every_way_of_writing_a_table() {
     for (before, after) in [
-        ("[segments.a.layers.x]\nfile = 'f' # c\n\n# d\n", "[segments.a.layers.x]\nfile = 'f' # c\ngain = \"off\"\n\n# d\n"),
+        (
+            "[segments.a.layers.x]\nfile = 'f' # c\n\n# d\n",
+            "[segments.a.layers.x]\nfile = 'f' # c\ngain = \"off\"\n\n# d\n",
+        ),
         ("[segments.a]\nlayers.x = { file = 'f' }", "[segments.a]\nlayers.x = { file = 'f', gain = \"off\" }"),
         ("[segments.a]\nlayers.x = 'f' # c", "[segments.a]\nlayers.x = { file = 'f', gain = \"off\" } # c"),
         ("[segments.a]\nlayers.x = ['f']", "[segments.a]\nlayers.x = { files = ['f'], gain = \"off\" }"),
@@ -32,7 +35,10 @@ fn a_key_is_added_in_every_way_of_writing_a_table() {
         assert_eq!(edited(before, layer_gain(), json!("off")), after);
     }
     assert_eq!(edited("[segments.a]\n", json!(["gain"]), json!("off")), "gain = \"off\"\n[segments.a]\n");
-    assert_eq!(edited("[buses.a] # c\n", json!(["buses", { "name": "a" }, "gain"]), json!("off")), "[buses.a] # c\ngain = \"off\"\n");
+    assert_eq!(
+        edited("[buses.a] # c\n", json!(["buses", { "name": "a" }, "gain"]), json!("off")),
+        "[buses.a] # c\ngain = \"off\"\n"
+    );
 }
 
 #[test]

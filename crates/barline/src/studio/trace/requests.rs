@@ -69,7 +69,9 @@ impl Course {
     fn land(&mut self, landing: &Landing, now: Frame, score: &Score, survey: &Survey, rate: u32) {
         let transport = survey.transport();
         // In a pause, frames to come are those that a resume now would give.
-        let clock = |frame: Frame| transport.speed.clock_at((transport.played_at(now.min(frame)) + (frame - now).max(0)).into());
+        let clock = |frame: Frame| {
+            transport.speed.clock_at((transport.played_at(now.min(frame)) + (frame - now).max(0)).into())
+        };
         let stamp = Frame::from_seconds(self.stamp_seconds, rate);
         let earliest = || seconds(transport.speed.clock_at((transport.played_at(stamp) + landing.lead).into()), rate);
         if let Some(skipped) = landing.skipped {
@@ -125,7 +127,9 @@ impl Requests {
         let rate = items.rate;
         let status = match event.kind {
             EventKind::Asked(request) => return self.note_asked(event, &request, score, survey, rate),
-            EventKind::Scheduled(_) | EventKind::Rescheduled(_) | EventKind::Deferred(_) | EventKind::Waiting(_) => "pending",
+            EventKind::Scheduled(_) | EventKind::Rescheduled(_) | EventKind::Deferred(_) | EventKind::Waiting(_) => {
+                "pending"
+            }
             EventKind::Entered | EventKind::Applied => "landed",
             EventKind::Merged(_) => "merged",
             EventKind::Replaced(_) => "replaced",
@@ -170,10 +174,15 @@ impl Requests {
     }
 
     fn take_course(&mut self, event: &Event, score: &Score, survey: &Survey, rate: u32) -> Option<Course> {
-        let (None, Subject::Music(target)) = (event.ticket, event.subject) else { return self.asked.remove(&event.ticket?) };
+        let (None, Subject::Music(target)) = (event.ticket, event.subject) else {
+            return self.asked.remove(&event.ticket?);
+        };
         // A group is asked for under its own name, and one of its segments enters.
-        let is_due = |course: &Course| course.landing.as_ref().is_some_and(|place| place.seconds == seconds(event.frame, rate));
-        let chosen = self.chosen.take_if(|(subject, course)| *subject == event.subject || event.kind == EventKind::Entered && is_due(course));
+        let is_due =
+            |course: &Course| course.landing.as_ref().is_some_and(|place| place.seconds == seconds(event.frame, rate));
+        let chosen = self.chosen.take_if(|(subject, course)| {
+            *subject == event.subject || event.kind == EventKind::Entered && is_due(course)
+        });
         let text = format!("the score selects {}", score.target_name(target));
         let new = || (event.kind != EventKind::Entered).then(|| Course::new(text, event.frame, survey, rate));
         chosen.map(|(_, course)| course).or_else(new)

@@ -103,7 +103,8 @@ fn gains_from(first: Frame, voice: &Sounding) -> Vec<(Frame, f32)> {
     let moving = voice.ramps.iter().filter(|ramp| ramp.from != ramp.to && ramp.end > first);
     let corners = moving.flat_map(|ramp| {
         let start = ramp.start.min(ramp.end - 1);
-        (0..=STEPS).map(move |step| start + (i128::from(ramp.end - start) * i128::from(step) / i128::from(STEPS)) as i64)
+        (0..=STEPS)
+            .map(move |step| start + (i128::from(ramp.end - start) * i128::from(step) / i128::from(STEPS)) as i64)
     });
     let mut frames: Vec<Frame> = corners.filter(|&frame| frame > first).chain([first]).collect();
     frames.sort_unstable();
