@@ -150,6 +150,8 @@ pub struct Landing {
     pub grid: Grid,
     /// Whether `max_wait` made that a finer grid than the rule's (FORM-5).
     pub hurried: bool,
+    /// Whether the music gets there by itself, as written, so that `lead` does not apply (ASK-4).
+    pub is_written: bool,
     /// The rule that matched, if one did (ASK-7).
     pub rule: Option<RuleId>,
     /// The bridge that starts on the boundary, if there is one.

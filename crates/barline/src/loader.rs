@@ -30,7 +30,7 @@ use catalog::{Catalog, Job, Outcome};
 pub use feeder::{Feeder, handover};
 pub use handle::LoaderHandle;
 use handle::{Command, Reporter};
-pub use link::{Delivery, Link, Wanted};
+pub use link::{Counts, Delivery, Link, Wanted};
 pub use offline::{OfflineHandle, OfflineStore, RecordedOutage};
 use outlook::{Outlook, Wishes};
 use plan::Plan;
@@ -74,7 +74,7 @@ impl Loader {
         budget: usize,
         link: Box<dyn Link>,
     ) -> (Loader, LoaderHandle) {
-        let (reporter, handle) = handle::pair(arrangement.clone(), link.demands());
+        let (reporter, handle) = handle::pair(arrangement.clone(), link.counts());
         let wishes = Wishes::default();
         let mut loader = Loader {
             outlook: Outlook::new(&arrangement, &wishes),
@@ -177,7 +177,9 @@ impl Loader {
         }
         // Guesses are read one at a time, so that they neither take the game's cores nor delay what is due.
         let has_room = self.memory_used().saturating_add(stock::FULL_CHUNK_BYTES) <= self.budget;
-        next.filter(|&at| self.plan.is_urgent(at) || self.running.1 == 0 && has_room)
+        // What was evicted is freed once the audio thread has run, and a read that has the time waits for that.
+        let can_go = |at| has_room || self.link.lingering() == 0 || self.plan.is_imminent(at);
+        next.filter(|&at| if self.plan.is_urgent(at) { can_go(at) } else { self.running.1 == 0 && has_room })
     }
 
     fn take_job(&mut self) -> Option<Job> {

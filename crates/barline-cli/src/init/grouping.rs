@@ -283,7 +283,7 @@ mod tests {
             ("bass drums guitar_1 guitar_2", "(bass drums guitar_1 guitar_2)"),
             ("Boss_Intro Boss_Loop Boss_Outro", "intro() loop() outro()"),
             ("guitar_song:45 piano_theme:60", "guitar_song() piano_theme()"),
-            ("a_drums:8 a_pad:11", "a(drums pad)"),
+            ("a_drums:8 a_pad:11 b_drums b_pad", "a(drums pad) b(drums pad)"),
             ("cave_1 cave_2", "cave_1() cave_2()"),
             ("forêt_cordes forêt_vents 戦_太鼓:4 戦_笛:4", "forêt(cordes vents) 戦(太鼓 笛)"),
             ("T_A1_Melody T_B1_Melody T_AB_Arp T_C1_Arp", "a1(arp melody) b1(arp melody) c1(arp)"),

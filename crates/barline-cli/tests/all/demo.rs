@@ -1,6 +1,5 @@
 //! `barline demo`. The piece takes a second to synthesise, so few tests ask for it.
 
-use crate::clicks;
 use crate::takes::{of_kind, read_events, read_wav, words};
 use crate::workshop::Workshop;
 
@@ -38,7 +37,15 @@ fn the_demo_says_where_each_request_lands_and_what_it_saves_is_the_same_clean_mu
     let peak = music.as_flattened().iter().fold(0.0f32, |peak, sample| peak.max(sample.abs()));
     assert!((0.4..0.8).contains(&peak), "{peak}");
     assert_eq!(of_kind(&events, "joined"), [(480_000, "drums"), (1_536_000, "horn")]);
-    assert_eq!(clicks::assert_none(&music, &events), 9);
+    // Its joins are under drums, which hide a click. There is none, since every stem starts and ends in silence.
+    let files = std::fs::read_dir(shop.path("saved")).unwrap().map(|file| file.unwrap().file_name());
+    let stems: Vec<_> =
+        files.filter_map(|name| name.into_string().ok()).filter(|name| name.ends_with(".wav")).collect();
+    assert!(stems.len() >= 10);
+    for name in stems {
+        let stem = read_wav(&shop, &format!("saved/{name}")).1;
+        assert!([stem[0], stem[stem.len() - 1]].as_flattened().iter().all(|sample| sample.abs() < 1e-4), "{name}");
+    }
 
     // The request at 5.3 s is first heard a beat before 6 s. The pickup's first sample is 0.
     let meadow = shop.render("saved/score.toml", "", "6s", 48_000);

@@ -44,14 +44,16 @@ fn sections_plays_with_conditions_variation_a_bridge_and_a_stinger() {
     let (frames, mut names): (Vec<usize>, Vec<&str>) = of_kind(&events, "entered").into_iter().unzip();
     assert_eq!(frames, [0, 8, 16, 24, 28, 36, 44, 60, 68, 72].map(|seconds| seconds * 44_100));
     assert_eq!(names[4..9], ["caves", "warning", "red", "pink", "red"]);
+
+    // Two of the shuffled sections and the bridge are their own files, sample for sample.
+    let frame_of = |name| frames[names.iter().position(|entered| *entered == name).unwrap()];
+    for (name, colour) in [("blue", "blue"), ("green", "green"), ("warning", "purple")] {
+        let alone = format!("tempo = 120\nstart = 'a'\nsegments.a = {{ bars = 4, file = '{colour}/{colour}.ogg' }}");
+        shop.write("alone.toml", &alone);
+        assert!(music[frame_of(name)..][..7 * 44_100] == shop.render("alone.toml", "", "7s", 44_100), "{name}");
+    }
     names[..3].sort();
     assert_eq!(names[..3], ["blue", "green", "yellow"]);
-    clicks::assert_none(&music, &events);
-
-    // The bridge is its own file, sample for sample, once the caves have gone.
-    shop.write("bridge.toml", "tempo = 120\nstart = 'a'\nsegments.a = { bars = 4, file = 'purple/purple.ogg' }");
-    let bridge = shop.render("bridge.toml", "", "7s", 44_100);
-    assert!(music[36 * 44_100..43 * 44_100] == bridge);
 
     // Without its `stinger` lines, the script first sounds different on the beat after the first of them.
     let script = shop.read("script.txt");

@@ -87,6 +87,7 @@ impl Boundary {
             lead: self.lead,
             grid: self.grid,
             hurried: false,
+            is_written: false,
             rule: None,
             via: None,
             skipped,

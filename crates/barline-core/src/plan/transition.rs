@@ -174,7 +174,8 @@ impl<'a> Planner<'a> {
 
     pub fn landing_of(self, plan: &Plan, stamp: Stamp) -> Landing {
         let via = plan.entering.route.leads_to.and(plan.entering.route.segment);
-        Landing { hurried: plan.hurried, rule: plan.rule_id, via, ..self.landing(&plan.boundary, stamp) }
+        let is_written = plan.way == Way::Arrive;
+        Landing { hurried: plan.hurried, is_written, rule: plan.rule_id, via, ..self.landing(&plan.boundary, stamp) }
     }
 }
 

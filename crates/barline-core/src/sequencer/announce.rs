@@ -43,6 +43,8 @@ pub(super) struct Committed {
     pub ticket: Ticket,
     subject: Subject,
     time: Exact,
+    /// When it is first heard.
+    audible: Exact,
     booking: Booking,
 }
 
@@ -78,7 +80,8 @@ impl Sequencer {
     pub(super) fn note_committed(&mut self, ticket: Option<Ticket>, subject: Subject, on: &Boundary, booking: Booking) {
         self.forget_what_has_landed();
         if let Some(ticket) = ticket {
-            let _has_room = self.committed.try_push(Committed { ticket, subject, time: on.time, booking });
+            let audible = on.time - Exact::frames(on.lead_in.audible);
+            let _has_room = self.committed.try_push(Committed { ticket, subject, time: on.time, audible, booking });
         }
     }
 
@@ -90,11 +93,13 @@ impl Sequencer {
     pub(super) fn report_committed(&mut self, io: &mut Io<'_>) {
         self.forget_what_has_landed();
         for place in 0..self.committed.len() {
-            let Committed { ticket, subject, time, booking: Booking(Some(told)) } = self.committed[place] else {
+            let Committed { ticket, subject, time, audible, booking: Booking(Some(told)) } = self.committed[place]
+            else {
                 continue;
             };
             let frame = self.planner().output_at(time);
-            let landing = Landing { frame, wait: told.wait + (frame - told.frame), ..told };
+            let lead_in = frame - self.planner().output_at(audible);
+            let landing = Landing { frame, lead_in, wait: told.wait + (frame - told.frame), ..told };
             if let Some(kind) = self.committed[place].booking.update(landing) {
                 self.tell(io, kind, subject, Some(ticket));
             }

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, VecDeque};
 use std::iter::repeat_with;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use barline_core::score::{Id, SoundId};
 use barline_core::supply::Chunk;
@@ -12,7 +11,7 @@ use triple_buffer::TripleBuffer;
 
 use super::stock::bytes_of;
 use super::store::{Edit, Roomy, Shelf};
-use super::{Delivery, Link, LiveStore, Wanted};
+use super::{Counts, Delivery, Link, LiveStore, Wanted};
 
 /// The most edits on their way to the store, and so the most that one update applies. More wait in the feeder.
 const MOST_EDITS: usize = 4096;
@@ -22,18 +21,28 @@ pub fn handover() -> (Feeder, LiveStore) {
     let (edits_in, edits_out) = RingBuffer::new(MOST_EDITS);
     let (outgrown_in, outgrown_out) = RingBuffer::new(u32::BITS as usize + 1);
     let (wanted_in, wanted_out) = TripleBuffer::default().split();
-    let demands = Arc::new(AtomicU64::new(0));
+    let counts = Arc::<Counts>::default();
     let feeder = Feeder {
         edits: edits_in,
         backlog: VecDeque::new(),
         outgrown: outgrown_out,
         wanted: wanted_out,
-        demands: demands.clone(),
+        counts: counts.clone(),
         shelves: 0,
         lent: HashMap::new(),
         evicted: Vec::new(),
     };
-    (feeder, LiveStore { shelves: Vec::new(), edits: edits_out, outgrown: outgrown_in, wanted: wanted_in, demands })
+    (
+        feeder,
+        LiveStore {
+            shelves: Vec::new(),
+            edits: edits_out,
+            outgrown: outgrown_in,
+            wanted: wanted_in,
+            counts,
+            is_retrying: false,
+        },
+    )
 }
 
 /// Turns deliveries into edits of a store in the same memory. It keeps a clone of each chunk until no other is left.
@@ -42,7 +51,7 @@ pub struct Feeder {
     backlog: VecDeque<Edit>,
     outgrown: rtrb::Consumer<Vec<Shelf>>,
     wanted: triple_buffer::Output<Roomy>,
-    demands: Arc<AtomicU64>,
+    counts: Arc<Counts>,
     /// How many shelves the store has once it has taken every edit.
     shelves: usize,
     lent: HashMap<(SoundId, u32), Arc<Chunk>>,
@@ -105,7 +114,7 @@ impl Link for Feeder {
         self.evicted.iter().map(|chunk| bytes_of(chunk)).sum()
     }
 
-    fn demands(&self) -> Option<Arc<AtomicU64>> {
-        Some(self.demands.clone())
+    fn counts(&self) -> Arc<Counts> {
+        self.counts.clone()
     }
 }

@@ -1,7 +1,7 @@
 //! The game's side of the loader. The two meet at a board, whose lock is never held over reading or planning.
 
 use std::mem;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{JoinHandle, Thread};
 
@@ -9,6 +9,7 @@ use barline_core::arrangement::Arrangement;
 use barline_core::score::{Id, SegmentId};
 use barline_core::supply::CHUNK_FRAMES;
 
+use super::Counts;
 use super::stock::{Progress, Stock, chunk_at};
 use crate::{Error, ErrorKind, Files, Result};
 
@@ -22,6 +23,12 @@ pub(super) enum Command {
     Retry(SegmentId),
     RetryAll,
     Replace(Arc<dyn Files>, Arc<Arrangement>),
+}
+
+impl Command {
+    fn is_retry(&self) -> bool {
+        matches!(self, Command::Retry(_) | Command::RetryAll)
+    }
 }
 
 struct Board {
@@ -60,7 +67,7 @@ impl Board {
 struct Shared {
     board: Mutex<Board>,
     published: Condvar,
-    demands: Option<Arc<AtomicU64>>,
+    counts: Arc<Counts>,
     thread: OnceLock<Thread>,
 }
 
@@ -75,6 +82,7 @@ impl Shared {
 
     fn send(&self, board: &mut Board, command: Command) {
         if !board.closed {
+            self.counts.retries.fetch_add(command.is_retry().into(), Ordering::Relaxed);
             board.commands.push(command);
             board.sent += 1;
             self.wake_loader();
@@ -82,7 +90,7 @@ impl Shared {
     }
 }
 
-pub(super) fn pair(arrangement: Arc<Arrangement>, demands: Option<Arc<AtomicU64>>) -> (Reporter, LoaderHandle) {
+pub(super) fn pair(arrangement: Arc<Arrangement>, counts: Arc<Counts>) -> (Reporter, LoaderHandle) {
     let board = Board {
         arrangement,
         commands: Vec::new(),
@@ -96,8 +104,8 @@ pub(super) fn pair(arrangement: Arc<Arrangement>, demands: Option<Arc<AtomicU64>
         closed: false,
         threads: Vec::new(),
     };
-    let shared = Arc::new(Shared { board: board.into(), published: Condvar::new(), demands, thread: OnceLock::new() });
-    (Reporter { shared: shared.clone(), taken: 0, errors: Vec::new() }, LoaderHandle(shared))
+    let shared = Arc::new(Shared { board: board.into(), published: Condvar::new(), counts, thread: OnceLock::new() });
+    (Reporter { shared: shared.clone(), taken: 0, retries: 0, errors: Vec::new() }, LoaderHandle(shared))
 }
 
 /// Steers a loader from any thread but the audio thread. Only [`LoaderHandle::wait_until_ready`] waits for a file.
@@ -178,7 +186,7 @@ impl LoaderHandle {
 
     /// Whether the loader has seen every command and the renderer's last demand, and has nothing left to read.
     pub fn is_idle(&self) -> bool {
-        let demands = self.0.demands.as_ref().map_or(0, |demands| demands.load(Ordering::Relaxed));
+        let demands = self.0.counts.demands.load(Ordering::Relaxed);
         let board = self.0.board();
         let idle = board.obeyed == board.sent && board.idle_at.is_some_and(|serial| serial >= demands);
         if !idle {
@@ -227,6 +235,8 @@ impl LoaderHandle {
 pub(super) struct Reporter {
     shared: Arc<Shared>,
     taken: u64,
+    /// The retries among the commands taken since the last report.
+    retries: u64,
     errors: Vec<Error>,
 }
 
@@ -243,6 +253,7 @@ impl Reporter {
     pub(super) fn take_commands(&mut self) -> Vec<Command> {
         let mut board = self.shared.board();
         self.taken = board.sent;
+        self.retries += board.commands.iter().filter(|command| command.is_retry()).count() as u64;
         mem::take(&mut board.commands)
     }
 
@@ -251,6 +262,7 @@ impl Reporter {
     }
 
     pub(super) fn publish(&mut self, memory_used: usize, idle_at: Option<u64>, stock: &mut Stock) {
+        self.shared.counts.retries.fetch_sub(mem::take(&mut self.retries), Ordering::Release);
         let mut board = self.shared.board();
         (board.obeyed, board.memory_used, board.idle_at) = (self.taken, memory_used, idle_at);
         stock.copy_progress(&mut board.progress);

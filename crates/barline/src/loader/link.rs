@@ -78,8 +78,17 @@ pub trait Link: Send {
         0
     }
 
-    /// The serial of the store's latest demand, if it can be seen from here before the demand is received.
-    fn demands(&self) -> Option<Arc<AtomicU64>> {
-        None
+    /// What the store shares with the game, if they are in one memory.
+    fn counts(&self) -> Arc<Counts> {
+        Arc::default()
     }
+}
+
+/// What the game and the audio thread each know before the loader does.
+#[derive(Default)]
+pub struct Counts {
+    /// The serial of the store's latest demand.
+    pub(super) demands: AtomicU64,
+    /// The retries that the loader has yet to pass on. Until it has, an old failure must not fail a new request.
+    pub(super) retries: AtomicU64,
 }

@@ -96,6 +96,10 @@ impl Plan {
         matches!(self.reads[at].0, Purpose::Due(_))
     }
 
+    pub(super) fn is_imminent(&self, at: usize) -> bool {
+        self.reads[at].0 <= Purpose::Due(CHUNK_FRAMES)
+    }
+
     pub(super) fn take(&mut self, at: usize) -> (SoundId, u32) {
         let (_, sound, index) = self.reads[at];
         self.reads.remove(at);

@@ -2,13 +2,13 @@
 
 use std::mem;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use barline_core::score::{Id, SoundId};
 use barline_core::supply::{Chunk, Demand, Fetch, Store, Update};
 use barline_core::time::Frame;
 
-use super::Wanted;
+use super::{Counts, Wanted};
 
 /// The most needs in one demand. The rest are left out.
 const MOST_NEEDS: usize = 4096;
@@ -48,7 +48,8 @@ pub struct LiveStore {
     pub(super) edits: rtrb::Consumer<Edit>,
     pub(super) outgrown: rtrb::Producer<Vec<Shelf>>,
     pub(super) wanted: triple_buffer::Input<Roomy>,
-    pub(super) demands: Arc<AtomicU64>,
+    pub(super) counts: Arc<Counts>,
+    pub(super) is_retrying: bool,
 }
 
 impl LiveStore {
@@ -84,7 +85,8 @@ impl LiveStore {
 
 impl Store for LiveStore {
     fn update(&mut self, _now: Frame) -> Update {
-        let changed = !self.edits.is_empty();
+        let is_retrying = self.counts.retries.load(Ordering::Acquire) > 0;
+        let changed = mem::replace(&mut self.is_retrying, is_retrying) != is_retrying || !self.edits.is_empty();
         if changed {
             self.take_edits();
         }
@@ -96,18 +98,18 @@ impl Store for LiveStore {
         match shelf.slots.as_ref().map(|slots| slots.get(chunk as usize)) {
             Some(Some(Some(chunk))) => Fetch::Ready(chunk),
             Some(None) => Fetch::Beyond,
-            _ if shelf.failed => Fetch::Failed,
+            _ if shelf.failed && !self.is_retrying => Fetch::Failed,
             _ => Fetch::Late,
         }
     }
 
     fn demand(&mut self, demand: Demand<'_>) {
         let Roomy(wanted) = self.wanted.input_buffer_mut();
-        wanted.serial = self.demands.load(Ordering::Relaxed) + 1;
+        wanted.serial = self.counts.demands.load(Ordering::Relaxed) + 1;
         wanted.playing = demand.playing;
         wanted.needs.clear();
         wanted.needs.extend_from_slice(&demand.needs[..demand.needs.len().min(MOST_NEEDS)]);
-        self.demands.store(wanted.serial, Ordering::Relaxed);
+        self.counts.demands.store(wanted.serial, Ordering::Relaxed);
         self.wanted.publish();
     }
 }

@@ -20,6 +20,8 @@ use crate::{Error, Result};
 
 /// The blocks in a device's buffer.
 const PERIODS: u32 = 2;
+/// miniaudio primes a PulseAudio stream with one write of at most 64 KB. A longer buffer never fills, so never starts.
+const LONGEST_PULSE_BUFFER: u32 = 8192;
 
 /// The machine's sound system.
 pub(super) struct System {
@@ -217,7 +219,8 @@ impl<'a> OpenDevice<'a> {
         // The system knows where its speakers are, so it is given stereo, and maps that to one channel or to many.
         config.playback.channels = 2;
         config.playback.channelMixMode = ma::ma_channel_mix_mode_ma_channel_mix_mode_simple;
-        config.periodSizeInFrames = if is_pulse { options.block * PERIODS } else { options.block };
+        config.periodSizeInFrames =
+            if is_pulse { LONGEST_PULSE_BUFFER.min(options.block * PERIODS) } else { options.block };
         config.periods = PERIODS;
         // The device gets the bits of an offline render, through no buffer but its own.
         (config.noClip, config.noDisableDenormals, config.noFixedSizedCallback) = (1, 1, 1);

@@ -9,6 +9,9 @@ use crate::Score;
 use crate::script::format_grid;
 
 pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
+    if landing.is_written {
+        return "the music gets there by itself, before any boundary that the request could take".into();
+    }
     let grid = |grid: Grid| format!("at \"{}\"", format_grid(grid, score));
     let rule = landing.rule.and_then(|id| Some((id.index() + 1, score.model().rules.get(id)?)));
     let mut clauses = vec![match rule {

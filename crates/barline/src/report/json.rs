@@ -84,6 +84,7 @@ fn add_landing(members: &mut Members, score: &Score, landing: &Landing, rate: u3
     members.add("wait", landing.wait);
     members.add_some("lead_in", (landing.lead_in != 0).then_some(landing.lead_in));
     members.add("grid", format_grid(landing.grid, score));
+    members.add_some("written", landing.is_written.then_some(true));
     members.add_some("rule", landing.rule.map(|rule| rule.index() + 1));
     members.add_some("via", landing.via.map(|bridge| score.name(bridge)));
     members.add("why", explain(score, landing, rate));

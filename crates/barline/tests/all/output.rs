@@ -112,11 +112,11 @@ fn pulse_the_music_follows_a_new_default() {
         first.make_default();
         let (mut conductor, renderer) = music();
         let output = Output::open_with(renderer, &options()).unwrap();
-        first.wait_for(12_000);
+        // The server moves the recorder too, so the first sink is judged now.
+        assert_exact(&first.wait_for(12_000), 0);
         second.make_default();
         let moved = frame_of(&mut conductor, EventKind::DeviceOpened(44_100));
         assert_eq!(output.status().unwrap().device, "The_second");
-        assert_exact(&first.heard(), 0);
         // The server plays what was buffered on the new sink first, so this is counted back from the end.
         let heard = second.wait_for(44_100);
         let since = (position(heard.last().unwrap()) - moved as f32) * 44_100.0 / 48_000.0;

@@ -221,7 +221,10 @@ fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_a
                 EventKind::Scheduled(landing)
                 | EventKind::Rescheduled(landing)
                 | EventKind::Deferred(Some(landing)) => {
-                    assert!(landing.wait - landing.lead_in >= landing.lead - 1, "seed {seed}: {event:?}");
+                    assert!(
+                        landing.is_written || landing.wait - landing.lead_in >= landing.lead - 1,
+                        "seed {seed}: {event:?}"
+                    );
                     told.insert(ticket, landing);
                 }
                 EventKind::Waiting(_) | EventKind::Deferred(None) => drop(told.remove(&ticket)),
