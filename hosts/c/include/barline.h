@@ -528,7 +528,7 @@ BarlineStatus barline_render(BarlineRenderer *renderer, float *samples, size_t f
 BarlineStatus barline_render_planar(BarlineRenderer *renderer, float *left, float *right, size_t frames);
 
 // Overwrites a block of interleaved stereo for each bus, in the order of barline_score_names. The blocks do not
-// overlap. If there are fewer than buses, the last takes the rest; pass the same `count`, from 1 to 16, every time.
+// overlap. If there are fewer than buses, the last takes the rest; pass the same `count`, from 1 to 256, every time.
 // Separate buses skip the limiter and ignore barline_renderer_set_output_rate.
 // Thread: audio.
 BarlineStatus barline_render_buses(BarlineRenderer *renderer, float *const *blocks, size_t count, size_t frames);

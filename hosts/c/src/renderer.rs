@@ -83,7 +83,7 @@ pub unsafe extern "C" fn barline_render_planar(
 }
 
 /// Overwrites a block of interleaved stereo for each bus, in the order of barline_score_names. The blocks do not
-/// overlap. If there are fewer than buses, the last takes the rest; pass the same `count`, from 1 to 16, every time.
+/// overlap. If there are fewer than buses, the last takes the rest; pass the same `count`, from 1 to 256, every time.
 /// Separate buses skip the limiter and ignore barline_renderer_set_output_rate.
 /// Thread: audio.
 #[unsafe(no_mangle)]
@@ -94,9 +94,9 @@ pub unsafe extern "C" fn barline_render_buses(
     frames: usize,
 ) -> Status {
     call(|| {
-        let mut all: [&mut [f32]; MOST_BUSES] = Default::default();
+        let mut all: [&mut [f32]; MOST_BUSES] = std::array::from_fn(|_| Default::default());
         let used =
-            all.get_mut(..count).filter(|_| count > 0).ok_or(Failure::Argument("count", "is not from 1 to 16"))?;
+            all.get_mut(..count).filter(|_| count > 0).ok_or(Failure::Argument("count", "is not from 1 to 256"))?;
         // SAFETY: the caller passes that many blocks.
         for (block, &samples) in used.iter_mut().zip(unsafe { array(blocks, count, 1, "blocks") }?) {
             // SAFETY: each has room for that many frames, apart.

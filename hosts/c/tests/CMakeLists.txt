@@ -17,3 +17,9 @@ target_link_libraries(test_c barline::barline)
 
 add_executable(test_cpp threads.cpp support.c)
 target_link_libraries(test_cpp barline::static Threads::Threads)
+
+# They run in a folder that `host_fixture` writes, called `music`, beside the build's.
+enable_testing()
+foreach(test test_c test_cpp)
+  add_test(NAME ${test} COMMAND ${test} WORKING_DIRECTORY "${CMAKE_BINARY_DIR}/../music")
+endforeach()

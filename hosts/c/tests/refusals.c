@@ -112,7 +112,7 @@ static void bad_requests_leave_the_music_as_it_was(void) {
     NEEDS(barline_render(music.renderer, NULL, 1, 2), "samples");
     FAILS(barline_render(music.renderer, samples, SIZE_MAX, 2), ARGUMENT, "cannot be that long");
     FAILS(barline_render(music.renderer, samples, 1, 0), ARGUMENT, "channels");
-    FAILS(barline_render_buses(music.renderer, NULL, 17, 1), ARGUMENT, "count");
+    FAILS(barline_render_buses(music.renderer, NULL, 257, 1), ARGUMENT, "from 1 to 256");
     FAILS(barline_renderer_set_output_rate(music.renderer, 1), INVALID, "8000 to 384000");
     OK(barline_render(music.renderer, NULL, 0, 2));
     OK(barline_playhead(conductor, NULL, INT64_MAX, &playhead, sizeof playhead));
