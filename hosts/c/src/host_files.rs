@@ -69,7 +69,8 @@ impl barline::Files for HostFiles {
         let (callbacks, path, mut length) = (&self.0.0, CString::new(path)?, 0);
         // SAFETY: both pointers outlive the call.
         let file = callbacks.open.map(|open| unsafe { open(callbacks.user, path.as_ptr(), &raw mut length) });
-        let file = file.filter(|file| !file.is_null()).ok_or(io::ErrorKind::NotFound)?;
+        let file = file.filter(|file| !file.is_null());
+        let file = file.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the host cannot open it"))?;
         Ok(Box::new(HostFile { host: self.0.clone(), file, length, position: 0 }))
     }
 

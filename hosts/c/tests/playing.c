@@ -147,7 +147,9 @@ static void a_ticket_says_where_it_lands_and_the_clocks_agree(void) {
     OK(barline_renderer_frame(music.renderer, &frame));
     CHECK(frame == 36000);
     OK(barline_playhead(music.conductor, NULL, 36000, &playhead, sizeof playhead));
-    CHECK(same(playhead.segment, "explore") && playhead.bar == 1 && playhead.beat == 2 && playhead.fraction == 0.5f);
+    CHECK(same(playhead.segment, "explore") && playhead.bar == 1 && playhead.beat == 2);
+    // It is the last position that rounds to this frame, and a beat has 24,000 frames.
+    CHECK(playhead.fraction >= 0.5f && playhead.fraction < 0.5f + 1 / 24000.0f);
     CHECK(playhead.tempo == 120 && playhead.beats == 4 && playhead.length == 4 && !playhead.is_paused);
     OK(barline_frame_of(music.conductor, NULL, "1:3", &frame));
     OK(barline_value(music.conductor, "intensity", &value));
