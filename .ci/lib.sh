@@ -49,3 +49,33 @@ host_fixture() {
   frames=$(sed -n 's/f end$//p' "$1/script.txt")
   tail -c "$((frames * 8))" "$1/expected.wav" >"$1/expected.f32"
 }
+
+# readme_example FILE LANGUAGE [NUMBER]: prints the first block of code in that language, or a later one.
+readme_example() {
+  awk -v fence="\`\`\`$2" -v wanted="${3:-1}" '/^```/ { on = $0 == fence && ++seen == wanted; next } on' "$1"
+}
+
+# readme_audio FOLDER: prints the samples that the examples for C and .NET must make in a folder of `host_fixture`.
+readme_audio() {
+  printf '0f go combat\n192000f end\n' >"$1/readme.txt"
+  target/debug/barline render "$1/score.toml" --script "$1/readme.txt" --rate 48000 -o "$1/readme.wav" >&2
+  tail -c "$((192000 * 8))" "$1/readme.wav"
+}
+
+# with_null_sink COMMAND...: runs a command beside a private PulseAudio server, whose one device makes no sound.
+with_null_sink() (
+  apt_install pulseaudio pulseaudio-utils
+  local folder server
+  folder=$(mktemp -d)
+  export PULSE_SERVER=unix:$folder/native PULSE_COOKIE=$folder/cookie
+  HOME=$folder XDG_RUNTIME_DIR=$folder DBUS_SESSION_BUS_ADDRESS=disabled: \
+    pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no --disable-shm=yes \
+    -L "module-null-sink rate=48000 norewinds=1" -L "module-native-protocol-unix socket=$folder/native auth-anonymous=1" \
+    2>"$folder/log" &
+  server=$!
+  # shellcheck disable=SC2064 # The variables are gone by the time that the trap runs.
+  trap "kill $server; wait; rm -rf '$folder'" EXIT
+  for _ in {1..300}; do pactl info &>/dev/null && break; sleep 0.1; done
+  pactl info >/dev/null || { cat "$folder/log" >&2; exit 1; }
+  "$@"
+)

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# The NuGet package, installed in an empty folder and used from there; then the Unity package, on Mono with stand-ins.
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
+
+apt_install unzip
+# Unlike later ones, this SDK comes with .NET Standard 2.1's reference assemblies, so nothing needs a package feed.
+DOTNET_ROOT=$(conda_env dotnet-8 dotnet-sdk=8)/lib/dotnet
+mono=$(conda_env mono mono=6.12)/bin/mono
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export DOTNET_ROOT PATH=$DOTNET_ROOT:$PATH DOTNET_CLI_HOME=$work NUGET_PACKAGES=$work/installed
+export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
+export DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+
+# Each build also runs the analysers, with warnings as errors.
+dotnet format whitespace hosts --folder --include hosts/dotnet/ hosts/unity/ --verify-no-changes
+build() { dotnet build --verbosity quiet --disable-build-servers -consoleLoggerParameters:NoSummary "$@"; }
+
+hosts=$PWD/hosts
+music=$work/music
+host_fixture "$music"
+readme_audio "$music" >"$music/readme.f32"
+cp hosts/c/include/barline.h "$music"
+nupkg=$(hosts/dotnet/package.sh "$work/dist" "$(hosts/c/package.sh "$work/dist" dev)")
+tarball=$(hosts/unity/package.sh "$work/dist" "$nupkg")
+cd "$work" || exit
+cp "$hosts/dotnet/nuget.config" .
+
+echo "NuGet: the README's example, and the tests."
+dotnet new console --output game --no-restore --no-update-check >/dev/null
+dotnet add game package Barline --source "$work/dist" >/dev/null
+readme_example "$hosts/dotnet/README.md" csharp >game/Program.cs
+build game --no-restore --output game/out
+cp -R "$hosts/dotnet/tests" tests
+build tests --source "$work/dist" --output tests/out
+(
+  cd "$music" || exit
+  dotnet ../game/out/game.dll | cmp - readme.f32
+  with_null_sink dotnet ../tests/out/Tests.dll
+)
+
+echo "Unity: the component as a player's build has it, and then as the editor does, with the README's example."
+cp -R "$hosts/unity/tests" unity
+cp tests/Support.cs unity
+tar -xzf "$tarball" -C unity
+readme_example "$hosts/unity/README.md" csharp >unity/unity/Battle.cs
+build unity/unity --configuration Release
+build unity --output unity/out
+(
+  cd "$music" || exit
+  mkdir -p StreamingAssets/Music
+  cp ./*.wav score.toml StreamingAssets/Music
+  LD_LIBRARY_PATH=$(echo "$work"/unity/package/Plugins/linux-*/) "$mono" ../unity/out/Tests.dll
+)

@@ -1,0 +1,94 @@
+using System;
+using static Barline.Interop;
+
+namespace Barline;
+
+/// <summary>
+/// Asks for music, and hears what becomes of it. Any thread but the audio thread may use it, and several at once.
+/// A call that fails throws a <see cref="BarlineException"/>, and the music goes on.
+/// </summary>
+public sealed partial class Conductor : IDisposable
+{
+    private readonly ConductorHandle handle;
+    private readonly MusicRenderer? renderer;
+    private readonly OutputHandle? output;
+    private readonly Names names = new();
+
+    private Conductor(ConductorHandle handle, RendererHandle? audio, OutputHandle? output)
+    {
+        (this.handle, this.output) = (handle, output);
+        renderer = audio == null ? null : new(audio, Time.Rate);
+    }
+
+    /// <summary>The version of the native library, such as "0.1.0".</summary>
+    public static string Version => Read(Native.barline_version());
+
+    /// <summary>What the game's audio callback calls. It is disposed with the conductor.</summary>
+    /// <exception cref="InvalidOperationException">The music was started on a device.</exception>
+    public MusicRenderer Renderer =>
+        renderer ?? throw new InvalidOperationException("This music plays on a device. Use Conductor.Start.");
+
+    /// <summary>
+    /// Starts a score for the game's audio callback, and waits until the music that plays first is ready. No time
+    /// passes until <see cref="Renderer"/> is called.
+    /// </summary>
+    public static Conductor Start(Score score, MusicSettings? settings = null)
+    {
+        Check(Native.barline_start(
+            Score.HandleOf(score), new(settings), SizeOf<RawSettings>(), out var conductor, out var renderer));
+        return new(conductor, renderer, null);
+    }
+
+    /// <summary>Starts a score on a sound device. No managed code runs on its audio thread.</summary>
+    /// <param name="score">The score.</param>
+    /// <param name="settings">Null for the defaults.</param>
+    /// <param name="device">One of <see cref="Devices"/> or a part of one, or null for the system's default.</param>
+    /// <param name="block">The frames in a block, or 0 for 1,024.</param>
+    public static Conductor StartOnDevice(
+        Score score, MusicSettings? settings = null, string? device = null, int block = 0)
+    {
+        using Utf8 name = new(device);
+        Check(Native.barline_start_on_device(
+            Score.HandleOf(score), new(settings), SizeOf<RawSettings>(), name, (uint)block,
+            out var conductor, out var output));
+        return new(conductor, null, output);
+    }
+
+    /// <summary>The names of the sound devices.</summary>
+    public static string[] Devices() => TakeLines(Native.barline_devices(out var lines), lines);
+
+    /// <summary>The state that is being heard, as text for a saved game.</summary>
+    public string Save() => Take(Native.barline_save(handle, out var text), text);
+
+    /// <summary>Goes to a saved state, <c>lead</c> from now. The ticket is that of the segment's entry.</summary>
+    public Ticket Restore(string state)
+    {
+        using Utf8 text = new(state);
+        return Given(Native.barline_restore(handle, text, out ulong ticket), ticket);
+    }
+
+    /// <summary>Replaces the score with another version, which takes over on a bar. It waits for files.</summary>
+    public void Reload(Score score) => Check(Native.barline_reload(handle, Score.HandleOf(score)));
+
+    /// <summary>
+    /// Every request so far as a script, from which <c>barline render</c> makes the same audio. It is null without
+    /// <see cref="MusicSettings.Record"/>.
+    /// </summary>
+    public string? Recording() => Take(Native.barline_recording(handle, out var text), text) is { Length: > 0 } script
+        ? script
+        : null;
+
+    /// <summary>
+    /// Ends the sound and frees everything. It waits for a block that is being rendered, and for the loader's threads
+    /// to end. The audio callback may go on calling the renderer, and gets silence.
+    /// </summary>
+    public void Dispose()
+    {
+        renderer?.Close();
+        output?.Dispose();
+        lock (names)
+        {
+            handle.Dispose();
+        }
+    }
+}

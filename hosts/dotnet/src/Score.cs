@@ -1,0 +1,58 @@
+using System;
+using static Barline.Interop;
+
+namespace Barline;
+
+/// <summary>What a composer wrote. It never changes, and any thread but the audio thread may use it.</summary>
+public sealed class Score : IDisposable
+{
+    private Score(int status, ScoreHandle handle)
+    {
+        Check(status);
+        Handle = handle;
+    }
+
+    internal ScoreHandle Handle { get; }
+
+    /// <summary>Opens a score on disk. This checks that its files exist, and decodes nothing.</summary>
+    public static Score Open(string path)
+    {
+        using Utf8 name = new(path);
+        return new(Native.barline_score_open(name, out var score), score);
+    }
+
+    /// <summary>Opens a score that is one of <paramref name="files"/>, which can be disposed at once.</summary>
+    public static Score Open(string path, ScoreFiles files)
+    {
+        using Utf8 name = new(path);
+        return new(Native.barline_score_open_in(HandleOf(files), name, out var score), score);
+    }
+
+    /// <summary>Reads a score from its text. The paths in it are names in <paramref name="files"/>.</summary>
+    public static Score Parse(string text, ScoreFiles files)
+    {
+        using Utf8 toml = new(text);
+        return new(Native.barline_score_parse(HandleOf(files), toml, out var score), score);
+    }
+
+    /// <summary>
+    /// The names in a table: "segments", "groups", "parameters", "stingers", "clips", "clocks", "buses" or "cues".
+    /// </summary>
+    public string[] Names(string table)
+    {
+        using Utf8 name = new(table);
+        return TakeLines(Native.barline_score_names(Handle, name, out var names), names);
+    }
+
+    /// <summary>What is doubtful, but does not stop the score from playing.</summary>
+    public string[] Warnings() => TakeLines(Native.barline_score_warnings(Handle, out var lines), lines);
+
+    /// <summary>Frees the score. Music that was started from it plays on.</summary>
+    public void Dispose() => Handle.Dispose();
+
+    internal static ScoreHandle HandleOf(Score score) =>
+        (score ?? throw new ArgumentNullException(nameof(score))).Handle;
+
+    private static FilesHandle HandleOf(ScoreFiles files) =>
+        (files ?? throw new ArgumentNullException(nameof(files))).Handle;
+}
