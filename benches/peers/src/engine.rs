@@ -4,7 +4,7 @@ pub mod bare;
 pub mod barline;
 mod firewheel;
 mod kira;
-mod miniaudio;
+pub mod miniaudio;
 
 use std::path::PathBuf;
 

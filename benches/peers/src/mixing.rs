@@ -5,7 +5,7 @@ use cpu_time::ThreadTime;
 
 use crate::engine::{ENGINES, Player, bare};
 use crate::workload::{Case, Workload};
-use crate::{check, table};
+use crate::{check, loading, table};
 
 const CASES: [Case; 5] = [Case::Steady, Case::Steady16, Case::Fading, Case::FadingApart, Case::Resampled];
 const STEM_COUNTS: [usize; 3] = [8, 32, 128];
@@ -13,8 +13,8 @@ const USUAL_BLOCK: usize = 512;
 const SHORT_BLOCKS: [usize; 2] = [128, 64];
 
 /// Engines take turns, so that a noisy moment falls on all of them. The rounds cross the end of the loop.
-const ROUNDS: usize = 21;
-const ROUND_FRAMES: usize = 48 * 512;
+const ROUNDS: usize = 11;
+const ROUND_FRAMES: usize = 96 * 512;
 
 /// Nanoseconds for each stereo frame of each stem: the median round of each engine, then of the bare loop.
 fn measure(workload: &Workload, block: usize) -> Result<Vec<f64>> {
@@ -63,7 +63,11 @@ fn print(title: &str, blocks: &[usize]) -> Result<()> {
             }
         }
     }
-    println!("\nBarline resamples on its loader's thread, and the peers while they play: `loading` gives that cost.");
+    let (resampled, plain) = (loading::cost(Case::Resampled)?, loading::cost(Case::Steady)?);
+    println!(
+        "\nIn `resampled` the peers resample each pass as they play. Barline does so once, on its loader's threads:"
+    );
+    println!("loading then takes {resampled:.1} ns per stem-frame, where it takes {plain:.1} at the output's rate.");
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::engine::{ENGINES, Engine};
+use crate::engine::{ENGINES, Engine, miniaudio};
 use crate::table;
 use crate::workload::clicks;
 
@@ -18,6 +18,7 @@ pub fn report() -> Result<()> {
         }
         table::row(&cells);
     }
+    println!("\nThe miniaudio here is {}.", miniaudio::version());
     Ok(())
 }
 

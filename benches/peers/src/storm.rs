@@ -19,6 +19,7 @@ const RULE_COUNTS: [usize; 2] = [10, 10_000];
 const LAYERS: usize = 4;
 /// Segments share these, so that all audio is in memory and every run sounds the same.
 const FILES: usize = 32;
+const FILE_FRAMES: usize = 3 * RATE as usize;
 const TEMPOS: [f64; 4] = [120.0, 133.7, 96.0, 174.0];
 
 const BLOCK: usize = 128;
@@ -31,7 +32,7 @@ const BATCH: usize = 64;
 fn score(rules: usize) -> Result<Score> {
     let (mut files, mut rng) = (MemoryFiles::new(), Rng::with_seed(1));
     for file in 0..FILES {
-        let noise: Vec<f32> = (0..2 * 3 * RATE).map(|_| (rng.f32() - 0.5) * 0.05).collect();
+        let noise: Vec<f32> = (0..2 * FILE_FRAMES).map(|_| (rng.f32() - 0.5) * 0.05).collect();
         files.insert(&format!("{file}.wav"), Audio::new(noise, 2, RATE));
     }
     let mut text = String::from("tempo = 120\nlead = '10ms'\nstart = 's0'\nparameters.intensity = 0\n");
@@ -73,8 +74,10 @@ impl Game {
     fn start(score: &Score) -> Result<(Game, Renderer)> {
         let (conductor, mut renderer) = barline::start(score, Settings::new(RATE))?;
         let segments: Vec<SegmentId> = score.names().map(|(segment, _)| segment).collect();
-        for &segment in &segments[..FILES / LAYERS] {
-            conductor.wait_until_loaded(segment)?;
+        // The storm runs far faster than real time, so it waits for every file, and for the stinger's copy of one.
+        while conductor.memory_used() < (FILES + 1) * FILE_FRAMES * size_of::<[f32; 2]>() {
+            ensure!(conductor.load_errors().is_empty(), "the storm's audio did not load");
+            std::thread::sleep(std::time::Duration::from_millis(10));
         }
         renderer.render(&mut [0.0; 2 * BLOCK]);
         let (intensity, hit, rng) = (score.parameter("intensity")?, score.stinger("hit")?, Rng::with_seed(2));

@@ -3,8 +3,9 @@
 use std::f64::consts::TAU;
 use std::num::{NonZeroU8, NonZeroU32};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use barline::Audio;
@@ -15,26 +16,24 @@ use crate::engine::{ENGINES, Engine, Player};
 use crate::table;
 use crate::workload::RATE;
 
+/// The argument with which this program runs itself for one engine.
+pub const CHILD: &str = "--stream";
+
 const SOURCE_RATE: u32 = 44_100;
 const STEMS: usize = 8;
 const BLOCK: usize = 512;
-const SECONDS: u32 = 5;
-const ROUNDS: usize = 2;
+const SECONDS: u32 = 20;
 const TONES: [f64; 2] = [1_000.0, 10_000.0];
 
 pub fn report() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let stems = vorbis_stems(folder.path(), SECONDS)?;
-    let mut costs = vec![Vec::new(); ENGINES.len()];
-    for _ in 0..ROUNDS {
-        for (engine, costs) in ENGINES.iter().zip(&mut costs) {
-            costs.extend(cost(*engine, &stems)?);
-        }
-    }
+    let costs = costs(folder.path())?;
     let columns = ["Engine", "Share of one core", "Error at 1 kHz", "Error at 10 kHz", "First sound"];
     table::start("Streaming 8 Vorbis stems from 44.1 to 48 kHz", &columns);
-    for (engine, costs) in ENGINES.iter().zip(costs).filter(|(_, costs)| !costs.is_empty()) {
-        let mut cells = vec![engine.name().to_owned(), format!("{:.2}%", 100.0 * table::quantile(&costs, 0.0))];
+    for (engine, cost) in ENGINES.iter().zip(costs) {
+        let Some(cost) = cost else { continue };
+        let mut cells = vec![engine.name().to_owned(), format!("{:.2}%", 100.0 * cost)];
         for tone in TONES {
             cells.push(format!("{:.0} dB", resampling_error(*engine, folder.path(), tone)?));
         }
@@ -62,9 +61,13 @@ pub fn vorbis_stems(folder: &Path, seconds: u32) -> Result<Vec<PathBuf>> {
         encoder.encode_audio_block([left, right])?;
     }
     let bytes = encoder.finish()?;
-    let paths: Vec<PathBuf> = (0..STEMS).map(|index| folder.join(format!("stem{index}.ogg"))).collect();
+    let paths = stems_in(folder);
     paths.iter().try_for_each(|path| fs::write(path, &bytes))?;
     Ok(paths)
+}
+
+fn stems_in(folder: &Path) -> Vec<PathBuf> {
+    (0..STEMS).map(|index| folder.join(format!("stem{index}.ogg"))).collect()
 }
 
 /// Waits for the threads of an engine that was dropped, so that their last work is not counted for the next.
@@ -73,26 +76,37 @@ pub fn let_threads_end() {
 }
 
 /// Renders at the pace of a device, since a decoding thread costs by how often it wakes, too.
-fn play_in_real_time(player: &mut Player, out: &mut [f32]) {
-    let began = Instant::now();
-    for (index, block) in out.chunks_mut(2 * BLOCK).enumerate() {
-        let due = Duration::from_secs_f64(((index + 1) * BLOCK) as f64 / f64::from(RATE));
-        thread::sleep(due.saturating_sub(began.elapsed()));
-        player(block);
+fn play_in_real_time(mut player: Player, frames: u32, mut hear: impl FnMut(&[f32])) {
+    let (began, mut block) = (Instant::now(), [0.0; 2 * BLOCK]);
+    for end in (BLOCK as u32..=frames).step_by(BLOCK) {
+        thread::sleep((Duration::from_secs(end.into()) / RATE).saturating_sub(began.elapsed()));
+        player(&mut block);
+        hear(&block);
     }
 }
 
-/// The share of one core, from opening the files to their end, so that each engine decodes them exactly once.
-fn cost(engine: &dyn Engine, stems: &[PathBuf]) -> Result<Option<f64>> {
-    let mut audio = vec![f32::NAN; (2 * SECONDS * RATE) as usize];
-    let_threads_end();
-    let began = ProcessTime::now();
-    let Some(mut player) = engine.stream(stems, BLOCK)? else { return Ok(None) };
-    play_in_real_time(&mut player, &mut audio);
-    let spent = began.elapsed();
-    let gaps = audio.chunks(2 * BLOCK).filter(|block| !block.iter().any(|sample| sample.abs() > 1e-3)).count();
-    ensure!(gaps < 10, "{} streamed {gaps} silent blocks", engine.name());
-    Ok(Some(spent.as_secs_f64() / f64::from(SECONDS)))
+/// Each engine's share of one core. They play at the same time, each in a process of its own.
+fn costs(folder: &Path) -> Result<Vec<Option<f64>>> {
+    let program = env::current_exe()?;
+    let start = |name| Command::new(&program).args([CHILD, name]).arg(folder).stdout(Stdio::piped()).spawn();
+    let outputs = ENGINES.map(|engine| start(engine.name())).map(|child| child?.wait_with_output());
+    let cost = |output: std::io::Result<std::process::Output>| {
+        let output = output?;
+        ensure!(output.status.success(), "an engine could not stream");
+        Ok(String::from_utf8(output.stdout)?.trim().parse().ok())
+    };
+    outputs.into_iter().map(cost).collect()
+}
+
+/// Prints an engine's share of one core, from opening the files to their end, so that it decodes them exactly once.
+pub fn child(name: &str, folder: &Path) -> Result<()> {
+    let engine = ENGINES.iter().find(|engine| engine.name() == name).context("no such engine")?;
+    let (began, mut gaps) = (ProcessTime::now(), 0);
+    let Some(player) = engine.stream(&stems_in(folder), BLOCK)? else { return Ok(()) };
+    play_in_real_time(player, SECONDS * RATE, |block| gaps += usize::from(block.iter().all(|x| x.abs() < 1e-3)));
+    ensure!(gaps < 20, "{name} streamed {gaps} silent blocks");
+    println!("{}", began.elapsed().as_secs_f64() / f64::from(SECONDS));
+    Ok(())
 }
 
 /// Seconds from opening the files to a block that sounds.
@@ -114,11 +128,11 @@ fn first_sound(engine: &dyn Engine, stems: &[PathBuf]) -> Result<f64> {
 fn resampling_error(engine: &dyn Engine, folder: &Path, hertz: f64) -> Result<f64> {
     let path = folder.join(format!("tone{hertz}.wav"));
     let sample = |index: u32| (TAU * hertz * f64::from(index / 2) / f64::from(SOURCE_RATE)).sin() as f32;
-    let tone: Vec<f32> = (0..2 * SECONDS * SOURCE_RATE).map(sample).collect();
+    let tone: Vec<f32> = (0..2 * 5 * SOURCE_RATE).map(sample).collect();
     fs::write(&path, Audio::new(tone, 2, SOURCE_RATE).as_bytes())?;
 
-    let mut audio = vec![0.0; RATE as usize];
-    play_in_real_time(&mut engine.stream(&[path], BLOCK)?.context("it cannot stream")?, &mut audio);
+    let (player, mut audio) = (engine.stream(&[path], BLOCK)?.context("it cannot stream")?, Vec::new());
+    play_in_real_time(player, RATE / 2, |block| audio.extend_from_slice(block));
     // A tenth of a second holds whole cycles, so the sine and cosine are orthogonal over it.
     let left: Vec<f64> = audio.iter().rev().step_by(2).take(RATE as usize / 10).map(|&sample| sample.into()).collect();
     let basis = |frame: usize| (TAU * hertz * frame as f64 / f64::from(RATE)).sin_cos();

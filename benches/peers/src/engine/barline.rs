@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use barline::build::{Layer, Segment, Transition};
-use barline::{Audio, Conductor, Folder, Renderer, Score, Settings};
+use barline::{Audio, Conductor, Folder, Frame, Go, Renderer, Request, Score, Settings, Target};
 
 use super::{Engine, Player};
 use crate::workload::{Case, GAIN_DB, LOOP_SECONDS, Pcm, RATE, Workload, clicks};
@@ -78,9 +78,11 @@ impl Engine for Barline {
         }
         let score = score.segment("music", music).build()?;
         let (mut conductor, renderer) = start_loaded(&score)?;
+        // On frame 0 nothing has entered yet, so there would be nothing to fade.
+        let soon = Frame(1);
         match workload.case {
-            Case::Fading => drop(conductor.stop()?),
-            Case::FadingApart => drop(conductor.set(score.parameter("playing")?, false)?),
+            Case::Fading => drop(conductor.ask_at(soon, Request::Go(Go::to(Target::Stop)))?),
+            Case::FadingApart => drop(conductor.ask_at(soon, Request::Set(score.parameter("playing")?, 0.0, None))?),
             Case::Steady | Case::Steady16 | Case::Resampled => {}
         }
         Ok(player((conductor, renderer)))

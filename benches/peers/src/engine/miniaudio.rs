@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code, reason = "miniaudio is a C library")]
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::path::PathBuf;
 use std::ptr::null_mut;
 
@@ -15,6 +15,11 @@ use crate::workload::{Pcm, RATE, Workload, clicks, gain};
 pub struct Miniaudio;
 
 const PLAIN: u32 = (ma_sound_flags_MA_SOUND_FLAG_NO_PITCH | ma_sound_flags_MA_SOUND_FLAG_NO_SPATIALIZATION) as _;
+
+pub fn version() -> String {
+    // SAFETY: it gives a string constant.
+    unsafe { CStr::from_ptr(ma_version_string()) }.to_string_lossy().into_owned()
+}
 
 fn check(result: ma_result) -> Result<()> {
     ensure!(result == ma_result_MA_SUCCESS, "miniaudio failed with code {result}");

@@ -1,97 +1,119 @@
 //! The vector loops, generic over the instruction set.
 //!
-//! Mixing is bound by memory, so a pass reads several stems at once and keeps a tile of the sum in registers.
-//! Envelopes are computed in registers too, while the loads are on their way. Everything is inlined into the
+//! Mixing is bound by memory, so a pass reads several stems at once, a cache line of each in turn, and keeps the sum in
+//! registers. Envelopes are computed in registers too, while the loads are on their way. Everything is inlined into the
 //! dispatcher, which is what compiles it for the wider instruction sets.
 
 use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, f32x16, i16x16, i32x8};
 
 use super::{Scratch, Source, Stem, scalar};
 use crate::mix::ramp::{Ramp, Slope};
 use crate::time::Frame;
 
-/// The most stems in one pass.
+/// The most stems in one pass. More would outnumber the ways of the nearest cache.
 const FUSED: usize = 8;
+/// The samples that are worked on at once: eight frames, or one cache line of floats.
+const TILE: usize = 16;
+/// How many bytes ahead each stem is fetched.
+const AHEAD: usize = 256;
 
-/// Two vectors of stereo samples: what one vector of `i16` widens to, and what one vector of gains covers.
-type Pair<S> = [<S as Simd>::f32s; 2];
-
-/// The samples in a pair on the widest instruction set.
-const WIDEST_PAIR: usize = 32;
-
-/// A stem, ready for a pass.
-struct Input<'a> {
-    source: Source<'a>,
-    weight: f32,
-    envelope: Envelope,
+/// A type that a source can hold.
+trait Sample: Sized {
+    fn slice(source: Source<'_>) -> Option<&[Self]>;
+    fn load<S: Simd>(simd: S, tile: &[Self; TILE]) -> f32x16<S>;
 }
 
-enum Envelope {
-    Steady,
-    /// The same as that of the last stem that had one.
-    Shared,
-    /// The product of these slopes of the scratch.
-    Own(Range<usize>),
+impl Sample for f32 {
+    #[inline(always)]
+    fn slice(source: Source<'_>) -> Option<&[f32]> {
+        if let Source::F32(samples) = source { Some(samples) } else { None }
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, tile: &[f32; TILE]) -> f32x16<S> {
+        f32x16::from_slice(simd, tile)
+    }
+}
+
+impl Sample for i16 {
+    #[inline(always)]
+    fn slice(source: Source<'_>) -> Option<&[i16]> {
+        if let Source::I16(samples) = source { Some(samples) } else { None }
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, tile: &[i16; TILE]) -> f32x16<S> {
+        let (low, high) = i16x16::from_slice(simd, tile).widen();
+        f32x8::float_from(low).combine(f32x8::float_from(high))
+    }
+}
+
+/// A stem, ready for a pass.
+struct Input<'a, T> {
+    samples: &'a [T],
+    weight: f32,
+    /// The slopes whose product is its envelope, unless that is the same as the envelope of the stem before.
+    slopes: Option<Range<usize>>,
 }
 
 #[inline(always)]
-pub fn mix<S: Simd>(simd: S, out: &mut [f32], first: Frame, stems: &[Stem], scratch: &mut Scratch) {
-    for stems in stems.chunks(FUSED) {
-        // A ramp is exactly `from` on its first frame, which its polynomial is not.
-        let starts = stems.iter().flat_map(|stem| stem.ramps).any(|ramp| ramp.start == first);
-        let mut done = if starts { out.len().min(2) } else { 0 };
+pub fn mix<S: Simd>(simd: S, out: &mut [f32], first: Frame, mut stems: &[Stem], scratch: &mut Scratch) {
+    while let Some(stem) = stems.first() {
+        let mixed = match stem.source {
+            Source::F32(_) => mix_alike::<S, f32>(simd, out, first, stems, scratch),
+            Source::I16(_) => mix_alike::<S, i16>(simd, out, first, stems, scratch),
+        };
+        if mixed == 0 {
+            scalar::mix(out, first, &stems[..1], 0);
+        }
+        stems = &stems[mixed.max(1)..];
+    }
+}
+
+/// Mixes as many of the first stems as can share a pass, and says how many that was.
+#[inline(always)]
+fn mix_alike<S: Simd, T: Sample>(
+    simd: S,
+    out: &mut [f32],
+    first: Frame,
+    stems: &[Stem],
+    Scratch { slopes }: &mut Scratch,
+) -> usize {
+    let (frames, mut inputs) = (out.len() / 2, ArrayVec::<Input<T>, FUSED>::new());
+    let (mut last_ramps, mut starts): (&[Ramp], _) = (&[], false);
+    slopes.clear();
+    for stem in stems.iter().take(FUSED) {
+        let Some(samples) = T::slice(stem.source).and_then(|samples| samples.get(..2 * frames)) else { break };
+        let own = (stem.ramps != last_ramps).then(|| slopes.len()..slopes.len() + stem.ramps.len());
+        if own.is_some() {
+            let is_plain = |ramp: &Ramp| ramp.start <= first && first + frames as i64 <= ramp.end && fits_lanes(ramp);
+            if !stem.ramps.iter().all(is_plain) || stem.ramps.len() > slopes.remaining_capacity() {
+                break;
+            }
+            slopes.extend(stem.ramps.iter().map(|ramp| Slope::new(ramp, first)));
+            starts |= stem.ramps.iter().any(|ramp| ramp.start == first);
+            last_ramps = stem.ramps;
+        }
+        inputs.push(Input { samples, weight: stem.weight(), slopes: own });
+    }
+    let (stems, out) = (&stems[..inputs.len()], &mut out[..2 * frames]);
+    // A ramp is exactly `from` on its first frame, which its polynomial is not.
+    let done = if starts { 2 } else { 0 };
+    if out.len() < done + TILE {
+        scalar::mix(out, first, stems, 0);
+    } else if slopes.is_empty() {
+        pass::<S, T, false>(simd, out, done, &inputs, slopes);
+    } else {
         if starts {
             scalar::mix(&mut out[..done], first, stems, 0);
         }
-        let mut inputs = ArrayVec::new();
-        if prepare(stems, first, done..out.len(), &mut inputs, scratch).is_some() {
-            done = pass::<S, 2>(simd, out, done, &inputs, &scratch.slopes);
-            done = finish(simd, out, done, &inputs, &scratch.slopes);
-        }
-        if done < out.len() {
-            scalar::mix(out, first, stems, done / 2);
-        }
+        pass::<S, T, true>(simd, out, done, &inputs, slopes);
     }
-}
-
-/// Fails if the stems need the scalar loop for these samples.
-#[inline(always)]
-fn prepare<'a>(
-    stems: &[Stem<'a>],
-    first: Frame,
-    samples: Range<usize>,
-    inputs: &mut ArrayVec<Input<'a>, FUSED>,
-    Scratch { slopes }: &mut Scratch,
-) -> Option<()> {
-    let frames = first + (samples.start / 2) as i64..first + (samples.end / 2) as i64;
-    let mut last_ramps: &[Ramp] = &[];
-    slopes.clear();
-    for stem in stems {
-        let length = match stem.source {
-            Source::F32(source) => source.len(),
-            Source::I16(source) => source.len(),
-        };
-        if length < samples.end {
-            return None;
-        }
-        let envelope = if stem.ramps.is_empty() {
-            Envelope::Steady
-        } else if stem.ramps == last_ramps {
-            Envelope::Shared
-        } else {
-            last_ramps = stem.ramps;
-            for ramp in stem.ramps {
-                (ramp.start < frames.start && frames.end <= ramp.end && fits_lanes(ramp)).then_some(())?;
-                slopes.try_push(Slope::new(ramp, first)).ok()?;
-            }
-            Envelope::Own(slopes.len() - stem.ramps.len()..slopes.len())
-        };
-        inputs.push(Input { source: stem.source, weight: stem.weight(), envelope });
-    }
-    Some(())
+    stems.len()
 }
 
 /// Whether 32 bits count the ramp's frames: twelve hours at 48 kHz.
@@ -99,122 +121,71 @@ fn fits_lanes(ramp: &Ramp) -> bool {
     i32::try_from(ramp.end - ramp.start).is_ok()
 }
 
-/// Mixes whole tiles of `PAIRS` pairs from sample `at`, and returns where it stopped.
+/// Mixes from sample `at` on. Where the tiles do not fit, the last one overlaps, and only its new samples are kept.
 #[inline(always)]
-fn pass<S: Simd, const PAIRS: usize>(
+fn pass<S: Simd, T: Sample, const MOVES: bool>(
     simd: S,
     out: &mut [f32],
     mut at: usize,
-    inputs: &[Input],
+    inputs: &[Input<T>],
     slopes: &[Slope],
-) -> usize {
-    let lanes = S::f32s::LEN;
-    let tile_len = PAIRS * 2 * lanes;
-    let zero = S::f32s::splat(simd, 0.0);
-    while let Some(tile) = out.get_mut(at..at + tile_len) {
-        let mut sums = load::<S, PAIRS>(simd, Source::F32(tile), 0);
-        let mut envelope = [[zero; 2]; PAIRS];
-        for input in inputs {
-            let samples = load::<S, PAIRS>(simd, input.source, at);
-            if let Envelope::Own(own) = &input.envelope {
-                envelope = product(simd, &slopes[own.clone()], at / 2);
-            }
-            let mut gains = [[S::f32s::splat(simd, input.weight); 2]; PAIRS];
-            if !matches!(input.envelope, Envelope::Steady) {
-                for pair in 0..PAIRS {
-                    gains[pair] = [gains[pair][0] * envelope[pair][0], gains[pair][1] * envelope[pair][1]];
-                }
-            }
-            for pair in 0..PAIRS {
-                sums[pair][0] += samples[pair][0] * gains[pair][0];
-                sums[pair][1] += samples[pair][1] * gains[pair][1];
-            }
-        }
-        for (pair, sum) in sums.iter().enumerate() {
-            store::<S>(*sum, &mut tile[pair * 2 * lanes..]);
-        }
-        at += tile_len;
+) {
+    while let Some(tile) = out[at..].first_chunk_mut() {
+        *tile = sum::<S, T, MOVES>(simd, tile, at, inputs, slopes).to_array();
+        at += TILE;
     }
-    at
+    let (left, last) = (out.len() - at, out.len() - TILE);
+    if let Some(tile) = out.last_chunk_mut().filter(|_| left > 0) {
+        let sums = sum::<S, T, MOVES>(simd, tile, last, inputs, slopes).to_array();
+        tile[TILE - left..].copy_from_slice(&sums[TILE - left..]);
+    }
 }
 
-/// Mixes the rest in narrow tiles. The last one overlaps samples that are done, which are then put back.
+/// A tile of the output, which begins at sample `at`, with the inputs added to it.
 #[inline(always)]
-fn finish<S: Simd>(simd: S, out: &mut [f32], mut done: usize, inputs: &[Input], slopes: &[Slope]) -> usize {
-    let (tile_len, end) = (2 * S::f32s::LEN, out.len() & !1);
-    while done < end && tile_len <= end {
-        let at = done.min(end - tile_len);
-        let kept: ArrayVec<f32, WIDEST_PAIR> = out[at..done].iter().copied().collect();
-        done = pass::<S, 1>(simd, &mut out[..at + tile_len], at, inputs, slopes);
-        out[at..at + kept.len()].copy_from_slice(&kept);
+fn sum<S: Simd, T: Sample, const MOVES: bool>(
+    simd: S,
+    tile: &[f32; TILE],
+    at: usize,
+    inputs: &[Input<T>],
+    slopes: &[Slope],
+) -> f32x16<S> {
+    let (mut sum, mut envelope) = (f32::load(simd, tile), f32x16::splat(simd, 1.0));
+    for input in inputs {
+        let Some(samples) = input.samples.get(at..at + TILE).and_then(<[T]>::as_array) else { break };
+        prefetch(samples.as_ptr().wrapping_byte_add(AHEAD));
+        if MOVES && let Some(own) = &input.slopes {
+            envelope = product(simd, &slopes[own.clone()], at / 2);
+        }
+        let weight = f32x16::splat(simd, input.weight);
+        sum += T::load(simd, samples) * if MOVES { weight * envelope } else { weight };
     }
-    done
+    sum
 }
 
-#[inline(always)]
-fn load<S: Simd, const PAIRS: usize>(simd: S, source: Source, at: usize) -> [Pair<S>; PAIRS] {
-    let lanes = S::f32s::LEN;
-    let mut tile = [[S::f32s::splat(simd, 0.0); 2]; PAIRS];
-    match source {
-        Source::F32(samples) => {
-            let samples = &samples[at..at + PAIRS * 2 * lanes];
-            prefetch_after(samples);
-            for (index, pair) in tile.iter_mut().enumerate() {
-                let (low, high) = samples[index * 2 * lanes..][..2 * lanes].split_at(lanes);
-                *pair = [S::f32s::from_slice(simd, low), S::f32s::from_slice(simd, high)];
-            }
-        }
-        Source::I16(samples) => {
-            let samples = &samples[at..at + PAIRS * 2 * lanes];
-            prefetch_after(samples);
-            for (index, pair) in tile.iter_mut().enumerate() {
-                let (low, high) = S::i16s::from_slice(simd, &samples[index * 2 * lanes..][..2 * lanes]).widen();
-                *pair = [S::f32s::float_from(low), S::f32s::float_from(high)];
-            }
-        }
-    }
-    tile
-}
-
-/// Asks for the memory that a later tile, or the next block, will read. The processor's own prefetcher starts again
-/// on each page and each block.
+/// Asks for memory that a later tile will read. The processor's own prefetcher starts again on each page and block.
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch_after<T>(tile: &[T]) {
+fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
-    for line in (0..size_of_val(tile)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 has SSE, and a prefetch of any address is a hint that cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(tile.as_ptr().cast::<i8>().wrapping_add(line + 1024)) };
+    // SAFETY: every x86-64 has SSE, and a prefetch of any address is a hint that cannot fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = tile;
-}
-
-#[inline(always)]
-fn store<S: Simd>([low, high]: Pair<S>, out: &mut [f32]) {
-    let lanes = S::f32s::LEN;
-    low.store_slice(&mut out[..lanes]);
-    high.store_slice(&mut out[lanes..2 * lanes]);
+    let _ = address;
 }
 
 /// The product of slopes over a tile that begins `offset` frames after the one that they were made for.
 #[inline(always)]
-fn product<S: Simd, const PAIRS: usize>(simd: S, slopes: &[Slope], offset: usize) -> [Pair<S>; PAIRS] {
-    let mut gains = [S::f32s::splat(simd, 1.0); PAIRS];
-    let lane = S::i32s::from_fn(simd, |lane| lane as i32);
+fn product<S: Simd>(simd: S, slopes: &[Slope], offset: usize) -> f32x16<S> {
+    let mut gain = f32x8::splat(simd, 1.0);
+    let offsets = i32x8::from_fn(simd, |lane| lane as i32) + offset as i32;
     for slope in slopes {
-        let steps = if slope.direction > 0 { lane } else { -lane };
-        for (pair, gain) in gains.iter_mut().enumerate() {
-            let distance = slope.distance as i32 + (offset + pair * S::f32s::LEN) as i32 * slope.direction;
-            *gain *= slope.gain(S::f32s::float_from(steps + distance));
-        }
+        let steps = if slope.direction > 0 { offsets } else { -offsets };
+        gain *= slope.gain(f32x8::float_from(steps + slope.distance as i32));
     }
-    let mut stereo = [[gains[0]; 2]; PAIRS];
-    for (pair, gain) in stereo.iter_mut().zip(gains) {
-        *pair = [gain.zip_low(gain), gain.zip_high(gain)];
-    }
-    stereo
+    gain.zip_low(gain).combine(gain.zip_high(gain))
 }
 
 #[inline(always)]
@@ -230,11 +201,9 @@ pub fn scale<S: Simd>(simd: S, out: &mut [f32], first: Frame, ramp: &Ramp) {
     let mut at = 0;
     if fits_lanes(ramp) {
         let slope = [Slope::new(ramp, first)];
-        while let Some(tile) = moving.get_mut(at..at + 2 * S::f32s::LEN) {
-            let [samples] = load::<S, 1>(simd, Source::F32(tile), 0);
-            let [gains] = product::<S, 1>(simd, &slope, at / 2);
-            store::<S>([samples[0] * gains[0], samples[1] * gains[1]], tile);
-            at += tile.len();
+        for tile in moving.as_chunks_mut().0 {
+            *tile = (f32::load(simd, tile) * product(simd, &slope, at / 2)).to_array();
+            at += TILE;
         }
     }
     scalar::scale(&mut moving[at..], first + (at / 2) as i64, ramp);
