@@ -232,7 +232,7 @@ impl Engine {
     }
 
     fn publish_demand(&mut self) {
-        if self.demanded.0 == self.version() && self.now < self.demanded.1 + CHUNK_FRAMES / 8 {
+        if self.demanded.0 == self.version() && self.now < self.demanded.1 + CHUNK_FRAMES / 4 {
             return;
         }
         self.demanded = (self.version(), self.now);

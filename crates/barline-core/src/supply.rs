@@ -1,9 +1,11 @@
 //! How audio reaches the renderer: in chunks, by position, from a [`Store`].
 
+mod aligned;
 mod watch;
 
 use std::sync::Arc;
 
+pub use aligned::Aligned;
 pub(crate) use watch::{Readiness, Supply, Trouble};
 
 use crate::score::{FileId, SegmentId, SoundId};
@@ -59,9 +61,9 @@ pub struct Extent {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Samples {
     /// Any audio.
-    F32(Box<[f32]>),
+    F32(Aligned<f32>),
     /// Audio that was 16-bit at the output's rate, in half the memory. Full scale is 32,768.
-    I16(Box<[i16]>),
+    I16(Aligned<i16>),
 }
 
 /// Frames of a sound, from a multiple of [`CHUNK_FRAMES`].
@@ -123,6 +125,6 @@ pub trait Store: Send {
     /// One chunk of a sound. An offline store loads it here.
     fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_>;
 
-    /// Replaces the last demand. It comes after each change of plan, and at least eight times a chunk.
+    /// Replaces the last demand. It comes after each change of plan, and at least four times a chunk.
     fn demand(&mut self, demand: Demand<'_>);
 }

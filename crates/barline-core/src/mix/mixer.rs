@@ -131,8 +131,9 @@ impl Mixer {
     fn sum(&mut self, first: Frame, out: &mut [f32], takes: impl Fn(BusId) -> bool) {
         for batch in self.audible.chunks(BATCH) {
             let voices = batch.iter().map(|&place| &self.voices[place]).filter(|voice| takes(voice.bus));
-            let stems: ArrayVec<Stem<'_>, BATCH> =
-                voices.filter_map(|voice| voice.stem(first, out.len() / 2)).collect();
+            // Filled in place, since `collect` would copy all of it.
+            let mut stems = ArrayVec::<Stem<'_>, BATCH>::new();
+            stems.extend(voices.filter_map(|voice| voice.stem(first, out.len() / 2)));
             self.kernel.mix(out, first, &stems, &mut self.scratch);
         }
     }
@@ -147,7 +148,8 @@ impl Mixer {
             if *is_stale || now >= voice.edge {
                 let duck = if voice.layer().is_some() { *duck } else { Ramp::steady(1.0) };
                 let bus = buses[voice.bus.index().min(MOST_BUSES - 1)];
-                if let Some(kind) = voice.settle(now, [bus, duck], *ramp, supply) {
+                let settle = if *is_stale { Voice::settle } else { Voice::go_on };
+                if let Some(kind) = settle(voice, now, [bus, duck], *ramp, supply) {
                     report(now, kind, voice);
                 }
             }

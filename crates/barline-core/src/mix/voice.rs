@@ -73,6 +73,8 @@ pub(crate) struct Voice {
     ramps: [Ramp; SLOTS],
     /// The next frame on which it must be settled again.
     pub(super) edge: Frame,
+    /// The next frame on which a ramp or its end needs that, and not just its feed.
+    gain_edge: Frame,
     /// Until the edge: the product of the ramps that stand still. It is 0 if the voice is silent.
     pub(super) steady: f32,
     /// Until the edge: the ramps that move.
@@ -94,6 +96,7 @@ impl Voice {
             feed: Feed::new(sound, segment, origin),
             ramps: [Ramp::steady(1.0); SLOTS],
             edge: Frame::LONG_AGO,
+            gain_edge: Frame::LONG_AGO,
             steady: 0.0,
             moving: ArrayVec::new(),
         }
@@ -190,7 +193,7 @@ impl Voice {
         ramp: i64,
         supply: &mut Supply,
     ) -> Option<EventKind> {
-        self.steady = 0.0;
+        (self.steady, self.gain_edge) = (0.0, Frame::LONG_AGO);
         if now < self.from {
             self.edge = self.from.min(self.faded_at());
             return None;
@@ -206,10 +209,10 @@ impl Voice {
             false => Ramp::steady(1.0),
         };
         let mut steady = self.gain;
-        self.edge = edge.min(until);
+        self.gain_edge = until;
         self.moving.clear();
         for ramp in self.ramps.into_iter().chain(shared).chain([self.feed.ramp, ending]) {
-            self.edge = self.edge.min(ramp.edge_after(now));
+            self.gain_edge = self.gain_edge.min(ramp.edge_after(now));
             if ramp.is_moving_at(now) {
                 self.moving.push(ramp);
             } else {
@@ -219,7 +222,18 @@ impl Voice {
         if is_fed {
             self.steady = steady;
         }
+        self.edge = edge.min(self.gain_edge);
         report
+    }
+
+    /// The same as settling a voice that nothing has touched, but quicker where it only moves on to its next chunk.
+    pub(super) fn go_on(&mut self, now: Frame, shared: [Ramp; 2], ramp: i64, supply: &mut Supply) -> Option<EventKind> {
+        if now >= self.gain_edge || self.steady == 0.0 || self.feed.extent().is_none() {
+            return self.settle(now, shared, ramp, supply);
+        }
+        let Fed { is_fed, edge, report } = self.feed.advance(now, self.until(), true, ramp, supply);
+        self.edge = edge.min(self.gain_edge);
+        if is_fed && report.is_none() { None } else { self.settle(now, shared, ramp, supply).or(report) }
     }
 
     /// Its part in a span that lies before its edge.

@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 
 use barline_core::dsp::Resampler;
-use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
+use barline_core::supply::{Aligned, CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
 use barline_core::time::{Exact, Ratio};
 
 use super::input::Input;
@@ -98,7 +98,8 @@ impl SoundReader {
     /// One chunk; past the end, an empty one. It fails if the file is damaged there, and may be called again.
     pub fn chunk(&mut self, index: u32) -> Result<Chunk> {
         let from = i64::from(index) * CHUNK_FRAMES;
-        let mut frames = vec![[0.0; 2]; (self.extent.frames - from).clamp(0, CHUNK_FRAMES) as usize];
+        let mut floats = Aligned::zeros(2 * (self.extent.frames - from).clamp(0, CHUNK_FRAMES) as usize);
+        let frames = floats.as_chunks_mut().0;
         let split = (self.split - from).clamp(0, frames.len() as i64);
         let (lead_in, body) = frames.split_at_mut(split as usize);
         fault::guarded(&self.path, || {
@@ -107,9 +108,11 @@ impl SoundReader {
         })?;
         let info = self.info();
         let samples = if self.resampler.is_none() && info.channels <= 2 && info.bits.is_some_and(|bits| bits <= 16) {
-            Samples::I16(frames.as_flattened().iter().map(|&sample| narrow(sample)).collect())
+            let mut shorts = Aligned::zeros(floats.len());
+            shorts.iter_mut().zip(floats.iter()).for_each(|(short, &sample)| *short = narrow(sample));
+            Samples::I16(shorts)
         } else {
-            Samples::F32(frames.into_flattened().into())
+            Samples::F32(floats)
         };
         Ok(Chunk { samples, extent: self.extent })
     }

@@ -8,7 +8,7 @@ use super::Loader;
 use crate::{Error, ErrorKind, Result};
 
 /// How often the renderer's needs are looked at. Waking a thread can take a lock, so the audio thread never does.
-const POLL: Duration = Duration::from_millis(5);
+const POLL: Duration = Duration::from_millis(10);
 /// The same, while the whole score is in memory.
 const POLL_WHEN_COMPLETE: Duration = Duration::from_millis(50);
 

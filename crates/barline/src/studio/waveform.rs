@@ -19,7 +19,7 @@ pub fn peaks(score: &Score, path: &str) -> Result<Value> {
     let (frames, mut peaks) = (reader.extent().frames, Vec::new());
     for first in (0..frames).step_by(CHUNK_FRAMES as usize) {
         let levels: Vec<f32> = match reader.chunk((first / CHUNK_FRAMES) as u32)?.samples {
-            Samples::F32(samples) => samples.into(),
+            Samples::F32(samples) => samples.to_vec(),
             Samples::I16(samples) => samples.iter().map(|&sample| f32::from(sample) / 32_768.0).collect(),
         };
         for (frame, sides) in (first..).zip(levels.chunks_exact(2)) {

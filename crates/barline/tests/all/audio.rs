@@ -37,7 +37,7 @@ fn chunk_count(reader: &SoundReader) -> u32 {
 
 fn chunk(reader: &mut SoundReader, index: u32) -> Result<Vec<f32>> {
     Ok(match reader.chunk(index)?.samples {
-        Samples::F32(samples) => samples.into(),
+        Samples::F32(samples) => samples.to_vec(),
         Samples::I16(samples) => samples.iter().map(|&sample| f32::from(sample) / 32_768.0).collect(),
     })
 }

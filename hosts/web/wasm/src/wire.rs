@@ -117,8 +117,8 @@ pub unsafe fn input_delivery() -> Delivery {
             // SAFETY: any bytes are samples.
             let samples = unsafe {
                 match is_16_bit {
-                    true => Samples::I16(input_body::<Label, _>().into()),
-                    false => Samples::F32(input_body::<Label, _>().into()),
+                    true => Samples::I16(input_body::<Label, i16>()[..].into()),
+                    false => Samples::F32(input_body::<Label, f32>()[..].into()),
                 }
             };
             Delivery::Chunk { sound, index, chunk: Chunk { samples, extent } }

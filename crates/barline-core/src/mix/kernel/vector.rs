@@ -121,23 +121,29 @@ fn fits_lanes(ramp: &Ramp) -> bool {
     i32::try_from(ramp.end - ramp.start).is_ok()
 }
 
-/// Mixes from sample `at` on. Where the tiles do not fit, the last one overlaps, and only its new samples are kept.
+/// Mixes from sample `from` on, in tiles that follow the first input's cache lines. Stems in phase have the same ones.
 #[inline(always)]
 fn pass<S: Simd, T: Sample, const MOVES: bool>(
     simd: S,
     out: &mut [f32],
-    mut at: usize,
+    from: usize,
     inputs: &[Input<T>],
     slopes: &[Slope],
 ) {
+    let Some(leader) = inputs.first() else { return };
+    let head = (leader.samples[from..].as_ptr().align_offset(size_of::<[T; TILE]>()) % TILE) & !1;
+    let mut at = from + head;
     while let Some(tile) = out[at..].first_chunk_mut() {
         *tile = sum::<S, T, MOVES>(simd, tile, at, inputs, slopes).to_array();
         at += TILE;
     }
-    let (left, last) = (out.len() - at, out.len() - TILE);
-    if let Some(tile) = out.last_chunk_mut().filter(|_| left > 0) {
-        let sums = sum::<S, T, MOVES>(simd, tile, last, inputs, slopes).to_array();
-        tile[TILE - left..].copy_from_slice(&sums[TILE - left..]);
+    // What is left at each end is part of a tile that overlaps the others.
+    let last = out.len() - TILE;
+    for (at, kept) in [(from, 0..head), (last, at - last..TILE)] {
+        if let Some(tile) = out[at..].first_chunk_mut().filter(|_| !kept.is_empty()) {
+            let sums = sum::<S, T, MOVES>(simd, tile, at, inputs, slopes).to_array();
+            tile[kept.clone()].copy_from_slice(&sums[kept]);
+        }
     }
 }
 

@@ -35,7 +35,7 @@ fn sound_1_sixteen_bits_stay_sixteen_bits_and_mono_goes_to_both_sides() {
     let source: Vec<f32> = (i16::MIN..=i16::MAX).map(|value| f32::from(value) / 32_768.0).collect();
     let mut reader = reader(&wav(&source, 1, 48_000, &[]), Fit::Free, 48_000).unwrap();
     let narrow = |index| match reader.chunk(index).unwrap().samples {
-        Samples::I16(samples) => samples,
+        Samples::I16(samples) => samples.to_vec(),
         Samples::F32(_) => panic!("16 bits were widened"),
     };
     assert!((0..5).flat_map(narrow).eq((i16::MIN..=i16::MAX).flat_map(|value| [value; 2])));
