@@ -5,7 +5,7 @@ source .ci/lib.sh
 
 MOST_WASM_BYTES=400000
 
-apt_install chromium vorbis-tools lame flac
+apt_install chromium vorbis-tools opus-tools lame flac
 command -v npm >/dev/null || apt_install nodejs npm
 [ -x target/debug/barline ] || cargo build --locked
 wasm_rust=$(oldest_rust)
@@ -21,6 +21,9 @@ site=$PWD/target/web/site
 wasm_bytes=$(gzip -9 <"$package/dist/barline.wasm" | wc -c)
 echo "The wasm is $wasm_bytes bytes gzipped; the limit is $MOST_WASM_BYTES."
 [ "$wasm_bytes" -lt "$MOST_WASM_BYTES" ]
+echo "With all formats it is $(gzip -9 <"$package/dist/barline-all-formats.wasm" | wc -c) bytes."
+multiplications=$("$package/node_modules/.bin/wasm-dis" "$package/dist/barline.wasm" | grep -c f32x4.mul)
+echo "It has $multiplications SIMD multiplications."
 
 rm -rf "$site"
 host_fixture "$site/music"

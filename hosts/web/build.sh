@@ -1,16 +1,36 @@
 #!/usr/bin/env bash
-# Builds dist/. Arguments go to cargo, such as `--no-default-features --features opus`.
+# Builds dist/. Arguments go to cargo, such as `--locked`.
 set -euo pipefail
 cd "$(dirname "$0")"
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-../../target/web}
 # Short paths keep the builder's home folder out of the download.
-export CARGO_ENCODED_RUSTFLAGS="-Ctarget-feature=+simd128"$'\x1f'"--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
-cargo rustc -p barline-wasm --crate-type cdylib --profile wasm --target wasm32-unknown-unknown "$@"
+flags=(--cfg=barline_web -Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
+CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
+export CARGO_ENCODED_RUSTFLAGS
+crate=(-p barline-wasm --target wasm32-unknown-unknown "$@")
+built=$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm
 rm -rf dist
 mkdir dist
-cp "$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm" dist/barline.wasm
+
+cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
+cp "$built" dist/barline.wasm
+# In the order of their names, functions that are alike are neighbours, which gzip needs.
+shrink() { npx wasm-opt -Oz --reorder-functions-by-name --strip-producers "$1" -o "$1"; }
+shrink dist/barline.wasm &
+shrinking=$!
+cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm --features all-formats
+cp "$built" dist/barline-all-formats.wasm
+shrink dist/barline-all-formats.wasm
+wait "$shrinking"
 
 # Each script stands alone, since a game's bundler copies a worklet without following its imports.
 npx esbuild src/{index,worker,worklet}.ts --bundle --format=esm --target=es2022 --outdir=dist --log-level=warning
 npx tsc --emitDeclarationOnly
+
+cp ../../LICENSE-* dist
+{
+  echo "The wasm is built from these crates. Each one's source and licence are published under its name and version."
+  cargo tree "${crate[@]}" --features all-formats --edges normal,no-proc-macro --prefix none --format '{p}: {l}' |
+    grep -v '^barline\|(\*)$' | sort -u
+} >dist/THIRD-PARTY.txt

@@ -28,7 +28,7 @@ pub mod check {
 
 /// What an event says, for hosts that flatten it.
 pub mod report {
-    pub use crate::report::{reason_of, subject};
+    pub use crate::report::{Members, reason_of, subject};
 }
 
 /// Text encodings, and the syntax of values.

@@ -21,6 +21,7 @@ mod report;
 mod score;
 pub mod script;
 mod settings;
+mod sort;
 #[cfg(feature = "studio")]
 mod studio;
 mod text;

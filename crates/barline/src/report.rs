@@ -2,7 +2,10 @@
 
 mod explain;
 mod json;
+mod object;
 mod words;
+
+pub use object::Members;
 
 use barline_core::event::{Event, EventKind, Landing, Mark, Reason, Subject};
 use barline_core::request::Clock;

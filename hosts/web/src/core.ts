@@ -35,7 +35,7 @@ interface Exports {
   score_open(rate: number, memoryBudget: number, mostRequests: number): void;
   page_contents(): void;
   page_segment(): number;
-  page_request(): void;
+  page_request(): number;
   page_state(): number;
   page_events(): void;
   page_playhead(): void;
@@ -85,6 +85,13 @@ export class Core {
         else if (channel === FAILURE) this.#failure = message;
         else if (channel === PAGE) listeners.toPage?.(message);
         else if (channel === PEER) listeners.toPeer?.(message);
+      },
+      text_compose: (start: number, length: number) => {
+        const units = new Uint16Array(this.exports.memory.buffer, start >>> 0, 3 * length);
+        const text = Array.from(units.subarray(0, length), (unit) => String.fromCharCode(unit)).join("");
+        const composed = text.normalize("NFC");
+        for (let at = 0; at < composed.length; at++) units[at] = composed.charCodeAt(at);
+        return composed.length;
       },
       file_has_arrived: (path: number, pathBytes: number) => files.hasArrived(view(path, pathBytes)),
       file_length: (path: number, pathBytes: number) => files.length(view(path, pathBytes)),

@@ -13,6 +13,8 @@ export interface Options {
   destination?: AudioNode;
   /** The bytes of decoded audio to keep; 256 MB by default. What does not fit is decoded as it plays. */
   memoryBudget?: number;
+  /** Downloads the larger wasm, which reads AIFF, FLAC, MP3 and Opus as well as WAV and Ogg Vorbis. */
+  allFormats?: boolean;
 }
 
 /** The names in a score, and what is doubtful in it. */
@@ -59,7 +61,7 @@ export class Music {
       life.signal.onabort = () => context.state === "closed" || (context as AudioContext).close();
     }
     try {
-      const engine = await startEngine(context, url, options.memoryBudget ?? 256 << 20);
+      const engine = await startEngine(context, url, options);
       const music = new Music(engine, life);
       engine.node.connect(options.destination ?? context.destination);
       await engine.player.call("start");
@@ -253,7 +255,9 @@ export class Music {
   }
 
   #parse(request: string): Bytes {
-    return this.#call((wasm) => wasm.page_request(), encoder.encode(request)).replies[0] as Bytes;
+    const { value: isRetry, replies } = this.#call((wasm) => wasm.page_request(), encoder.encode(request));
+    if (isRetry) this.#engine.loader.tell("retry");
+    return replies[0] as Bytes;
   }
 
   #repeatable(subject: string, request: string): Ticket {

@@ -62,32 +62,53 @@ test("blocking the page for 2 s across a boundary moves no onset", () =>
     assert.equal(await run((page) => page.firstDifference(window.recorded, "music/blocked.wav")), -1);
   }));
 
-test("each codec, another rate and a change of tempo equal barline render, while streaming", () =>
-  withPage(async ({ run }) => {
-    const encode = (program, ...args) => execFileSync(program, args, { cwd: inMusic(""), stdio: "pipe" });
+const encode = (program, ...args) => execFileSync(program, args, { cwd: inMusic(""), stdio: "pipe" });
+
+/** Plays the fixture with some of its text replaced, offline at 44.1 kHz, with too little memory to hold it. */
+async function streamed({ run }, { changes, requests = "", allFormats = false }) {
+  const score = readFileSync(inMusic("score.toml"), "utf8");
+  writeFileSync(
+    inMusic("streamed.toml"),
+    Object.entries(changes).reduce((text, [from, to]) => text.replace(from, to), score),
+  );
+  writeFileSync(inMusic("streamed.txt"), `${readFileSync(inMusic("script.txt"))}${requests}`);
+  render("streamed.toml", "--script", "streamed.txt", "--rate", "44100", "-o", "streamed.wav");
+  return run(async (page, allFormats) => {
+    const context = new OfflineAudioContext(2, 480_000, 44_100);
+    const music = await page.Music.open("music/streamed.toml", { context, allFormats, memoryBudget: 3_000_000 });
+    await page.askScript(music, "music/streamed.txt");
+    // An offline context outruns any loader, so it waits for this one twice a second.
+    for (let time = 0.5; time < 10.8; time += 0.5) {
+      context.suspend(time).then(() => music.loaded().then(() => context.resume()));
+    }
+    await music.loaded();
+    const samples = page.interleaved(await context.startRendering());
+    const first = await page.firstDifference(samples, "music/streamed.wav");
+    return { first, largest: await page.largestDifference(samples, "music/streamed.wav") };
+  }, allFormats);
+}
+
+test("lossless files at another rate, with a change of tempo, equal barline render while streaming", () =>
+  withPage(async (site) => {
+    encode("flac", "-f", "brass.wav", "-o", "brass.flac");
+    encode("flac", "-f", "-d", "brass.flac", "-o", "brass.aiff");
+    copyFileSync(inMusic("hit.wav"), inMusic("hit #1 100%?.wav"));
+    const requests = "130000f tempo 150\n";
+    assert.equal((await streamed(site, { changes: { "hit.wav": "hit #1 100%?.wav" }, requests })).first, -1);
+    const changes = { "brass.wav": "brass.flac", "drums.wav": "brass.aiff" };
+    assert.equal((await streamed(site, { changes, requests, allFormats: true })).first, -1);
+  }));
+
+// These decoders use the platform's sine, so their last bits are not promised.
+test("lossy files are within 120 dB of barline render while streaming", () =>
+  withPage(async (site) => {
     encode("oggenc", "explore.wav", "-o", "explore.ogg");
     encode("lame", "drums.wav", "drums.mp3");
-    encode("flac", "-f", "brass.wav", "-o", "brass.flac");
-    copyFileSync(inMusic("hit.wav"), inMusic("hit #1 100%?.wav"));
-    const score = readFileSync(inMusic("score.toml"), "utf8")
-      .replace('bars = 2\nfile = "explore.wav"', 'length = "file"\nfile = "explore.ogg"')
-      .replace("drums.wav", "drums.mp3")
-      .replace("brass.wav", "brass.flac")
-      .replace("hit.wav", "hit #1 100%?.wav");
-    writeFileSync(inMusic("codecs.toml"), score);
-    writeFileSync(inMusic("codecs.txt"), `${readFileSync(inMusic("script.txt"))}130000f tempo 150\n`);
-    render("codecs.toml", "--script", "codecs.txt", "--rate", "44100", "-o", "codecs.wav");
-
-    const difference = await run(async (page) => {
-      const context = new OfflineAudioContext(2, 480_000, 44_100);
-      const music = await page.Music.open("music/codecs.toml", { context, memoryBudget: 3_000_000 });
-      await page.askScript(music, "music/codecs.txt");
-      // An offline context outruns any loader, so it waits for this one twice a second.
-      for (let time = 0.5; time < 10.8; time += 0.5) {
-        context.suspend(time).then(() => music.loaded().then(() => context.resume()));
-      }
-      await music.loaded();
-      return page.firstDifference(page.interleaved(await context.startRendering()), "music/codecs.wav");
-    });
-    assert.equal(difference, -1);
+    encode("opusenc", "brass.wav", "brass.opus");
+    const vorbis = { 'bars = 2\nfile = "explore.wav"': 'length = "file"\nfile = "explore.ogg"' };
+    const others = { ...vorbis, "drums.wav": "drums.mp3", "brass.wav": "brass.opus" };
+    for (const variant of [{ changes: vorbis }, { changes: others, allFormats: true }]) {
+      const { largest } = await streamed(site, variant);
+      assert.ok(largest < 1e-6, `a sample differs by ${largest}`);
+    }
   }));

@@ -137,8 +137,10 @@ test("an absent file fails its request while the music plays on, and can be trie
       assert.match(error, /drums\.wav.*the server answered 404/);
       assert.deepEqual([preload.kind, outcome.event, outcome.reason], ["Io", "failed", "load-failed"]);
       assert.equal(beat.name, "explore");
+      assert.equal((await run(() => music.retry().then(() => music.go("combat")))).event, "failed");
       answer = undefined;
-      assert.equal((await run(() => music.retry().then(() => music.go("combat")))).event, "entered");
+      await run(() => music.ask("retry combat").then(() => music.loaded()));
+      assert.equal((await run(() => music.go("combat"))).event, "entered");
     },
     { answers: { "/music/drums.wav": () => answer } },
   );
@@ -165,6 +167,26 @@ test("opening says what is wrong with a score, or with the audio that plays firs
         "/wrong.toml": () => "\ntemop = 90",
         "/noise.toml": () => "start = 'a'\nsegments.a = { length = '1s', file = 'wrong.toml' }",
         "/music/silent.toml": () => "segments.a = { length = '4s', file = 'explore.wav' }",
+      },
+    },
+  ));
+
+test("a format that needs the larger wasm names the option, and names match in either Unicode form", () =>
+  withPage(
+    async ({ run }) => {
+      const { refusal, outcome } = await run(async ({ Music, errorOf }) => {
+        const refusal = await errorOf(() => Music.open("flac.toml"));
+        const music = await Music.open("music/accents.toml");
+        return { refusal, outcome: await music.go("e\u0301te\u0301 \u{1f3b5}") };
+      });
+      assert.match(refusal.message, /a\.flac.*it is FLAC.*allFormats: true/s);
+      assert.deepEqual([outcome.event, outcome.to], ["entered", "\u00e9t\u00e9 \u{1f3b5}"]);
+    },
+    {
+      answers: {
+        "/flac.toml": () => "start = 'a'\nsegments.a = { length = '1s', file = 'a.flac' }",
+        "/a.flac": () => "fLaC".padEnd(100),
+        "/music/accents.toml": () => "segments.'\u00e9te\u0301 \u{1f3b5}' = { length = '4s', file = 'explore.wav' }",
       },
     },
   ));

@@ -39,14 +39,22 @@ export function interleaved(buffer) {
   return Float32Array.from({ length: 2 * buffer.length }, (_, at) => channels[at % 2][at >> 1]);
 }
 
+async function samplesOf(url) {
+  const wav = await (await fetch(url, { cache: "no-store" })).arrayBuffer();
+  const data = new TextDecoder("latin1").decode(wav.slice(0, 200)).indexOf("data") + 8;
+  const samples = new Float32Array(wav.slice(data));
+  if (samples.every((sample) => sample === 0)) throw new Error(`${url} is silent`);
+  return samples;
+}
+
 /** The first frame whose bits differ from those of a rendered WAV, or -1. */
 export async function firstDifference(samples, url) {
-  const wav = await (await fetch(url)).arrayBuffer();
-  const data = new TextDecoder("latin1").decode(wav.slice(0, 200)).indexOf("data") + 8;
-  const expected = new Uint32Array(wav.slice(data));
-  if (!expected.some((bits) => bits !== 0)) throw new Error(`${url} is silent`);
-  const bits = new Uint32Array(samples.buffer);
+  const [bits, expected] = [samples, await samplesOf(url)].map(({ buffer }) => new Uint32Array(buffer));
   return expected.findIndex((each, at) => each !== bits[at]) >> 1;
+}
+
+export async function largestDifference(samples, url) {
+  return (await samplesOf(url)).reduce((largest, each, at) => Math.max(largest, Math.abs(each - samples[at])), 0);
 }
 
 /** Makes each request of a script whose times are frames. */

@@ -11,6 +11,7 @@ use barline_core::supply::{CHUNK_FRAMES, Need};
 
 use super::outlook::{HEAD_FRAMES, Head, Outlook};
 use super::stock::{Stock, chunk_at};
+use crate::sort;
 
 /// How many chunks are read ahead of a voice: two seconds at 48 kHz, which is how long a disk may stall.
 const WINDOW_CHUNKS: i64 = 6;
@@ -53,7 +54,7 @@ impl Plan {
         if everything_fits {
             let sounds = outlook.near.iter().chain(&outlook.far).flat_map(|head| head.sounds.iter().copied());
             let mut sounds: Vec<_> = sounds.collect();
-            sounds.sort_unstable();
+            sort::by_key(&mut sounds, |&sound| sound);
             sounds.dedup();
             everything_fits = allot.all_or_none(&sounds, WHOLE, Purpose::Whole);
         }
@@ -62,7 +63,7 @@ impl Plan {
                 allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
             }
         }
-        allot.reads.sort_by_key(|read| read.0);
+        sort::by_key(&mut allot.reads, |read| read.0);
         // A sound that the outlook does not name must be evicted when its need ends, and that takes a new plan.
         let named = || outlook.near.iter().chain(&outlook.far).flat_map(|head| &head.sounds);
         let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));
@@ -148,7 +149,7 @@ impl Allotment<'_> {
                 due.push((ahead > HEAD_FRAMES / CHUNK_FRAMES, wait, need.sound, index));
             }
         }
-        due.sort_unstable();
+        sort::by_key(&mut due, |&chunk| chunk);
         for (is_optional, wait, sound, index) in due {
             if !is_optional || self.spent + self.stock.size(sound, index..index + 1) <= self.budget {
                 self.keep(sound, index, Purpose::Due(wait));

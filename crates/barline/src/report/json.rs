@@ -3,26 +3,12 @@
 use barline_core::event::{Event, EventKind, Landing, Mark, Subject};
 use barline_core::score::Id;
 use barline_core::time::BarBeat;
-use serde_json::Value;
 
-use super::{explain::explain, kind_name, mark_name, reason_of, reason_texts, subject};
+use super::{Members, explain::explain, kind_name, mark_name, reason_of, reason_texts, subject};
 use crate::Score;
 use crate::script::{format_grid, format_request};
 
-/// The members of an object, in the order in which a person would read them.
-struct Members(Vec<String>);
-
 impl Members {
-    fn add(&mut self, key: &'static str, value: impl Into<Value>) {
-        self.0.push(format!("\"{key}\":{}", value.into()));
-    }
-
-    fn add_some(&mut self, key: &'static str, value: Option<impl Into<Value>>) {
-        if let Some(value) = value {
-            self.add(key, value);
-        }
-    }
-
     fn add_place(&mut self, place: BarBeat) {
         self.add("bar", place.bar);
         self.add("beat", place.beat);
@@ -32,23 +18,23 @@ impl Members {
 }
 
 pub(super) fn line(score: &Score, event: &Event, rate: u32) -> String {
-    let mut members = Members(Vec::new());
+    let mut members = Members::default();
     members.add("frame", event.frame.0);
-    members.add("event", kind_name(&event.kind));
+    members.add_text("event", kind_name(&event.kind));
     add_subject(&mut members, score, event);
     if let Some(landing) = event.landing() {
         add_landing(&mut members, score, &landing, rate);
     }
     members.add_some("ticket", event.ticket.map(|ticket| ticket.0));
     members.add_some("outcome", event.is_outcome().then_some(true));
-    members.add_some("reason", reason_of(event).map(|reason| reason_texts(reason).0));
+    members.add_some_text("reason", reason_of(event).map(|reason| reason_texts(reason).0));
     match event.kind {
-        EventKind::Asked(request) => members.add("request", format_request(&request, score)),
+        EventKind::Asked(request) => members.add_text("request", &format_request(&request, score)),
         EventKind::Merged(merge) => members.add_some("into", merge.into.map(|ticket| ticket.0)),
         EventKind::Replaced(by) => members.add_some("by", by.map(|ticket| ticket.0)),
         EventKind::Mark(mark) => add_mark(&mut members, score, mark),
         EventKind::Upcoming(mark) => {
-            members.add("mark", mark_name(&mark));
+            members.add_text("mark", mark_name(&mark));
             add_mark(&mut members, score, mark);
         }
         EventKind::Outage(outage) => {
@@ -58,7 +44,7 @@ pub(super) fn line(score: &Score, event: &Event, rate: u32) -> String {
         EventKind::DeviceOpened(rate) => members.add("rate", rate),
         _ => {}
     }
-    format!("{{{}}}", members.0.join(","))
+    members.finish()
 }
 
 /// The course of a request names its subject with `to`, as the contract has it, and any other event with `name`.
@@ -68,11 +54,11 @@ fn add_subject(members: &mut Members, score: &Score, event: &Event) {
     let has_outcome = matches!(event.kind, Applied | Merged(_) | Replaced(_) | Cancelled(_) | Dropped(_) | Failed(_));
     let is_request = has_boundary || has_outcome;
     if let Some((what, name)) = subject(score, event.subject).or(is_request.then_some(("request", ""))) {
-        members.add("what", what);
-        members.add(if is_request || matches!(event.kind, Asked(_)) { "to" } else { "name" }, name);
+        members.add_text("what", what);
+        members.add_text(if is_request || matches!(event.kind, Asked(_)) { "to" } else { "name" }, name);
     }
     if let Subject::Layer(segment, _) = event.subject {
-        members.add("segment", score.name(segment));
+        members.add_text("segment", score.name(segment));
     }
 }
 
@@ -83,22 +69,22 @@ fn add_landing(members: &mut Members, score: &Score, landing: &Landing, rate: u3
     }
     members.add("wait", landing.wait);
     members.add_some("lead_in", (landing.lead_in != 0).then_some(landing.lead_in));
-    members.add("grid", format_grid(landing.grid, score));
+    members.add_text("grid", &format_grid(landing.grid, score));
     members.add_some("written", landing.is_written.then_some(true));
     members.add_some("rule", landing.rule.map(|rule| rule.index() + 1));
-    members.add_some("via", landing.via.map(|bridge| score.name(bridge)));
-    members.add("why", explain(score, landing, rate));
+    members.add_some_text("via", landing.via.map(|bridge| score.name(bridge)));
+    members.add_text("why", &explain(score, landing, rate));
 }
 
 fn add_mark(members: &mut Members, score: &Score, mark: Mark) {
     match mark {
         Mark::Bar(place) | Mark::Beat(place) => members.add_place(place),
         Mark::Cue(cue, place) => {
-            members.add("cue", score.name(cue));
+            members.add_text("cue", score.name(cue));
             members.add_place(place);
         }
         Mark::Tick(grid, place) => {
-            members.add("grid", format_grid(grid, score));
+            members.add_text("grid", &format_grid(grid, score));
             members.add_place(place);
         }
         _ => {}

@@ -15,7 +15,7 @@ use toml::de::{DeTable, DeValue};
 
 #[cfg(feature = "schema")]
 pub use node::Shape;
-pub use node::{At, Key, Read, sorted_indices};
+pub use node::{At, Key, Read};
 pub use tables::*;
 pub use values::*;
 

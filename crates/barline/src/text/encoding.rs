@@ -46,13 +46,25 @@ pub fn nfc(name: &str) -> Cow<'_, str> {
     if name.is_ascii() { Cow::Borrowed(name) } else { composed(name) }
 }
 
-#[cfg(not(target_family = "wasm"))]
+#[cfg(not(barline_web))]
 fn composed(name: &str) -> Cow<'_, str> {
     unicode_normalization::UnicodeNormalization::nfc(name).collect()
 }
 
-/// ICU's tables are a fraction of the size, which is worth its longer build where the program is a download.
-#[cfg(target_family = "wasm")]
+/// The npm package asks JavaScript, which has Unicode's tables already.
+#[cfg(barline_web)]
+#[allow(unsafe_code, reason = "this is a foreign interface")]
 fn composed(name: &str) -> Cow<'_, str> {
-    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(name)
+    #[link(wasm_import_module = "host")]
+    unsafe extern "C" {
+        /// Composes UTF-16 in place, and gives its new length.
+        fn text_compose(units: *mut u16, length: usize) -> usize;
+    }
+    let mut units: Vec<u16> = name.encode_utf16().collect();
+    let length = units.len();
+    // Unicode promises that composing makes no text more than three times as long.
+    units.resize(3 * length, 0);
+    // SAFETY: the host writes no more than that, and keeps no pointer.
+    let length = unsafe { text_compose(units.as_mut_ptr(), length) };
+    String::from_utf16_lossy(&units[..length]).into()
 }

@@ -15,11 +15,16 @@ fn nearest_of<'a>(text: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> 
     if text.len() > LONGEST_COMPARED {
         return None;
     }
-    let text = text.to_lowercase();
+    let text = lower_case(text);
     let candidates = candidates.filter(|candidate| candidate.len() <= LONGEST_COMPARED);
-    let scored = candidates.map(|candidate| (strsim::osa_distance(&text, &candidate.to_lowercase()), candidate));
+    let scored = candidates.map(|candidate| (strsim::osa_distance(&text, &lower_case(candidate)), candidate));
     let (slips, nearest) = scored.min_by_key(|&(slips, _)| slips)?;
     (slips <= (text.chars().count() + 1) / 3).then_some(nearest)
+}
+
+/// Unicode's cases are not worth 9 KB of the web's download, for a hint.
+fn lower_case(text: &str) -> String {
+    if cfg!(barline_web) { text.to_ascii_lowercase() } else { text.to_lowercase() }
 }
 
 /// "unknown `noun` `text`", with the nearest candidate as help, or else a list of them.

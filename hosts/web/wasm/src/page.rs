@@ -1,10 +1,10 @@
 //! The main thread's instance: from text to requests, and from events to JSON.
 
 use barline::internal::parse_state;
+use barline::internal::report::Members;
 use barline::script::parse_request;
 use barline::{BusId, ClipId, Error, Event, GroupId, Handle, Id, ParameterId, Playhead, Request, Score};
 use barline::{SegmentId, StingerId};
-use serde_json::Value;
 
 use crate::wire::{self, Channel};
 use crate::{OPENED, Opened, with};
@@ -12,20 +12,19 @@ use crate::{OPENED, Opened, with};
 /// Replies with the score's names and warnings.
 #[unsafe(no_mangle)]
 extern "C" fn page_contents() {
-    fn names<H: Handle>(score: &Score) -> Value {
-        score.names::<H>().map(|(_, name)| name).collect()
+    fn names<H: Handle>(score: &Score) -> impl Iterator<Item = &str> {
+        score.names::<H>().map(|(_, name)| name)
     }
     with(&OPENED, |Opened { score, .. }| {
-        let contents = [
-            ("segments", names::<SegmentId>(score)),
-            ("groups", names::<GroupId>(score)),
-            ("parameters", names::<ParameterId>(score)),
-            ("stingers", names::<StingerId>(score)),
-            ("clips", names::<ClipId>(score)),
-            ("buses", names::<BusId>(score)),
-            ("warnings", score.warnings().iter().map(Error::to_string).collect()),
-        ];
-        wire::send_text(Channel::Reply, &wire::object(&contents));
+        let mut members = Members::default();
+        members.add_texts("segments", names::<SegmentId>(score));
+        members.add_texts("groups", names::<GroupId>(score));
+        members.add_texts("parameters", names::<ParameterId>(score));
+        members.add_texts("stingers", names::<StingerId>(score));
+        members.add_texts("clips", names::<ClipId>(score));
+        members.add_texts("buses", names::<BusId>(score));
+        members.add_texts("warnings", score.warnings().iter().map(Error::to_string));
+        wire::send_text(Channel::Reply, &members.finish());
         Ok(())
     })
 }
@@ -40,11 +39,13 @@ fn reply_with(request: Request) {
     wire::send::<_, u8>(Channel::Reply, request, &[]);
 }
 
-/// Replies with the request that the input says.
+/// Replies with the request that the input says, and gives whether it is a retry, of which the loader must hear too.
 #[unsafe(no_mangle)]
-extern "C" fn page_request() {
+extern "C" fn page_request() -> bool {
     with(&OPENED, |Opened { score, settings }| {
-        parse_request(&wire::input_text(), score, settings.rate()).map(reply_with)
+        let request = parse_request(&wire::input_text(), score, settings.rate())?;
+        reply_with(request);
+        Ok(matches!(request, Request::Retry(_)))
     })
 }
 
@@ -82,19 +83,18 @@ unsafe extern "C" fn page_playhead() {
     // SAFETY: that reply is a playhead.
     let playhead = unsafe { wire::input_head::<Playhead>() };
     with(&OPENED, |Opened { score, .. }| {
-        let members = [
-            ("frame", playhead.frame.0.into()),
-            ("segment", playhead.segment.map(|segment| score.name(segment)).into()),
-            ("bar", playhead.bar_beat.map(|place| place.bar).into()),
-            ("beat", playhead.bar_beat.map(|place| place.beat).into()),
-            ("fraction", playhead.bar_beat.map(|place| place.fraction).into()),
-            ("seconds", playhead.seconds.into()),
-            ("length", playhead.length.into()),
-            ("tempo", playhead.tempo.into()),
-            ("speed", playhead.speed.into()),
-            ("paused", playhead.is_paused.into()),
-        ];
-        wire::send_text(Channel::Reply, &wire::object(&members));
+        let mut members = Members::default();
+        members.add("frame", playhead.frame.0);
+        members.add_some_text("segment", playhead.segment.map(|segment| score.name(segment)));
+        members.add_some("bar", playhead.bar_beat.map(|place| place.bar));
+        members.add_some("beat", playhead.bar_beat.map(|place| place.beat));
+        members.add_some("fraction", playhead.bar_beat.map(|place| place.fraction));
+        members.add("seconds", playhead.seconds);
+        members.add("length", playhead.length);
+        members.add_some("tempo", playhead.tempo);
+        members.add("speed", playhead.speed);
+        members.add("paused", playhead.is_paused);
+        wire::send_text(Channel::Reply, &members.finish());
         Ok(())
     })
 }

@@ -4,13 +4,12 @@
 //! audio thread all parsing, and the download a serializer.
 
 use std::cell::RefCell;
-use std::fmt::Write;
 
 use barline::internal::core::score::SoundId;
 use barline::internal::core::supply::{Chunk, Extent, Samples};
 use barline::internal::loader::{Delivery, Wanted};
+use barline::internal::report::Members;
 use barline::{Error, Result};
-use serde_json::Value;
 
 thread_local! {
     static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -140,23 +139,13 @@ pub unsafe fn input_wanted() -> Wanted {
     Wanted { serial, playing, needs }
 }
 
-/// A JSON object. Members that are null are left out.
-pub fn object(members: &[(&str, Value)]) -> String {
-    let mut text = String::new();
-    for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
-        let _ = write!(text, "{}\"{key}\":{value}", if text.is_empty() { "" } else { "," });
-    }
-    format!("{{{text}}}")
-}
-
 pub fn send_error(channel: Channel, error: &Error) {
-    let members = [
-        ("kind", format!("{:?}", error.kind()).into()),
-        ("message", error.to_string().into()),
-        ("line", error.line().into()),
-        ("column", error.column().into()),
-    ];
-    send_text(channel, &object(&members));
+    let mut members = Members::default();
+    members.add_text("kind", &format!("{:?}", error.kind()));
+    members.add_text("message", &error.to_string());
+    members.add_some("line", error.line());
+    members.add_some("column", error.column());
+    send_text(channel, &members.finish());
 }
 
 /// The value, or else the export's caller throws the error.

@@ -5,7 +5,7 @@ use barline_core::time::{Duration, Exact, Meter, Position, Ratio, TempoChange, T
 
 use super::file::Origin;
 use super::{Compiler, is_zero};
-use crate::score::document::{At, ChangeKeys, given, sorted_indices};
+use crate::score::document::{At, ChangeKeys, given};
 use crate::score::limits::{CHECK_RATE, MANY, SECONDS, SHORTEST_PASS_MILLIS};
 use crate::score::source::Span;
 use crate::text::{format_meter, format_position};
@@ -78,10 +78,8 @@ impl Compiler<'_> {
             let bar = self.required(&keys.bar, "bar", &keys.span)?.0;
             written.push((bar, given(&keys.beat).unwrap_or(Ratio::ONE), keys));
         }
-        let place = |index: usize| (written[index].0, written[index].1);
-        let order = sorted_indices(written.len(), &|one, other| place(one).cmp(&place(other)));
-        let sorted: Vec<_> = order.into_iter().map(|index| written[index]).collect();
-        for &(bar, beat, keys) in &sorted {
+        crate::sort::by_key(&mut written, |&(bar, beat, _)| (bar, beat));
+        for &(bar, beat, keys) in &written {
             let at = Position::Bar(bar, beat);
             let repeats_meter = keys.meter.is_some() && segment.meters.last().is_some_and(|last| last.0 == bar);
             let repeats_tempo = keys.tempo.is_some() && segment.tempos.last().is_some_and(|last| last.at == at);
@@ -104,7 +102,7 @@ impl Compiler<'_> {
             self.ramps += usize::from(ramp.is_some());
             self.within((self.ramps > MANY).then_some(&keys.span), MANY, "tempo ramps")?;
         }
-        Ok(sorted
+        Ok(written
             .into_iter()
             .map(|(bar, beat, keys)| At { value: Position::Bar(bar, beat), span: keys.span.clone() })
             .collect())

@@ -1,7 +1,6 @@
 //! One TOML value, and how a type is read from it.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::ops::Deref;
 
 use toml::Spanned;
@@ -9,7 +8,7 @@ use toml::de::DeValue;
 
 use crate::score::source::{Source, Span};
 use crate::text::{is_keyword, nearest, unknown};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, sort};
 
 /// A type that a score can write.
 pub trait Read: Sized {
@@ -138,10 +137,9 @@ impl<'a> Node<'a> {
             let key: &str = name.get_ref();
             (At { value: key, span: name.span() }, Node { value, key, ..self })
         };
-        let entries: Vec<_> = table.iter().map(entry).collect();
-        let order =
-            sorted_indices(entries.len(), &|one, other| entries[one].0.span.start.cmp(&entries[other].0.span.start));
-        Ok(order.into_iter().map(|index| entries[index].clone()).collect())
+        let mut entries: Vec<_> = table.iter().map(entry).collect();
+        sort::by_key(&mut entries, |(name, _)| name.span.start);
+        Ok(entries)
     }
 
     /// The value of each of `keys`. A lone value stands for the first of `short`, and a list for the last.
@@ -164,13 +162,6 @@ impl<'a> Node<'a> {
         }
         Ok(values)
     }
-}
-
-/// The indices of a list in sorted order, with equals as they came. Each generic sort would add kilobytes of wasm.
-pub fn sorted_indices(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
-    let mut indices: Vec<usize> = (0..count).collect();
-    indices.sort_unstable_by(|&one, &other| compare(one, other).then(one.cmp(&other)));
-    indices
 }
 
 fn unknown_key(key: &str, keys: &[&str], top: &[&str]) -> Error {
