@@ -8,7 +8,43 @@ macro_rules! built_in {
     };
 }
 
-const FILES: &[(&str, &[u8])] = built_in!["index.html",];
+const FILES: &[(&str, &[u8])] = built_in![
+    "api.js",
+    "base.css",
+    "desk.css",
+    "desk.js",
+    "dom.js",
+    "icon.svg",
+    "index.html",
+    "keys.js",
+    "live.js",
+    "main.js",
+    "palette.js",
+    "panels.css",
+    "panels/fields.js",
+    "panels/findings.js",
+    "panels/gains.js",
+    "panels/graph.js",
+    "panels/map.js",
+    "panels/requests.js",
+    "panels/rules.js",
+    "panels/takes.js",
+    "panels/text.js",
+    "segments.js",
+    "tabs.js",
+    "timeline.css",
+    "timeline.js",
+    "timeline/lanes.js",
+    "timeline/requests.js",
+    "timeline/ruler.js",
+    "timeline/view.js",
+    "timeline/voices.js",
+    "timeline/waveforms.js",
+    "trace.js",
+    "transport.js",
+    "words.js",
+    "written.js",
+];
 
 pub fn find(route: &str) -> Option<Response> {
     let route = if route.is_empty() { "index.html" } else { route };

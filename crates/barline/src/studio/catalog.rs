@@ -8,28 +8,23 @@ use serde_json::{Value, json};
 
 use super::{edit, saving};
 use crate::script::format_grid;
-use crate::text::{format_duration, format_enter, format_meter};
+use crate::text::{format_duration, format_enter};
 use crate::{BusId, ClipId, Duration, Error, GroupId, Id, ParameterId, Score, SegmentId, StingerId, check};
 
 pub fn fault(error: &Error) -> Value {
-    let (line, column, excerpt) = (error.line(), error.column(), error.excerpt());
-    json!({ "message": error.message(), "help": error.help(), "line": line, "column": column, "excerpt": excerpt })
+    json!({ "message": error.message(), "help": error.help(), "line": error.line(), "excerpt": error.excerpt() })
 }
 
 /// `error` says why the file, as it is now, is not the score that is playing.
-pub fn describe(score: &Score, rate: u32, revision: u64, error: Option<&Error>) -> Value {
-    let (model, arrangement) = (score.model(), Arrangement::new(score.model().clone(), rate, None));
+pub fn describe(score: &Score, revision: u64, error: Option<&Error>) -> Value {
+    let model = score.model();
     let bridges: HashSet<SegmentId> = model.rules.values().filter_map(|rule| rule.via).collect();
     let segments = score.names::<SegmentId>().map(|(id, name)| {
         let segment = &model.segments[id];
         json!({
             "name": name,
             "id": id.index(),
-            "line": score.segment_line(id),
             "length": format_duration(segment.length),
-            "seconds": arrangement.segments[id].length.to_f64() / f64::from(rate),
-            "tempo": segment.tempo.map(|tempo| tempo.to_f64()),
-            "meter": format_meter(segment.meter),
             "next": segment.next.map(|next| score.target_name(next)),
             "isBridge": bridges.contains(&id),
             "layers": segment.layers.iter().map(|layer| &layer.name).collect::<Vec<_>>(),
@@ -46,7 +41,8 @@ pub fn describe(score: &Score, rate: u32, revision: u64, error: Option<&Error>) 
     });
     let rules = model.rules.values().map(|rule| {
         let via = rule.via.map(|bridge| score.name(bridge));
-        json!({ "from": scope(score, rule.from), "to": scope(score, rule.to), "via": via })
+        let (from, to, at) = (scope(score, rule.from), scope(score, rule.to), format_grid(rule.at, score));
+        json!({ "from": from, "to": to, "via": via, "at": at, "words": words(score, rule) })
     });
     let on_disk = saving::text_on_disk(score);
     let text = on_disk.as_deref().unwrap_or(score.text());
@@ -76,7 +72,6 @@ pub fn routes(score: &Score, rate: u32, from: SegmentId) -> Value {
         json!({
             "to": name,
             "transition": id.and_then(|id| score.transition_index(id)),
-            "line": id.and_then(|id| score.rule_line(id)),
             "isNamed": rule.to != Scope::Any,
             "words": words(score, rule),
             "waits": check::waits(&arrangement, from, to),

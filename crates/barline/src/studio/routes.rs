@@ -111,7 +111,7 @@ impl Site {
             "save" => json!(self.save(&score, read(body)?)?),
             "score" => {
                 let error = self.session().error.clone();
-                catalog::describe(&score, rate, revision, error.as_ref())
+                catalog::describe(&score, revision, error.as_ref())
             }
             "findings" => {
                 let mut last = lock(&self.findings);

@@ -1,0 +1,146 @@
+// The waveforms. They are painted on tiles, which are kept until a voice changes, so that scrolling only copies.
+
+/** @import { Voice } from "../types.js" */
+/** @import { Lane } from "./lanes.js" */
+import { make } from "../dom.js";
+import { colourOf, INK } from "../palette.js";
+import { writtenText } from "../written.js";
+import { TOP, View } from "./view.js";
+import { arrivals, gainAt, heightOf, waveformOf } from "./waveforms.js";
+
+const TILE_PIXELS = 256;
+/** A lane lower than this has no room for words. */
+const LEAST_LABELLED_PIXELS = 30;
+/** A change of gain that is quicker than this is a cut, and is not marked as a fade. */
+const SHORTEST_FADE = 0.02;
+
+/** @type {Map<number, HTMLCanvasElement>} */
+const tiles = new Map();
+/** @type {unknown[]} What the tiles were painted from. */
+let painted = [];
+
+/** @type {(view: View, voice: Voice, top: number, height: number, strength: number) => void} */
+function paintWaveform(view, voice, top, height, strength) {
+  const [waveform, colour, middle] = [waveformOf(voice), colourOf(voice.segment), top + height / 2];
+  const [bodyFrom, bodyUntil] = voice.body ?? [0, Infinity];
+  const end = Math.min(voice.end, voice.origin + (waveform?.seconds ?? voice.body?.[1] ?? 0));
+  const [first, last] = [Math.max(0, Math.round(view.x(voice.start))), Math.min(view.width, Math.round(view.x(end)))];
+  if (first >= last) return;
+  if (!waveform) return view.box(colour, 0.5, first, middle, last - first, 1);
+  const [silenced, body, overhang] = [new Path2D(), new Path2D(), new Path2D()];
+  for (let x = first; x < last; x++) {
+    const time = view.from + x / view.scale;
+    const [inFile, gain] = [time - voice.origin, gainAt(voice, time)];
+    const whole = heightOf(waveform, inFile, inFile + 1 / view.scale) * (height / 2 - 1);
+    const heard = Math.round(Math.min(whole * Math.sqrt(gain), height / 2 - 1));
+    const isBody = inFile + 0.5 / view.scale >= bodyFrom && inFile < bodyUntil;
+    if (gain < 0.9 && isBody) silenced.rect(x, Math.round(middle - whole), 1, 2 * Math.round(whole));
+    if (gain > 0) (isBody ? body : overhang).rect(x, Math.round(middle) - heard, 1, 2 * heard + 1);
+  }
+  const { pen } = view;
+  Object.assign(pen, { fillStyle: INK.quiet, globalAlpha: 0.14 }).fill(silenced);
+  Object.assign(pen, { fillStyle: colour, globalAlpha: 0.85 * strength }).fill(body);
+  Object.assign(pen, { fillStyle: INK.text, globalAlpha: 0.5 * strength }).fill(overhang);
+  pen.globalAlpha = 1;
+}
+
+/**
+ * The stretches over which a voice's gain moves.
+ * @param {Voice} voice
+ */
+function fadesOf({ gains }) {
+  /** @type {[number, number][][]} */
+  const fades = [];
+  for (const [index, point] of gains.entries()) {
+    const before = gains[index - 1];
+    if (!before || before[1] === point[1]) continue;
+    if (fades.at(-1)?.at(-1) === before) fades.at(-1)?.push(point);
+    else fades.push([before, point]);
+  }
+  return fades;
+}
+
+/** @type {(view: View, voice: Voice, top: number, height: number) => void} */
+function paintMarks(view, voice, top, height) {
+  const end = Math.min(voice.end, voice.origin + (waveformOf(voice)?.seconds ?? 0));
+  const [loudest, bottom] = [voice.gains.reduce((most, point) => Math.max(most, point[1]), 0), top + height];
+  /** @type {(words: string, from: number, until: number, middle: number) => void} */
+  const label = (words, from, until, middle) => {
+    const room = Math.max((until - from) * view.scale - 4, words.length < 9 ? 50 : 0);
+    if (height >= LEAST_LABELLED_PIXELS) view.text(words, INK.quiet, view.x(from) + 4, middle, room, true);
+  };
+  for (const fade of fadesOf(voice)) {
+    const [[from, first] = [0, 0], [until, last] = [0, 0]] = [fade[0], fade.at(-1)];
+    if (until - from < SHORTEST_FADE || from >= end || until <= voice.start) continue;
+    view.line(
+      INK.text,
+      1.5,
+      ...fade.map(
+        ([at, gain]) => /** @type {[number, number]} */ ([view.x(at), bottom - 2 - (gain / loudest) * (height - 4)]),
+      ),
+    );
+    if (first === 0 || last === 0) label(last === 0 ? "fade out" : "fade in", from, until, top + 9);
+  }
+  if (!voice.body) return label(voice.name, voice.start, end, top + 9);
+  const [bodyFrom, bodyUntil] = [voice.origin + voice.body[0], voice.origin + voice.body[1]];
+  if (gainAt(voice, Math.max(bodyFrom, voice.start) + SHORTEST_FADE) === 0) {
+    const when = writtenText("segments", { name: voice.segment ?? "" }, "layers", { name: voice.name }, "when");
+    const joins = voice.gains.find((point) => point[1] > 0)?.[0] ?? Math.min(end, bodyUntil);
+    if (when) label(`off until ${when}`, Math.max(bodyFrom, voice.start), joins, top + 9);
+  }
+  for (const [words, from, until] of /** @type {const} */ ([
+    ["pickup", voice.start, Math.min(end, bodyFrom)],
+    ["tail", bodyUntil, end],
+  ])) {
+    if (until - from < SHORTEST_FADE || gainAt(voice, from + SHORTEST_FADE) === 0) continue;
+    label(words, from, until, bottom - 10);
+    view.box(INK.text, 0.6, view.x(from), bottom - 3, (until - from) * view.scale, 1);
+  }
+}
+
+/** @type {(voice: Voice) => number} No earlier than a voice's end, with no need for its waveform. */
+export const latestEnd = ({ end, origin, body }) => Math.min(end, origin + (body?.[1] ?? 0) + 600);
+
+/** @type {(whole: View, index: number, lanes: Lane[], scroll: number) => HTMLCanvasElement} */
+function paintTile({ scale, height }, index, lanes, scroll) {
+  const tile = make("canvas", {
+    width: Math.ceil(TILE_PIXELS * devicePixelRatio),
+    height: Math.ceil(height * devicePixelRatio),
+  });
+  const pen = tile.getContext("2d");
+  if (!pen) return tile;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  const view = new View(pen, { from: (index * TILE_PIXELS) / scale, scale, width: TILE_PIXELS, height });
+  for (const [place, lane] of lanes.entries()) {
+    const top = TOP.lanes + place * lane.height - scroll;
+    if (top + lane.height < TOP.lanes || top > height) continue;
+    // A label may reach into the next tile.
+    const voices = lane.voices.filter((voice) => view.shows(voice.start, latestEnd(voice) + 60 / scale));
+    view.box(INK.line, 1, 0, top, TILE_PIXELS, 1);
+    for (const voice of voices.toReversed()) paintWaveform(view, voice, top, lane.height, lane.isHushed ? 0.25 : 1);
+    for (const voice of voices) paintMarks(view, voice, top, lane.height);
+  }
+  pen.clearRect(0, 0, TILE_PIXELS + 1, TOP.lanes);
+  return tile;
+}
+
+/** @type {(view: View, lanes: Lane[], scroll: number) => void} */
+export function paintVoices(view, lanes, scroll) {
+  const sources = [lanes, scroll, arrivals, view.scale, view.height, devicePixelRatio];
+  if (sources.some((source, index) => source !== painted[index])) tiles.clear();
+  painted = sources;
+  const offset = Math.round(view.from * view.scale);
+  const [first, last] = [Math.floor(offset / TILE_PIXELS), Math.floor((offset + view.width) / TILE_PIXELS)];
+  for (const index of tiles.keys()) if (index < first || index > last) tiles.delete(index);
+  for (let index = first; index <= last; index++) {
+    const tile = tiles.get(index) ?? paintTile(view, index, lanes, scroll);
+    tiles.set(index, tile);
+    view.pen.drawImage(
+      tile,
+      index * TILE_PIXELS - offset,
+      0,
+      tile.width / devicePixelRatio,
+      tile.height / devicePixelRatio,
+    );
+  }
+}

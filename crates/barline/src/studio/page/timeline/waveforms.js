@@ -1,0 +1,60 @@
+// The outline of each file, fetched when it is first drawn; and a voice's level at any time.
+
+/** @import { Voice, Waveform } from "../types.js" */
+import { call } from "../api.js";
+
+/** Each takes a decoder on the engine's machine, and the polls need a connection too. */
+const MOST_FETCHES = 2;
+const MOST_KEPT = 2048;
+
+/** @type {Map<string, Waveform | null>} */
+const known = new Map();
+/** @type {[key: string, file: string][]} */
+const wanted = [];
+let fetches = 0;
+
+/** Counts the waveforms that have come, so that a picture knows when to be painted again. */
+export let arrivals = 0;
+
+async function fetchWanted() {
+  fetches++;
+  for (let next = wanted.shift(); next; next = wanted.shift()) {
+    // A file that cannot be read is drawn as a plain line. The findings say why.
+    const waveform = await call("waveform", { name: next[1] }).catch(() => null);
+    known.set(next[0], waveform && { ...waveform, peaks: Uint8Array.from(waveform.peaks) });
+    arrivals++;
+  }
+  fetches--;
+}
+
+/** @param {Voice} voice */
+export function waveformOf({ file, revision }) {
+  const key = `${revision} ${file}`;
+  if (!known.has(key)) {
+    if (known.size === MOST_KEPT) known.delete(known.keys().next().value ?? "");
+    known.set(key, null);
+    wanted.push([key, file]);
+    if (fetches < MOST_FETCHES) fetchWanted();
+  }
+  return known.get(key) ?? null;
+}
+
+/**
+ * The square root of the highest sample between two times in a file.
+ * @type {(waveform: Waveform, from: number, until: number) => number}
+ */
+export function heightOf({ peaks, columnsASecond }, from, until) {
+  let peak = 0;
+  for (let column = Math.floor(from * columnsASecond); column < until * columnsASecond; column++) {
+    peak = Math.max(peak, peaks[column] ?? 0);
+  }
+  return peak / 255;
+}
+
+/** @type {(voice: Voice, time: number) => number} */
+export function gainAt({ gains }, time) {
+  const next = gains.findIndex((point) => point[0] > time);
+  const [before, after] = [gains[next < 0 ? gains.length - 1 : next - 1], gains[next]];
+  if (!before || !after) return (before ?? after)?.[1] ?? 0;
+  return before[1] + ((after[1] - before[1]) * (time - before[0])) / (after[0] - before[0]);
+}

@@ -1,0 +1,45 @@
+// The page's copy of what has been played and what is foreseen.
+
+/** @import { Item, Knot, Note, Pass, Request, TraceChanges, Voice } from "./types.js" */
+
+export class Trace {
+  /** @type {Map<number, Item>} */ #items = new Map();
+  /** @type {Item[]} */ #foreseen = [];
+  /** The counts of changes that have been taken in. */
+  seen = { changes: 0, future: 0 };
+  // Each list is replaced when it changes, so whatever is worked out from one can be kept until then.
+  /** @type {Pass[]} */ passes = [];
+  /** @type {Voice[]} */ voices = [];
+  /** @type {Request[]} */ requests = [];
+  /** @type {Note[]} */ notes = [];
+  /** @type {Knot[]} */ knots = [];
+
+  /** @param {TraceChanges} news */
+  update({ changes, future, oldest, items, foreseen }) {
+    this.seen = { changes, future };
+    for (const [id, item] of items) this.#items.set(id, item);
+    for (const id of this.#items.keys()) {
+      if (id >= oldest) break;
+      this.#items.delete(id);
+    }
+    this.#foreseen = foreseen ?? this.#foreseen;
+    const changed = new Set(items.map(([, item]) => item.type));
+    if (changed.size === 0 && !foreseen) return;
+    const all = [...this.#items.values(), ...this.#foreseen];
+    if (foreseen || changed.has("voice")) this.voices = all.filter((item) => item.type === "voice");
+    if (foreseen || changed.has("pass")) this.passes = cutShort(all.filter((item) => item.type === "pass"));
+    if (changed.has("note")) this.notes = all.filter((item) => item.type === "note");
+    if (changed.has("knot")) this.knots = all.filter((item) => item.type === "knot");
+    if (changed.has("request")) {
+      this.requests = all.filter((item) => item.type === "request").sort((one, other) => one.stamp - other.stamp);
+    }
+  }
+}
+
+/**
+ * Ends each pass where the next one starts.
+ * @param {Pass[]} passes
+ */
+function cutShort(passes) {
+  return passes.map((pass, index) => ({ ...pass, end: Math.min(pass.end, passes[index + 1]?.start ?? Infinity) }));
+}
