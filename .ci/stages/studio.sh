@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# The studio's page: linted, type-checked, and driven in Chromium against the real command.
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
+
+apt_install chromium
+command -v npm >/dev/null || apt_install nodejs npm
+[ -x target/debug/barline ] || cargo build --locked
+
+# The page is built into the library, so the crate must hold all of it.
+packaged=$(cargo package --list --allow-dirty -p barline)
+unpackaged=$(cd crates/barline && find src/studio/page -type f | grep -vxF "$packaged" || true)
+[ -z "$unpackaged" ] || { echo "cargo package leaves out $unpackaged" >&2; exit 1; }
+
+cd crates/barline/tests/page || exit
+npm ci --no-audit --no-fund --ignore-scripts
+npm run --silent lint
+npm test --silent
