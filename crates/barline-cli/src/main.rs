@@ -18,6 +18,7 @@ mod plot;
 mod render;
 mod schema;
 mod stress;
+mod studio;
 mod terminal;
 mod verify;
 
@@ -43,6 +44,8 @@ enum Command {
     Demo(demo::Args),
     /// Play a score, with keys for its segments, stingers and parameters
     Play(play::Args),
+    /// Open a page in the browser on which to see, hear and tune a score
+    Studio(studio::Args),
     /// List the outputs that `play` can use, with a star on the default
     Devices,
     /// Render a score and a script to a WAV file
@@ -67,6 +70,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Demo(args) => demo::run(args),
         Command::Play(args) => play::run(args),
+        Command::Studio(args) => studio::run(args),
         Command::Devices => devices::run(),
         Command::Render(args) => render::run(args),
         Command::Schema => schema::run(),

@@ -3,18 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use barline::{Output, OutputOptions, Renderer, Score, Settings, Studio};
+use barline::{Output, OutputOptions, Score, Settings, Studio};
 
 use crate::interrupt::Interrupt;
 use crate::terminal;
-
-/// The frames that are rendered at a time when there is no device.
-const TIMER_BLOCK: usize = 512;
-/// If the timer falls further behind than this, as it does while a laptop sleeps, the music does not race after it.
-const LONGEST_LAG: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,36 +39,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         rate => rate.transpose()?,
     };
+    let options = if device_rate.is_some() { options } else { options.timer() };
     let settings = device_rate.map_or_else(Settings::default, Settings::new).record(true);
     let (mut conductor, renderer) = barline::start(&score, settings)?;
     let (studio, interrupt) = (Studio::serve_on(&mut conductor, args.port)?, Interrupt::watch()?);
-    let announce = || {
-        terminal::say(format!("The studio is at {}\nCtrl-C ends it.", studio.address()))?;
-        if let Some(Err(cause)) = (!args.no_open).then(|| open::that_detached(studio.address())) {
-            terminal::warn(format!("no browser could be opened ({cause}); open that address in one"));
-        }
-        anyhow::Ok(())
-    };
-    if device_rate.is_some() {
-        let output = Output::open_with(renderer, &options)?;
-        announce()?;
-        while !interrupt.came() {
-            studio.set_output(&output.status().map_or("The device is lost".into(), |status| status.device));
-            thread::sleep(Duration::from_millis(100));
-        }
-    } else {
-        studio.set_output("No sound: running on a timer");
-        announce()?;
-        run_on_timer(renderer, &interrupt);
+    let output = Output::open_with(renderer, &options)?;
+    terminal::say(format!("The studio is at {}\nCtrl-C ends it.", studio.address()))?;
+    if let Some(Err(cause)) = (!args.no_open).then(|| open::that_detached(studio.address())) {
+        terminal::warn(format!("no browser could be opened ({cause}); open that address in one"));
+    }
+    while !interrupt.came() {
+        studio.set_output(match &output.status() {
+            Some(status) if status.is_timer => "No sound: on a timer",
+            Some(status) => &status.device,
+            None => "The device is lost",
+        });
+        // The studio has its own copy of the events.
+        conductor.events().for_each(drop);
+        thread::sleep(Duration::from_millis(100));
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn run_on_timer(mut renderer: Renderer, interrupt: &Interrupt) {
-    let (period, mut due) = (Duration::from_secs(TIMER_BLOCK as u64) / renderer.rate(), Instant::now());
-    while !interrupt.came() {
-        renderer.render(&mut [0.0; 2 * TIMER_BLOCK]);
-        due = period + if due.elapsed() > LONGEST_LAG { Instant::now() } else { due };
-        thread::sleep(due.saturating_duration_since(Instant::now()));
-    }
 }

@@ -92,7 +92,7 @@ export function moveByArrows(list, columns = 1) {
   list.addEventListener("focusin", () => keepOneTabStop(list));
   list.addEventListener("keydown", (event) => {
     const all = controls(list);
-    const at = all.findIndex((control) => control === event.target);
+    const at = all.indexOf(/** @type {HTMLElement} */ (event.target));
     const places = { ArrowLeft: at - 1, ArrowRight: at + 1, ArrowUp: at - columns, ArrowDown: at + columns };
     const to = new Map(Object.entries({ ...places, Home: 0, End: all.length - 1 })).get(event.key);
     if (to === undefined) return;
