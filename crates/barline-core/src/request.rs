@@ -179,12 +179,16 @@ pub enum Request {
     /// Ends what was rehearsed for the segment, so that it can be asked for again.
     Retry(SegmentId),
     /// Forgets interruptions, draws and where segments were left. A saved state starts with this.
+    #[doc(hidden)]
     Forget,
     /// Like `Go`, but committed at once, so that a pending transition survives it. A saved state uses this.
+    #[doc(hidden)]
     Jump(Go),
     /// Says where a segment was last left.
+    #[doc(hidden)]
     LeftAt(SegmentId, Position),
     /// Says what a choice has drawn so far.
+    #[doc(hidden)]
     Drawn(ChoiceId, Draws),
 }
 

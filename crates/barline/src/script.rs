@@ -29,7 +29,7 @@ const MOST_BYTES: usize = 64 << 20;
 
 /// Timed requests, and trouble to rehearse. A recording of a game is a script too.
 ///
-/// Lines keep the order in which they were written, and `Ticket(n)` in a request means the line `lines()[n - 1]`.
+/// Lines keep the order in which they were written. In a render, the `n`th timed line gets `Ticket(n)`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     lines: Vec<Line>,
@@ -38,6 +38,7 @@ pub struct Script {
 
 /// One timed line of a script.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Line {
     /// When it happens, in seconds or frames. A musical duration counts as 0.
     pub time: Duration,
@@ -50,6 +51,7 @@ pub struct Line {
 /// What a line does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Action {
     /// The game asks for something.
     Request(Request),
@@ -109,6 +111,7 @@ impl Script {
     }
 
     /// Its timed lines, as written.
+    #[doc(hidden)]
     pub fn lines(&self) -> &[Line] {
         &self.lines
     }
@@ -121,6 +124,7 @@ impl Script {
     }
 }
 
+#[doc(hidden)]
 impl FromIterator<Line> for Script {
     fn from_iter<Lines: IntoIterator<Item = Line>>(lines: Lines) -> Script {
         Script { lines: lines.into_iter().collect(), rate: None }

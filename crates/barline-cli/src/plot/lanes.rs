@@ -68,7 +68,8 @@ impl Lanes {
         }
         match event.kind {
             EventKind::Entered | EventKind::Applied | EventKind::Joined | EventKind::Left => {
-                lane.outcome = Some((frame, true));
+                let bridged = lane.landing.filter(|landing| landing.via.is_some());
+                lane.outcome = Some((bridged.map_or(frame, |landing| landing.frame.0), true));
             }
             EventKind::Scheduled(_) | EventKind::Rescheduled(_) | EventKind::Deferred(Some(_)) => {}
             EventKind::Mark(_) | EventKind::Upcoming(_) => {}

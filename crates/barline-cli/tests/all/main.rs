@@ -11,6 +11,7 @@ mod machine;
 mod music;
 #[cfg(target_os = "linux")]
 mod play;
+mod proof;
 mod render;
 mod takes;
 #[allow(dead_code, reason = "each platform's tests use a part of it")]

@@ -62,7 +62,8 @@ impl Placer<'_> {
             if is_next && state.gate.is_cut_by(pass.start) {
                 voice.set(Slot::Gate, Ramp::steady(0.0));
             }
-            self.add(voice, pass.start.nearest());
+            // Under an overlap the last pass is still sounding, so a late voice need not be whole by bar 1.
+            self.add(voice, pass.start.nearest().max(ramp.end));
         }
     }
 

@@ -9,8 +9,10 @@ mod files;
 mod hosting;
 #[cfg(feature = "device")]
 mod output;
+mod recipes;
 mod score;
 mod script;
+mod stored;
 mod stores;
 mod streaming;
 mod tempo;

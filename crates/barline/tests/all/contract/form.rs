@@ -117,6 +117,14 @@ fn form_7_and_scenario_4_a_crossfade_at_the_end_leaves_no_hole() {
     }
 }
 
+#[test]
+fn form_7_a_loop_that_is_wanted_only_on_its_own_frame_ramps_in() {
+    let rig = Rig::levels().segments("overlap = '1s'\npickup = '1 beat'", "").rule("at = 'end'");
+    let take = rig.render("0s cold b 20s; 1s go b", PASS);
+    assert!(take.entries("b").is_empty());
+    assert!(largest_step(&take.left).0 < 0.01, "{:?}", largest_step(&take.left));
+}
+
 fn chain(lengths: &[usize]) -> Rig {
     let mut rig = Rig::new("start = '0'");
     for (piece, &length) in lengths.iter().enumerate() {

@@ -44,7 +44,7 @@ pub fn every(step: usize, from: usize, until: usize) -> Vec<usize> {
 #[derive(Clone)]
 pub struct Rig {
     files: MemoryFiles,
-    pub text: String,
+    text: String,
     pub rate: u32,
     pub block: usize,
 }

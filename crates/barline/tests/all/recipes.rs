@@ -1,0 +1,102 @@
+//! The recipes in the manual. Their scores are read from it, and their code must be the code here.
+
+use barline::{Audio, ClipId, ClockId, Conductor, Frame, Grid, MemoryFiles, Offline, ParameterId, Result};
+use barline::{Score, Script, SegmentId, Settings, Ticket, When};
+
+const PAGE: &str = include_str!("../../../../docs/recipes.md");
+const SECOND: usize = 48_000;
+
+fn report_threat(music: &mut Conductor, threat: ParameterId, enemies: u8) -> Result<Ticket> {
+    music.set(threat, f32::from(enemies) / 5.0)
+}
+
+fn finish_level(music: &mut Conductor) -> Result<Ticket> {
+    let ending = music.score().segment("ending")?;
+    music.go(ending)
+}
+
+fn claim(music: &mut Conductor, theme: SegmentId, priority: i32, is_on: bool) -> Result<Ticket> {
+    if is_on { music.push(theme, priority) } else { music.pop(theme) }
+}
+
+/// Gives the beats by which a tap was late, or early if negative. Live, `heard` is `music.smoothed().frame()`.
+fn tap(music: &mut Conductor, song: ClockId, hit: ClipId, heard: Frame) -> Result<f64> {
+    music.play(hit, When::on(song, Grid::note(16)))?;
+    let fraction = music.playhead_at(song, heard).bar_beat.map_or(0.0, |place| f64::from(place.fraction));
+    Ok(fraction - fraction.round())
+}
+
+/// A recipe's score. Each file says which it is on the left, as 1, 2, 4 and so on, and its own second on the right.
+fn recipe(title: &str, files: &[(&str, usize)]) -> Score {
+    let page = PAGE.replace("\r\n", "\n");
+    let section = page.split("\n## ").find(|section| section.starts_with(title)).unwrap();
+    let block = |language| section.split_once(language).unwrap().1.split_once("```").unwrap().0;
+    assert!(include_str!("recipes.rs").replace("\r\n", "\n").contains(block("```rust\n")), "{title}");
+    let mut audio = MemoryFiles::new();
+    for (place, &(name, frames)) in files.iter().enumerate() {
+        let samples: Vec<f32> = (0..frames).flat_map(|at| [(1 << place) as f32, (at / SECOND) as f32]).collect();
+        audio.insert(&format!("{name}.wav"), Audio::new(samples, 2, 48_000));
+    }
+    Score::parse(block("```toml\n"), audio).unwrap()
+}
+
+/// Runs a game at ten frames a second, and gives what is heard.
+fn play(score: &Score, seconds: usize, mut game: impl FnMut(&mut Conductor, usize)) -> Vec<[f32; 2]> {
+    let mut offline = Offline::new(score, &Script::default(), Settings::new(48_000)).unwrap();
+    let mut heard = vec![[0.0; 2]; seconds * SECOND];
+    for (tenth, block) in heard.chunks_mut(SECOND / 10).enumerate() {
+        game(offline.conductor(), tenth);
+        offline.render(block.as_flattened_mut()).unwrap();
+    }
+    heard
+}
+
+#[test]
+fn explore_and_combat() {
+    let score = recipe("Explore and combat", &["explore", "combat", "brass"].map(|name| (name, 8 * SECOND)));
+    let threat = score.parameter("threat").unwrap();
+    let heard = play(&score, 18, |music, tenth| {
+        let enemies = match tenth {
+            22..40 => 3,
+            40..70 => 5,
+            _ => 0,
+        };
+        report_threat(music, threat, enemies).unwrap();
+    });
+    let at = [2.4, 2.5, 4.4, 4.5, 8.4, 8.5, 14.4, 14.5, 16.5].map(|time| heard[(time * 48_000.0) as usize][0]);
+    assert_eq!(at, [1.0, 2.0, 2.0, 6.0, 6.0, 2.0, 2.0, 3.0, 1.0]);
+}
+
+#[test]
+fn an_intro_and_a_loop() {
+    let score = recipe("An intro", &[("intro", 4 * SECOND), ("theme", 8 * SECOND), ("ending", 2 * SECOND)]);
+    let heard = play(&score, 23, |music, tenth| _ = (tenth == 130).then(|| finish_level(music).unwrap()));
+    let runs: Vec<_> = heard.chunk_by(|a, b| a[0] == b[0]).map(|run| (run[0][0], run.len())).collect();
+    assert_eq!(runs, [(1.0, 4 * SECOND), (2.0, 16 * SECOND), (4.0, 2 * SECOND), (0.0, SECOND)]);
+}
+
+#[test]
+fn a_boss_who_interrupts() {
+    let score = recipe("A boss", &["explore", "combat", "boss"].map(|name| (name, 8 * SECOND)));
+    let [combat, boss] = ["combat", "boss"].map(|name| score.segment(name).unwrap());
+    let heard = play(&score, 13, |music, tenth| match tenth {
+        10 | 110 => _ = claim(music, combat, 1, tenth == 10).unwrap(),
+        50 | 90 => _ = claim(music, boss, 2, tenth == 50).unwrap(),
+        _ => {}
+    });
+    let at = [0, 2, 6, 10, 12].map(|second| heard[second * SECOND]);
+    assert_eq!(at, [[1.0, 0.0], [2.0, 0.0], [4.0, 0.0], [2.0, 4.0], [1.0, 2.0]]);
+}
+
+#[test]
+fn a_rhythm_games_clock() {
+    let score = recipe("A rhythm game", &[("hit", 1)]);
+    let (song, hit, mut errors) = (score.clock("song").unwrap(), score.clip("hit").unwrap(), Vec::new());
+    let heard = play(&score, 2, |music, tenth| {
+        if tenth == 5 || tenth == 11 {
+            errors.push(tap(music, song, hit, Frame(tenth as i64 * 4_800)).unwrap());
+        }
+    });
+    assert_eq!(errors, [0.25, -0.25]);
+    assert_eq!((0..heard.len()).filter(|&at| heard[at][0] != 0.0).collect::<Vec<_>>(), [28_800, 57_600]);
+}

@@ -1,0 +1,76 @@
+"""Lists the public Rust API and the command's flags, and holds them against what was promised.
+
+It reads rustdoc's pages, since rustdoc's JSON needs nightly Rust and leaves out what `barline` re-exports.
+"""
+
+import html
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", HERE.parent / "target"))
+COMMAND = HERE.parent / "target/debug/barline"
+# What the compiler grants by itself, and says differently from one version to the next.
+UNPROMISED_TRAIT = re.compile(r"\b(Freeze|Unpin|UnsafeUnpin|(Ref)?UnwindSafe|StructuralPartialEq) for |^impl.* !\w+ for ")
+
+
+def words(markup: str) -> str:
+    text = html.unescape(re.sub(r"<[^>]*>", "", markup.replace("<div", " <div")))
+    return " ".join(text.split()).replace("( ", "(").replace(", )", ")")
+
+
+def members(page: str) -> Iterator[str]:
+    """An item's heading, then each of its fields, variants, methods and traits."""
+    page = page.split('id="blanket-implementations"')[0].split('id="foreign-impls"')[0]
+    for declaration in re.findall(r'<pre class="rust item-decl">(.*?)</pre>', page, re.DOTALL):
+        yield words(declaration).split(" {")[0]
+    own, _, traits = page.partition('id="trait-implementations"')
+    for field in re.findall(r'id="((?:structfield|variant\.\w+\.field)\.\w+)".*?<code>(.*?)</code>', own, re.DOTALL):
+        yield f"{field[0].rsplit('.', 1)[0].replace('structfield', 'field')} {words(field[1])}"
+    for header in re.findall(r'<h[34] class="code-header">(.*?)</h[34]>', own, re.DOTALL):
+        yield words(header)
+    for header in re.findall(r'<h3 class="code-header">(.*?)</h3>', traits, re.DOTALL):
+        if not UNPROMISED_TRAIT.search(words(header)):
+            yield words(header)
+
+
+def api() -> set[str]:
+    subprocess.run(["cargo", "doc", "--locked", "--no-deps", "-p", "barline", "--features", "studio"], check=True)
+    root = TARGET / "doc/barline"
+    lines: set[str] = set()
+    for link in re.findall(r'<li><a href="([^"]+)">', (root / "all.html").read_text()):
+        name = re.sub(r"\w+\.(\w+)\.html", r"\1", link).replace("/", "::")
+        lines.update(f"{name}: {member}" for member in members((root / link).read_text()))
+    return {line for line in lines if not re.fullmatch(r"(\S+): impl \w+", line)}
+
+
+def help_of(*command: str) -> str:
+    return subprocess.run([COMMAND, *command, "--help"], check=True, capture_output=True, text=True).stdout
+
+
+def flags() -> set[str]:
+    names = re.findall(r"^  ([a-z]+)  ", help_of(), re.MULTILINE)
+    pattern = re.compile(r"^ {2,6}(?:(-\w), )?(--[\w-]+|[<\[][A-Z][^ ]*)", re.MULTILINE)
+    found = ((name, pattern.findall(help_of(name))) for name in names if name != "help")
+    return {f"{name} {flag}" for name, pairs in found for pair in pairs for flag in pair if flag}
+
+
+def holds(file: Path, present: set[str]) -> bool:
+    promised = set(file.read_text().splitlines()) if file.exists() else set()
+    for line in sorted(promised - present):
+        print(f"{file.name}: this was promised, and is gone: {line}")
+    if "--write" in sys.argv and promised <= present:
+        file.write_text("".join(f"{line}\n" for line in sorted(present)))
+        return True
+    for line in sorted(present - promised):
+        print(f"{file.name}: this is new; if it can be promised for ever, run this with --write: {line}")
+    return promised == present
+
+
+if __name__ == "__main__":
+    results = [holds(HERE / "api.txt", api()), holds(HERE / "command.txt", flags())]
+    sys.exit(0 if all(results) else 1)
