@@ -25,7 +25,7 @@ def words(markup: str) -> str:
 
 def members(page: str) -> Iterator[str]:
     """An item's heading, then each of its fields, variants, methods and traits."""
-    page = page.split('id="blanket-implementations"')[0].split('id="foreign-impls"')[0]
+    page = re.split('id="(?:blanket-implementations|foreign-impls|implementors|aliased-type)"', page)[0]
     for declaration in re.findall(r'<pre class="rust item-decl">(.*?)</pre>', page, re.DOTALL):
         yield words(declaration).split(" {")[0]
     own, _, traits = page.partition('id="trait-implementations"')

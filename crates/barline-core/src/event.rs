@@ -20,6 +20,7 @@ pub struct Event {
 
 impl Event {
     /// An event that answers no request.
+    #[doc(hidden)]
     pub fn new(frame: Frame, kind: EventKind, subject: Subject) -> Event {
         Event { frame, kind, subject, ticket: None }
     }

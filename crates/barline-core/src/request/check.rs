@@ -10,6 +10,7 @@ const LOUDEST: f32 = 1000.0;
 
 impl Request {
     /// What the events about this request are about.
+    #[doc(hidden)]
     pub fn subject(&self) -> Subject {
         match *self {
             Request::Go(go) | Request::Push(go, _) | Request::Jump(go) => Subject::Music(go.target),

@@ -11,6 +11,7 @@ impl Frame {
     /// Later than anything that will be rendered, with room to add to it.
     pub const NEVER: Frame = Frame(1 << 60);
     /// Earlier than anything that was rendered, with room to subtract from it.
+    #[doc(hidden)]
     pub const LONG_AGO: Frame = Frame(-(1 << 60));
 
     /// The frame nearest to a time in seconds.

@@ -63,12 +63,14 @@ impl Ratio {
     }
 
     /// The product.
+    #[doc(hidden)]
     pub fn times(self, other: Ratio) -> Ratio {
         let wide = |a: u64, b: u64| u128::from(a) * u128::from(b);
         Ratio::reduced(wide(self.numerator, other.numerator), wide(self.denominator, other.denominator))
     }
 
     /// One over this. The inverse of 0 is 1.
+    #[doc(hidden)]
     pub fn inverse(self) -> Ratio {
         Ratio { numerator: self.denominator, denominator: self.numerator.max(1) }
     }

@@ -35,6 +35,7 @@ impl Folder {
     }
 
     /// Where a file is on disk. It fails if there is no such file, or if the path fits two.
+    #[doc(hidden)]
     pub fn locate(&self, path: &str) -> io::Result<PathBuf> {
         let as_typed = self.root.join(path.replace(SEPARATORS, "/"));
         match fs::metadata(&as_typed) {

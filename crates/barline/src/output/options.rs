@@ -75,6 +75,7 @@ impl OutputOptions {
     ///
     /// # Errors
     /// If the device cannot be opened. The timer does not count.
+    #[doc(hidden)]
     pub fn device_rate(&self) -> Result<u32> {
         let options = self.clone();
         ask_system(move || miniaudio::rate_of(&options))

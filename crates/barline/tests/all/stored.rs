@@ -66,27 +66,3 @@ fn every_stored_key_is_still_read() {
     let score = score("keys.toml");
     assert_eq!(score.states(score.parameter("area").unwrap()), ["forest", "cave"]);
 }
-
-#[test]
-fn tmp_write() {
-    let score = score("score.toml");
-    let script = Script::open(path("script.txt"), &score).unwrap();
-    let levels = |offline: &mut Offline, count: usize| -> String {
-        let mut block = vec![0.0f32; 2 * RATE / 8];
-        (0..count).map(|n| { offline.render(&mut block).unwrap();
-        format!("{:.4}{}", (block.iter().map(|sample| sample * sample).sum::<f32>() / block.len() as f32).sqrt(), if n % 16 == 15 {"\n"} else {" "}) }).collect()
-    };
-    let mut offline = Offline::new(&score, &script, Settings::new(RATE as u32)).unwrap();
-    let mut text = levels(&mut offline, 112);
-    let state = offline.conductor().save();
-    text += &levels(&mut offline, 208);
-    fs::write(path("script.levels"), text).unwrap();
-    fs::write(path("state.txt"), &state).unwrap();
-    let events: String = offline.events().map(|e| score.event_json(&e, RATE as u32)).filter(|l| !l.contains("\"event\":\"beat\"")).map(|l| match l.find(",\"why\":") { Some(at) => format!("{}}}\n", &l[..at]), None => l + "\n" }).collect();
-    fs::write(path("events.jsonl"), events).unwrap();
-    let mut offline = Offline::new(&score, &Script::default(), Settings::new(RATE as u32)).unwrap();
-    offline.conductor().restore(&state).unwrap();
-    let mut text = levels(&mut offline, 32);
-    text += &levels(&mut offline, 48);
-    fs::write(path("state.levels"), text).unwrap();
-}

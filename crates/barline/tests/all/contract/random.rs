@@ -200,9 +200,10 @@ fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_a
                 EventKind::Scheduled(landing)
                 | EventKind::Rescheduled(landing)
                 | EventKind::Deferred(Some(landing)) => {
-// A seek is committed on its stamp, so a later change of speed can bring it nearer.
-let is_moved_seek = told.contains_key(&ticket) && matches!(open[&ticket], Request::Seek(_));
-assert!(is_moved_seek || landing.is_written || landing.wait - landing.lead_in >= landing.lead - 1,
+                    // A seek is committed on its stamp, so a later change of speed can bring it nearer.
+                    let is_moved_seek = told.contains_key(&ticket) && matches!(open[&ticket], Request::Seek(_));
+                    assert!(
+                        is_moved_seek || landing.is_written || landing.wait - landing.lead_in >= landing.lead - 1,
                         "seed {seed}: {event:?}"
                     );
                     told.insert(ticket, landing);
