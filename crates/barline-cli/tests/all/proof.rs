@@ -49,7 +49,7 @@ fn stress_finds_every_click_in_place_on_real_threads() {
     let shop = Workshop::new();
     let report = shop.succeed(&words("stress --length 8s --plot stress.svg")).out;
     assert!(report.contains("PASS: every sound is in place") && report.contains("naive"), "{report}");
-    assert!(shop.read("stress.svg").contains("PASS"));
+    assert!(shop.read("stress.svg").contains("every sound is in place"));
 }
 
 #[test]

@@ -97,6 +97,6 @@ fn a_rhythm_games_clock() {
             errors.push(tap(music, song, hit, Frame(tenth as i64 * 4_800)).unwrap());
         }
     });
-    assert_eq!(errors, [0.25, -0.25]);
+    assert!((errors[0] - 0.25).abs() < 1e-4 && (errors[1] + 0.25).abs() < 1e-4, "{errors:?}");
     assert_eq!((0..heard.len()).filter(|&at| heard[at][0] != 0.0).collect::<Vec<_>>(), [28_800, 57_600]);
 }

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use barline_core::score::{Align, Curve, Enter, Late};
+use barline_core::score::Enter;
 use barline_core::time::{Duration, Grid, Meter, Position, Tempo};
 
-use crate::text::{self, Keyword};
+use crate::text;
 
 /// What a key can be set to. Text, numbers, booleans, lists, pairs and Barline's own types all turn into one.
 ///
@@ -135,7 +135,6 @@ singles! {
     Meter => |meter| quoted(&text::format_meter(meter));
     Grid => |grid| quoted(&text::format_grid(grid, |cue| format!("{cue:?}")));
     Enter => |enter| quoted(&text::format_enter(enter, |cue| format!("{cue:?}")));
-    Curve, Align, Late => |keyword| quoted(keyword.word());
 }
 
 impl From<Table> for Value {
