@@ -35,7 +35,7 @@ cmake --build ../build --parallel 2 >/dev/null
 ctest --test-dir ../build --output-on-failure --no-tests=error
 # Valgrind runs one thread at a time, and by default would let one that spins starve the loader.
 valgrind --quiet --fair-sched=yes --error-exitcode=1 --leak-check=full --errors-for-leak-kinds=definite,indirect \
-  --show-leak-kinds=definite,indirect ../build/test_c
+  --show-leak-kinds=definite,indirect --suppressions="$source_of_tests/valgrind.supp" ../build/test_c
 
 echo "pkg-config: the README's examples, and SDL's."
 export PKG_CONFIG_PATH=$work/barline/lib/pkgconfig LD_LIBRARY_PATH=$work/barline/lib
