@@ -70,8 +70,8 @@ with_null_sink() (
   export PULSE_SERVER=unix:$folder/native PULSE_COOKIE=$folder/cookie
   HOME=$folder XDG_RUNTIME_DIR=$folder DBUS_SESSION_BUS_ADDRESS=disabled: \
     pulseaudio -n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no --disable-shm=yes \
-    -L "module-null-sink rate=48000 norewinds=1" -L "module-native-protocol-unix socket=$folder/native auth-anonymous=1" \
-    2>"$folder/log" &
+    -L "module-null-sink rate=48000 norewinds=1" \
+    -L "module-native-protocol-unix socket=$folder/native auth-anonymous=1" 2>"$folder/log" &
   server=$!
   # shellcheck disable=SC2064 # The variables are gone by the time that the trap runs.
   trap "kill $server; wait; rm -rf '$folder'" EXIT
