@@ -15,7 +15,9 @@ HERE = Path(__file__).resolve().parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", HERE.parent / "target"))
 COMMAND = HERE.parent / "target/debug/barline"
 # What the compiler grants by itself, and says differently from one version to the next.
-UNPROMISED_TRAIT = re.compile(r"\b(Freeze|Unpin|UnsafeUnpin|(Ref)?UnwindSafe|StructuralPartialEq) for |^impl.* !\w+ for ")
+UNPROMISED_TRAIT = re.compile(
+    r"\b(Freeze|Unpin|UnsafeUnpin|(Ref)?UnwindSafe|StructuralPartialEq) for |^impl.* !\w+ for "
+)
 
 
 def words(markup: str) -> str:

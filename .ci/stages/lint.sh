@@ -1,9 +1,16 @@
 # shellcheck shell=bash
-# Formatting and lints for the Rust workspace and the shell scripts. Each host's stage lints its own language.
+# Formatting and lints for the Rust workspaces and the scripts. Each host's stage lints its own language.
 # shellcheck source=.ci/lib.sh
 source .ci/lib.sh
 
 apt_install shellcheck
 cargo fmt --all --check
+cargo fmt --check --manifest-path fuzz/Cargo.toml
 cargo clippy --workspace --all-targets --locked -- -D warnings
 git grep -lE '^#(!.*(ba)?sh$| shellcheck shell=)' | xargs shellcheck -x
+
+linters=$(conda_env python-linters ruff=0.16 mypy=2)
+mapfile -t python < <(git ls-files '*.py')
+"$linters/bin/ruff" check --no-cache --line-length 120 "${python[@]}"
+"$linters/bin/ruff" format --no-cache --line-length 120 --check "${python[@]}"
+"$linters/bin/mypy" --strict --cache-dir target/mypy "${python[@]}"
