@@ -73,6 +73,8 @@ pub fn routes(score: &Score, rate: u32, from: SegmentId) -> Value {
             "to": name,
             "transition": id.and_then(|id| score.transition_index(id)),
             "isNamed": rule.to != Scope::Any,
+            "at": format_grid(rule.at, score),
+            "via": rule.via.map(|bridge| score.name(bridge)),
             "words": words(score, rule),
             "waits": check::waits(&arrangement, from, to),
         })

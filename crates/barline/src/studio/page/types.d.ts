@@ -90,6 +90,8 @@ export type Landing = {
   seconds: number;
   bar: number | null;
   beat: number | null;
+  of: string | null;
+  via: string | null;
   why: string;
 };
 export type Request = {
@@ -127,6 +129,8 @@ export type Route = {
   to: string;
   transition: number | null;
   isNamed: boolean;
+  at: string;
+  via: string | null;
   words: string;
   waits: { shortest: number; mean: number; longest: number };
 };

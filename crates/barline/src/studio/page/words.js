@@ -21,8 +21,8 @@ export function stopwatch(seconds) {
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 
-/** @param {{ bar: number | null, beat: number | null, seconds: number }} place */
-export function boundary({ bar, beat, seconds }) {
-  if (bar === null) return moment(seconds);
-  return `${moment(seconds)} (bar ${bar}${beat === 1 ? "" : ` beat ${beat}`})`;
+/** @param {{ seconds: number, bar: number | null, beat: number | null, of?: string | null, via?: string | null }} place */
+export function boundary({ seconds, bar, beat, of, via }) {
+  const place = bar === null ? "" : ` (bar ${bar}${beat === 1 ? "" : ` beat ${beat}`}${of ? ` of ${of}` : ""})`;
+  return `${moment(seconds)}${place}${via ? ` via ${via}` : ""}`;
 }

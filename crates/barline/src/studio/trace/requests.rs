@@ -57,6 +57,9 @@ struct Place {
     seconds: f64,
     bar: Option<i32>,
     beat: Option<u32>,
+    /// The segment whose bar that is, if the request leaves it. From there on the ruler counts another's bars.
+    of: Option<String>,
+    via: Option<String>,
     why: String,
 }
 
@@ -66,8 +69,9 @@ impl Course {
         Course { topic: text.clone(), text, count: 1, stamp, stamp_seconds, status: "pending", ..Course::default() }
     }
 
-    fn land(&mut self, landing: &Landing, now: Frame, score: &Score, survey: &Survey, rate: u32) {
-        let transport = survey.transport();
+    fn land(&mut self, landing: &Landing, event: &Event, score: &Score, survey: &Survey, rate: u32) {
+        let (transport, now) = (survey.transport(), event.frame);
+        let is_transition = matches!(event.subject, Subject::Music(_));
         // In a pause, frames to come are those that a resume now would give.
         let clock = |frame: Frame| {
             transport.speed.clock_at((transport.played_at(now.min(frame)) + (frame - now).max(0)).into())
@@ -80,6 +84,9 @@ impl Course {
             let new = places.filter(|&place| place > after + 1e-4).take(MOST_SKIPPED - self.skipped.len());
             self.skipped.extend(new.map(|place| (place, reason(skipped.reason))));
         }
+        let just_before = clock(landing.frame) - Exact::frames(2);
+        let passes = survey.heard().into_iter().chain(survey.passes().take_while(|pass| pass.start < just_before));
+        let leaving = passes.filter(|pass| is_transition && pass.start < just_before).max_by_key(|pass| pass.start);
         self.landing = Some(Place {
             earliest: self.landing.as_ref().map_or_else(earliest, |old| old.earliest),
             first: seconds(clock(landing.frame - landing.lead_in), rate),
@@ -87,6 +94,8 @@ impl Course {
             seconds: seconds(landing.frame, rate),
             bar: landing.bar_beat.map(|place| place.bar),
             beat: landing.bar_beat.map(|place| place.beat),
+            of: leaving.and_then(|pass| pass.route.segment).map(|segment| score.name(segment).into()),
+            via: landing.via.map(|bridge| score.name(bridge).into()),
             why: score.explain(landing, rate),
         });
     }
@@ -142,7 +151,7 @@ impl Requests {
         (course.status, course.words) = (status, score.describe(event, rate));
         match (event.landing(), event.kind) {
             (_, EventKind::Merged(_)) => {}
-            (Some(landing), _) => course.land(&landing, event.frame, score, survey, rate),
+            (Some(landing), _) => course.land(&landing, event, score, survey, rate),
             (None, EventKind::Deferred(_) | EventKind::Waiting(_)) => course.landing = None,
             (None, _) => {}
         }

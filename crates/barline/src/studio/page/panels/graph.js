@@ -1,12 +1,13 @@
 // Draws the score as segments and the ways between them. A few stand in a ring; more, in rows in the score's order.
 
+/** @import { Route } from "../types.js" */
 import { shape } from "../dom.js";
 import { live } from "../live.js";
 import { colourOf } from "../palette.js";
 
 const NODE = { width: 92, height: 24 };
 const CELL = { width: 112, height: 44 };
-const MOST_IN_A_RING = 10;
+const MOST_IN_A_RING = 9;
 /** With more edges than this, only those of the chosen segment and those to a neighbour are drawn. */
 const MOST_EDGES = 40;
 const MOST_LETTERS = 12;
@@ -14,9 +15,15 @@ const MOST_LETTERS = 12;
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ from: string, to: string, kind: "next" | "rule" | "member", label: string, words: string }} Edge */
 
-/** @returns {Edge[]} */
-function listEdges() {
-  const { segments, groups, rules } = live.score;
+/**
+ * In a ring there is room to draw every way out of the chosen segment, in place of the rules from `any`.
+ * @type {(chosen: string, routes: Route[], isRing: boolean) => Edge[]}
+ */
+function listEdges(chosen, routes, isRing) {
+  const { segments, groups } = live.score;
+  const ways = routes.filter(({ to, isNamed }) => isNamed || live.segments.get(to)?.isBridge === false);
+  const others = live.score.rules.filter(({ from, to }) => from !== chosen && from !== "any" && to !== "any");
+  const rules = isRing ? [...others, ...ways.map((route) => ({ ...route, from: chosen }))] : live.score.rules;
   /** @type {(from: string, to: string, kind: Edge["kind"], label: string, words?: string) => Edge} */
   const edge = (from, to, kind, label, words = label) => ({ from, to, kind, label, words });
   return [
@@ -30,11 +37,11 @@ function listEdges() {
   ].filter(({ from, to }) => from !== to);
 }
 
-/** @type {(count: number, width: number, height: number) => Point[]} */
-function arrange(count, width, height) {
+/** @type {(count: number, width: number, height: number, isRing: boolean) => Point[]} */
+function arrange(count, width, height, isRing) {
   const columns = Math.max(1, Math.floor(width / CELL.width));
   return Array.from({ length: count }, (_, index) => {
-    if (count > MOST_IN_A_RING) {
+    if (!isRing) {
       return { x: ((index % columns) + 0.5) * (width / columns), y: (Math.floor(index / columns) + 0.5) * CELL.height };
     }
     const angle = Math.PI * (1 + (2 * index) / count);
@@ -97,11 +104,12 @@ function drawNode(name, { x, y }, chosen, choose) {
   });
 }
 
-/** @type {(size: { width: number, height: number }, chosen: string, choose: (name: string) => void) => SVGElement} */
-export function drawGraph({ width, height }, chosen, choose) {
-  const edges = listEdges();
+/** @type {(size: { width: number, height: number }, chosen: string, routes: Route[], choose: (name: string) => void) => SVGElement} */
+export function drawGraph({ width, height }, chosen, routes, choose) {
+  const isRing = live.segments.size + live.score.groups.length <= MOST_IN_A_RING;
+  const edges = listEdges(chosen, routes, isRing);
   const names = [...new Set([...live.segments.keys(), ...edges.flatMap(({ from, to }) => [from, to])])];
-  const points = arrange(names.length, width, height);
+  const points = arrange(names.length, width, height, isRing);
   const places = new Map(names.map((name, index) => [name, points[index] ?? { x: 0, y: 0 }]));
   const lines = edges.flatMap((edge) => {
     const [from, to, isNear] = [places.get(edge.from), places.get(edge.to), edge.from === chosen || edge.to === chosen];

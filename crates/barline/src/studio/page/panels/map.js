@@ -17,6 +17,8 @@ const graph = find("div", "graph");
 /** The segment whose ways out are listed. Opening the map picks the one that is playing. */
 let chosen = "";
 let listed = "";
+/** @type {Route[]} */
+let routes = [];
 
 /** @type {(from: string, to: string | null, title: string) => HTMLElement} */
 function auditionButton(from, to, title) {
@@ -51,8 +53,10 @@ async function listRoutes() {
   const key = JSON.stringify([from, search, live.score.revision]);
   if (key === listed) return;
   listed = key;
-  const routes = live.segments.has(from) ? await call("routes", { name: from }) : [];
+  routes = [];
+  const found = live.segments.has(from) ? await call("routes", { name: from }) : [];
   if (key !== listed) return;
+  routes = found;
   const next = live.segments.get(from)?.next ?? from;
   const seam = next === from ? `the loop seam of ${from}` : `the end of ${from}`;
   const shown = routes.filter((route) => route.to.toLowerCase().includes(search));
@@ -60,12 +64,7 @@ async function listRoutes() {
   write(find("th", "from"), `From ${from} to`);
   refill(find("tbody", "routes"), key, () => [
     routes.length > 0 &&
-      row(
-        next,
-        next === from ? "its loop seam" : "follows by itself, at the end",
-        "",
-        auditionButton(from, null, seam),
-      ),
+      row(next, next === from ? "loop seam" : "next, at the end", "", auditionButton(from, null, seam)),
     ...shown.slice(0, MOST_ROUTES).map((route) => routeRow(from, route)),
     shown.length > MOST_ROUTES && row("…", "Use the desk's search to find the others.", "", ""),
   ]);
@@ -79,10 +78,12 @@ function show() {
     chosen = name;
     show();
   };
+  listRoutes().catch(complain);
   // With room for a scroll bar, so that one which appears does not change the layout.
   const size = { width: graph.offsetWidth - 14, height: graph.offsetHeight - 2 };
-  refill(graph, [live.score.revision, live.state.segment, chosen, size], () => [drawGraph(size, chosen, choose)]);
-  listRoutes().catch(complain);
+  refill(graph, [live.score.revision, live.state.segment, chosen, routes.length, size], () => [
+    drawGraph(size, chosen, routes, choose),
+  ]);
 }
 
 moveByArrows(graph);

@@ -7,11 +7,11 @@ import { call, complain } from "../api.js";
 import { clamp, find, make, moveByArrows, refill, showLevel } from "../dom.js";
 import { live } from "../live.js";
 import { TOP } from "./view.js";
-import { gainAt, heightOf, waveformOf } from "./waveforms.js";
+import { endOf, gainAt, levelOf, waveformOf } from "./waveforms.js";
 
 /** A score with no more names of layers than this always shows them all, so that its lanes never move. */
 const MOST_FIXED_LANES = 8;
-const [LEAST_PIXELS, MOST_PIXELS] = [19, 110];
+const [LEAST_PIXELS, MOST_PIXELS] = [19, 180];
 const METER_SECONDS = 0.08;
 
 /** @typedef {{ name: string, isLayer: boolean, isHushed: boolean, height: number, voices: Voice[] }} Lane */
@@ -105,9 +105,9 @@ export function showLevels(now) {
     const lane = lanes[index];
     let level = 0;
     for (const voice of lane && !lane.isHushed ? lane.voices : []) {
-      if (now === null || now < voice.start || now > voice.end) continue;
+      if (now === null || now < voice.start || now > endOf(voice)) continue;
       const [waveform, at] = [waveformOf(voice), now - voice.origin];
-      if (waveform) level += heightOf(waveform, at - METER_SECONDS, at) ** 2 * gainAt(voice, now);
+      if (waveform) level += levelOf(waveform, at - METER_SECONDS, at) * gainAt(voice, now);
     }
     showLevel(meter, level);
   }

@@ -6,11 +6,13 @@ import { make } from "../dom.js";
 import { colourOf, INK } from "../palette.js";
 import { writtenText } from "../written.js";
 import { TOP, View } from "./view.js";
-import { arrivals, gainAt, heightOf, waveformOf } from "./waveforms.js";
+import { arrivals, endOf, gainAt, levelOf, waveformOf } from "./waveforms.js";
 
 const TILE_PIXELS = 256;
 /** A lane lower than this has no room for words. */
-const LEAST_LABELLED_PIXELS = 30;
+const LEAST_LABELLED_PIXELS = 26;
+/** Heights are levels to this power, so that a quiet stem can be seen and a loud one keeps its shape. */
+const CURVE = 0.7;
 /** A change of gain that is quicker than this is a cut, and is not marked as a fade. */
 const SHORTEST_FADE = 0.02;
 
@@ -23,7 +25,7 @@ let painted = [];
 function paintWaveform(view, voice, top, height, strength) {
   const [waveform, colour, middle] = [waveformOf(voice), colourOf(voice.segment), top + height / 2];
   const [bodyFrom, bodyUntil] = voice.body ?? [0, Infinity];
-  const end = Math.min(voice.end, voice.origin + (waveform?.seconds ?? voice.body?.[1] ?? 0));
+  const end = endOf(voice);
   const [first, last] = [Math.max(0, Math.round(view.x(voice.start))), Math.min(view.width, Math.round(view.x(end)))];
   if (first >= last) return;
   if (!waveform) return view.box(colour, 0.5, first, middle, last - first, 1);
@@ -31,8 +33,8 @@ function paintWaveform(view, voice, top, height, strength) {
   for (let x = first; x < last; x++) {
     const time = view.from + x / view.scale;
     const [inFile, gain] = [time - voice.origin, gainAt(voice, time)];
-    const whole = heightOf(waveform, inFile, inFile + 1 / view.scale) * (height / 2 - 1);
-    const heard = Math.round(Math.min(whole * Math.sqrt(gain), height / 2 - 1));
+    const whole = levelOf(waveform, inFile, inFile + 1 / view.scale) ** CURVE * (height / 2 - 1);
+    const heard = Math.round(Math.min(whole * gain ** CURVE, height / 2 - 1));
     const isBody = inFile + 0.5 / view.scale >= bodyFrom && inFile < bodyUntil;
     if (gain < 0.9 && isBody) silenced.rect(x, Math.round(middle - whole), 1, 2 * Math.round(whole));
     if (gain > 0) (isBody ? body : overhang).rect(x, Math.round(middle) - heard, 1, 2 * heard + 1);
@@ -62,7 +64,7 @@ function fadesOf({ gains }) {
 
 /** @type {(view: View, voice: Voice, top: number, height: number) => void} */
 function paintMarks(view, voice, top, height) {
-  const end = Math.min(voice.end, voice.origin + (waveformOf(voice)?.seconds ?? 0));
+  const end = endOf(voice);
   const [loudest, bottom] = [voice.gains.reduce((most, point) => Math.max(most, point[1]), 0), top + height];
   /** @type {(words: string, from: number, until: number, middle: number) => void} */
   const label = (words, from, until, middle) => {
@@ -79,7 +81,8 @@ function paintMarks(view, voice, top, height) {
         ([at, gain]) => /** @type {[number, number]} */ ([view.x(at), bottom - 2 - (gain / loudest) * (height - 4)]),
       ),
     );
-    if (first === 0 || last === 0) label(last === 0 ? "fade out" : "fade in", from, until, top + 9);
+    if (first === 0 || last === 0)
+      label(last === 0 ? "fade out" : "fade in", until, until, last === 0 ? bottom - 9 : top + 12);
   }
   if (!voice.body) return label(voice.name, voice.start, end, top + 9);
   const [bodyFrom, bodyUntil] = [voice.origin + voice.body[0], voice.origin + voice.body[1]];
@@ -98,9 +101,6 @@ function paintMarks(view, voice, top, height) {
   }
 }
 
-/** @type {(voice: Voice) => number} No earlier than a voice's end, with no need for its waveform. */
-export const latestEnd = ({ end, origin, body }) => Math.min(end, origin + (body?.[1] ?? 0) + 600);
-
 /** @type {(whole: View, index: number, lanes: Lane[], scroll: number) => HTMLCanvasElement} */
 function paintTile({ scale, height }, index, lanes, scroll) {
   const tile = make("canvas", {
@@ -115,7 +115,7 @@ function paintTile({ scale, height }, index, lanes, scroll) {
     const top = TOP.lanes + place * lane.height - scroll;
     if (top + lane.height < TOP.lanes || top > height) continue;
     // A label may reach into the next tile.
-    const voices = lane.voices.filter((voice) => view.shows(voice.start, latestEnd(voice) + 60 / scale));
+    const voices = lane.voices.filter((voice) => view.shows(voice.start, endOf(voice) + 60 / scale));
     view.box(INK.line, 1, 0, top, TILE_PIXELS, 1);
     for (const voice of voices.toReversed()) paintWaveform(view, voice, top, lane.height, lane.isHushed ? 0.25 : 1);
     for (const voice of voices) paintMarks(view, voice, top, lane.height);

@@ -27,28 +27,39 @@ async function fetchWanted() {
   fetches--;
 }
 
+/** @type {(voice: Voice) => string} */
+const keyOf = ({ file, revision }) => `${revision} ${file}`;
+
+/**
+ * Where a voice ends, as far as is known. It fetches nothing, so it can be asked of voices that are out of view.
+ * @param {Voice} voice
+ */
+export function endOf(voice) {
+  return Math.min(voice.end, voice.origin + (known.get(keyOf(voice))?.seconds ?? voice.body?.[1] ?? 0));
+}
+
 /** @param {Voice} voice */
-export function waveformOf({ file, revision }) {
-  const key = `${revision} ${file}`;
+export function waveformOf(voice) {
+  const key = keyOf(voice);
   if (!known.has(key)) {
     if (known.size === MOST_KEPT) known.delete(known.keys().next().value ?? "");
     known.set(key, null);
-    wanted.push([key, file]);
+    wanted.push([key, voice.file]);
     if (fetches < MOST_FETCHES) fetchWanted();
   }
   return known.get(key) ?? null;
 }
 
 /**
- * The square root of the highest sample between two times in a file.
+ * The highest sample between two times in a file.
  * @type {(waveform: Waveform, from: number, until: number) => number}
  */
-export function heightOf({ peaks, columnsASecond }, from, until) {
+export function levelOf({ peaks, columnsASecond }, from, until) {
   let peak = 0;
   for (let column = Math.floor(from * columnsASecond); column < until * columnsASecond; column++) {
     peak = Math.max(peak, peaks[column] ?? 0);
   }
-  return peak / 255;
+  return (peak / 255) ** 2;
 }
 
 /** @type {(voice: Voice, time: number) => number} */
