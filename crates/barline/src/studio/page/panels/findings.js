@@ -35,8 +35,8 @@ function closeUpView({ seconds, mark, columns }) {
 }
 
 /** @param {Finding} finding */
-function findingView({ severity, code, message, fix, line, file, place, close_up }) {
-  const where = [code, file, place && `at ${boundary(place)}`].filter(Boolean).join(" · ");
+function findingView({ severity, code, message, fix, line, segment, file, place, close_up }) {
+  const where = [code, segment, file, place && `at ${boundary(place)}`].filter(Boolean).join(" · ");
   const link = line !== null && make("button", { className: "link", onclick: () => showLine(line) }, `line ${line}`);
   const words = make(
     "div",
