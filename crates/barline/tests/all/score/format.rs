@@ -165,7 +165,7 @@ fn the_builder_says_all_that_toml_does() {
     let follow = Follow::new().parameter("threat").point((1, "off")).point((5.0, "0 dB"));
     let flute = b::Layer::new().files(["f1.ogg", "f2.ogg"]).order("random").weights([3.0, 0.5]).plays([1, 2]);
     let flute = flute.avoid_repeats(true).gain("0.5x").follow(follow).bus("main").when("boss").hysteresis(0.25);
-    let flute = flute.at("cue lift").fade("1 beat").fade_out(millis(2000)).curve(Curve::Logarithmic).bars(1);
+    let flute = flute.at("cue lift").fade("1 beat").fade_out(millis(2000)).curve("logarithmic").bars(1);
     let calm = b::Segment::new().bars(4).file("calm.ogg").tempo(90).meter("2+2+3/8").pickup("1 beat").next("return");
     let calm =
         calm.plays(2).overlap("1s").curve("s-curve").lead("1s").gain("0.5x").bus("strings").layer("flute", flute);
@@ -173,7 +173,7 @@ fn the_builder_says_all_that_toml_does() {
     let air = b::Layer::new().file("wind.ogg").follow("threat").length("3s");
     let wind = b::Segment::new().tempo("none").loop_points(LoopPoints::new().start("2s").end("10s")).layer("air", air);
     let rule = Transition::new().from(["wind", "stop"]).to("calm").at(Grid::End).enter("cue lift").fade("1 beat");
-    let rule = rule.fade_out("0s").curve("linear").align("end").late(Late::Join).max_wait("3s").via("fill");
+    let rule = rule.fade_out("0s").curve("linear").align("end").late("join").max_wait("3s").via("fill");
     let hit = b::Stinger::new().file("hit.wav").over("explore", ["f1.ogg", "hit.wav"]).at("1/8t").pickup("10ms");
     let hit = hit.gain("2x").bus("strings").duck(b::Duck::new().gain("0.25x").attack("1/16").release("1 bar"));
     let top = Score::builder().tempo(1).tempo(133.7).meter("3/4").lead("50ms").start("explore").gain("0.5x");
