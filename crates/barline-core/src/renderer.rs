@@ -35,8 +35,9 @@ pub struct Renderer {
 struct Engine {
     /// The first output frame not yet rendered.
     now: Frame,
-    sequencer: Sequencer,
-    scheduler: Scheduler,
+    /// These two are large, and a build with no optimisation copies them across the stack at every move.
+    sequencer: Box<Sequencer>,
+    scheduler: Box<Scheduler>,
     speed: SpeedStage,
     kernel: Kernel,
     supply: Supply,
@@ -59,11 +60,11 @@ impl Renderer {
         outputs: usize,
         kernel: Kernel,
     ) -> Renderer {
-        let mut sequencer = Sequencer::new(Arc::clone(&arrangement), capacity, kernel);
+        let mut sequencer = Box::new(Sequencer::new(Arc::clone(&arrangement), capacity, kernel));
         let limiter = Limiter::new(arrangement.rate);
         let engine = Engine {
             now: Frame(0),
-            scheduler: Scheduler::new(&mut sequencer, capacity, kernel),
+            scheduler: Box::new(Scheduler::new(&mut sequencer, capacity, kernel)),
             sequencer,
             speed: SpeedStage::new(arrangement.rate, outputs.clamp(1, MOST_BUSES)),
             kernel,

@@ -29,7 +29,7 @@ pub struct Renderer {
 }
 
 struct Inner {
-    core: barline_core::Renderer,
+    core: Box<barline_core::Renderer>,
     orders: rtrb::Consumer<Order>,
     requests: Vec<rtrb::Consumer<crate::engine::line::Message>>,
     events: Vec<EventSender>,
@@ -52,7 +52,7 @@ impl Renderer {
     ) -> Renderer {
         let output_rate = shared.settings.rate;
         let mut inner = Inner {
-            core,
+            core: Box::new(core),
             orders,
             requests: Vec::with_capacity(MOST_LINES),
             events: Vec::with_capacity(MOST_LINES),
