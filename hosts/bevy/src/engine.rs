@@ -1,10 +1,6 @@
 //! A score that is playing: its conductor, and whatever calls its renderer.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
-
-use barline::{Conductor, Error, Output, Renderer, Result, Score, Settings};
+use barline::{Conductor, Error, ErrorKind, Output, OutputOptions, Renderer, Result, Score, Settings};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Setup {
@@ -19,43 +15,23 @@ pub(crate) struct Engine {
     /// Why there is no sound, until that has been reported.
     pub device_error: Option<Error>,
     _output: Option<Output>,
-    /// Dropping this ends the silent rendering.
-    _silence: Option<mpsc::Sender<()>>,
 }
 
 impl Engine {
     /// This waits for the first audio and for the device, so it is not for a system.
     pub fn start(score: &Score, setup: Setup) -> Result<Engine> {
-        let device_rate = || (!setup.game_renders).then(Output::default_rate)?.ok();
-        let settings = setup.settings.or_else(|| device_rate().map(Settings::new)).unwrap_or_default();
-        let (conductor, renderer) = barline::start(score, settings)?;
-        let engine = Engine { conductor, renderer: None, device_error: None, _output: None, _silence: None };
         if setup.game_renders {
-            return Ok(Engine { renderer: Some(renderer), ..engine });
+            let (conductor, renderer) = barline::start(score, setup.settings.unwrap_or_default())?;
+            return Ok(Engine { conductor, renderer: Some(renderer), device_error: None, _output: None });
         }
-        match Output::open(renderer) {
-            Ok(output) => Ok(Engine { _output: Some(output), ..engine }),
-            Err(error) => {
-                let (conductor, renderer) = barline::start(score, settings)?;
-                Ok(Engine { conductor, device_error: Some(error), _silence: Some(render_silently(renderer)), ..engine })
-            }
-        }
+        let device_rate = Output::default_rate();
+        let settings = setup.settings.or(device_rate.clone().ok().map(Settings::new)).unwrap_or_default();
+        let (conductor, renderer) = barline::start(score, settings)?;
+        // A game that waits for a beat or an outcome must go on when the machine has no sound.
+        let output = Output::open_with(renderer, &OutputOptions::new().or_timer())?;
+        let device_error = output.status().is_some_and(|status| status.is_timer).then(|| {
+            device_rate.err().unwrap_or_else(|| Error::new(ErrorKind::Device, "the default device cannot be opened"))
+        });
+        Ok(Engine { conductor, renderer: None, device_error, _output: Some(output) })
     }
-}
-
-/// A game that waits for a beat or an outcome must go on when the machine has no sound.
-fn render_silently(mut renderer: Renderer) -> mpsc::Sender<()> {
-    const BLOCK_FRAMES: usize = 512;
-    let (alive, dropped) = mpsc::channel();
-    thread::spawn(move || {
-        let (start, mut block) = (Instant::now(), [0.0; 2 * BLOCK_FRAMES]);
-        loop {
-            renderer.render(&mut block);
-            let due = Duration::from_secs_f64(renderer.frame().0 as f64 / f64::from(renderer.rate()));
-            if dropped.recv_timeout(due.saturating_sub(start.elapsed())) != Err(RecvTimeoutError::Timeout) {
-                break;
-            }
-        }
-    });
-    alive
 }

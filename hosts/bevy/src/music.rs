@@ -60,6 +60,10 @@ impl Music {
         }
         // Requests that were made before there was any score are for this one.
         let early = if self.handle.is_none() { std::mem::take(&mut self.early) } else { Vec::new() };
+        // Closing a device can take half a second.
+        if let Some(engine) = self.engine.get().take() {
+            thread::spawn(move || drop(engine));
+        }
         *self = Music { handle: Some(score), starts: self.starts, early, ..Music::new(self.setup) };
     }
 
@@ -95,7 +99,8 @@ impl Music {
             self.early.push((subject.into(), text.into()));
             return None;
         };
-        let ticket = parse_request(text, conductor.score(), conductor.rate()).and_then(|request| conductor.ask(request));
+        let ticket =
+            parse_request(text, conductor.score(), conductor.rate()).and_then(|request| conductor.ask(request));
         ticket.map_err(|error| self.errors.push(error)).ok()
     }
 

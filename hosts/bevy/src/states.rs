@@ -17,16 +17,17 @@ pub trait MusicAppExt {
 impl MusicAppExt for App {
     fn music_follows<S: States>(&mut self, targets: impl IntoIterator<Item = (S, impl Into<String>)>) -> &mut App {
         let targets: Vec<(S, String)> = targets.into_iter().map(|(state, target)| (state, target.into())).collect();
-        let follow = move |state: Option<Res<State<S>>>, mut music: ResMut<Music>, mut last: Local<(Option<S>, u64)>| {
-            let now = (state.map(|state| state.get().clone()), music.starts);
-            if now == *last || music.conductor().is_none() {
-                return;
-            }
-            if let Some((_, target)) = targets.iter().find(|(listed, _)| Some(listed) == now.0.as_ref()) {
-                music.go(target);
-            }
-            *last = now;
-        };
+        let follow =
+            move |state: Option<Res<State<S>>>, mut music: ResMut<Music>, mut last: Local<(Option<S>, u64)>| {
+                let now = (state.map(|state| state.get().clone()), music.starts);
+                if now == *last || music.conductor().is_none() {
+                    return;
+                }
+                if let Some((_, target)) = targets.iter().find(|(listed, _)| Some(listed) == now.0.as_ref()) {
+                    music.go(target);
+                }
+                *last = now;
+            };
         self.add_systems(Update, follow)
     }
 }

@@ -40,7 +40,8 @@ fn a_game_sounds_the_same_as_barline_render() {
     game.update_until(|game| game.heard::<Beat>().len() >= 5);
     let beats = game.heard::<Beat>();
     let score = game.music().score().unwrap().clone();
-    let beats: Vec<_> = beats.iter().map(|beat| (score.name(beat.segment), beat.bar, beat.beat, beat.frame.0)).collect();
+    let beats: Vec<_> =
+        beats.iter().map(|beat| (score.name(beat.segment), beat.bar, beat.beat, beat.frame.0)).collect();
     assert_eq!(beats[3..5], [("explore", 1, 4, 72_000), ("combat", 1, 1, 96_000)]);
 }
 
@@ -55,6 +56,7 @@ fn the_readme_starts_with_a_game_that_plays_with_a_device_or_without() {
     let combat = game.music().score().unwrap().segment("combat").unwrap();
     game.update_until(|game| game.heard::<Beat>().iter().any(|beat| beat.segment == combat));
     assert_eq!(game.music().playhead().segment, Some(combat));
+    assert!(game.heard::<MusicError>().iter().all(|error| error.0.kind() == ErrorKind::Device));
     let entry = game.heard::<Outcome>().into_iter().find(|outcome| outcome.event.kind == EventKind::Entered).unwrap();
     let bar = 2 * i64::from(game.music().conductor().unwrap().rate());
     assert_eq!((entry.event.subject, entry.event.frame.0 % bar), (Subject::Music(combat.into()), 0));
@@ -109,7 +111,12 @@ fn saving_the_score_or_a_stem_reloads_it_in_position_and_a_bad_save_changes_noth
     game.write("score.toml", text + "\n[stingers.new]\nfile = 'hit.wav'\n");
     game.update_until(|game| game.music().score().unwrap().stinger("new").is_ok());
     game.render_to(150_000);
-    assert!(game.audio == unchanged.audio[..2 * 150_000]);
+    // The new version takes over under two ramps of 4 ms, whose sum is rounded.
+    let is_unbroken = |game: &Game, frames: usize| {
+        let slack = |at: usize| if (95_808..96_000).contains(&(at / 2)) { 1e-8 } else { 0.0 };
+        (0..2 * frames).all(|at| (game.audio[at] - unchanged.audio[at]).abs() <= slack(at))
+    };
+    assert!(is_unbroken(&game, 150_000));
     let reloads = game.heard::<MusicEvent>().into_iter().filter(|event| event.0.kind == EventKind::Reloaded);
     assert_eq!(reloads.map(|event| event.0.frame).collect::<Vec<_>>(), [Frame(96_000)]);
 
@@ -120,7 +127,7 @@ fn saving_the_score_or_a_stem_reloads_it_in_position_and_a_bad_save_changes_noth
     game.update_until(|game| !std::sync::Arc::ptr_eq(game.music().score().unwrap().model(), &before));
     game.wait_for_audio();
     game.render_to(250_000);
-    assert!(game.audio[..2 * 191_000] == unchanged.audio[..2 * 191_000]);
+    assert!(is_unbroken(&game, 191_000));
     assert!(game.audio[2 * 192_000..].iter().all(|&sample| sample == 0.0));
 }
 
@@ -146,4 +153,18 @@ fn another_score_starts_afresh_and_follows_the_state() {
     game.start();
     game.render_to(4_801);
     assert_eq!(game.audio.iter().position(|&sample| sample != 0.0), Some(2 * 4_800));
+}
+
+/// This workspace builds Barline with no optimisation, as a game's first `cargo run` does.
+#[test]
+fn a_score_starts_and_plays_within_the_stack_of_a_main_thread_on_windows() {
+    let play = || {
+        let score = barline::Score::open(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/music/score.toml")).unwrap();
+        let (_conductor, mut renderer) = barline::start(&score, barline::Settings::default()).unwrap();
+        let mut block = vec![0.0; 2 * 512];
+        renderer.render(&mut block);
+        block
+    };
+    let block = std::thread::Builder::new().stack_size(1 << 20).spawn(play).unwrap().join().unwrap();
+    assert_ne!(block[0], 0.0);
 }
