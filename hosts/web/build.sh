@@ -14,13 +14,13 @@ rm -rf dist
 mkdir dist
 
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
-cp "$built" dist/barline.wasm
+install -m 644 "$built" dist/barline.wasm
 # In the order of their names, functions that are alike are neighbours, which gzip needs.
 shrink() { npx wasm-opt -Oz --reorder-functions-by-name --strip-producers "$1" -o "$1"; }
 shrink dist/barline.wasm &
 shrinking=$!
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm --features all-formats
-cp "$built" dist/barline-all-formats.wasm
+install -m 644 "$built" dist/barline-all-formats.wasm
 shrink dist/barline-all-formats.wasm
 wait "$shrinking"
 

@@ -16,7 +16,7 @@ element("controls").disabled = false;
 async function go(target) {
   const ticket = music.go(target);
   const landing = await ticket.landing;
-  if (landing) say(`${target} comes in ${(music.timeOf(landing.at) - landing.time).toFixed(2)} s: ${landing.why}`);
+  if (landing) say(`${target} comes in ${(music.timeOf(landing.at) - landing.time).toFixed(2)} s (${landing.why})`);
   const outcome = await ticket;
   if (outcome.event !== "replaced") say(`${target}: ${outcome.event} on frame ${outcome.frame}`);
 }

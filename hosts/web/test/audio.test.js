@@ -100,7 +100,7 @@ test("lossless files at another rate, with a change of tempo, equal barline rend
   }));
 
 // These decoders use the platform's sine, so their last bits are not promised.
-test("lossy files are within 120 dB of barline render while streaming", () =>
+test("lossy files are within a millionth of barline render while streaming", () =>
   withPage(async (site) => {
     encode("oggenc", "explore.wav", "-o", "explore.ogg");
     encode("lame", "drums.wav", "drums.mp3");
