@@ -37,3 +37,10 @@ fn the_delivered_frame_places_a_click_through_a_limiter_and_changes_of_rate() {
         assert!(peak.abs_diff(rate as usize / 30) <= usize::from(rate != 48_000) * 2, "{peak} at {rate}");
     }
 }
+
+/// A build with no optimisation copies a value at every move, so a large one overflows a game's stack.
+#[test]
+fn what_a_game_holds_is_small() {
+    let sizes = [size_of::<barline::Renderer>(), size_of::<barline::Conductor>(), size_of::<barline::Offline>()];
+    assert!(sizes.iter().all(|&size| size <= 2048), "{sizes:?}");
+}
