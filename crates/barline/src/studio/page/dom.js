@@ -112,3 +112,7 @@ export function showLevel(bar, level) {
 
 /** @type {(value: number, least: number, most: number) => number} */
 export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+
+/** @type {(now: unknown[], before: unknown[]) => boolean} Whether what something is made from has changed. */
+export const differ = (now, before) =>
+  now.length !== before.length || now.some((each, index) => each !== before[index]);

@@ -84,6 +84,8 @@ follow("state", () => {
     if (button.dataset.state === state) continue;
     button.dataset.state = state;
     write(note, state || about);
+    // Not while it would move from under someone's hand.
+    if (state && !list.matches(":hover, :has(:focus-visible)")) button.scrollIntoView({ block: "nearest" });
   }
   showTroubles();
 });

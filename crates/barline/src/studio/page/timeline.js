@@ -1,7 +1,7 @@
 // The timeline: which stretch of which trace is in view, and the order in which that is painted.
 
 /** @import { Trace } from "./trace.js" */
-import { clamp, find, write } from "./dom.js";
+import { clamp, differ, find, write } from "./dom.js";
 import { clock, follow, live } from "./live.js";
 import { INK } from "./palette.js";
 import { lanesFor, list, showLevels } from "./timeline/lanes.js";
@@ -81,7 +81,7 @@ function paint() {
     size,
     scroll,
   ];
-  if (!pen || sources.every((source, index) => source === painted[index])) return;
+  if (!pen || !differ(sources, painted)) return;
   painted = sources;
 
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);

@@ -4,7 +4,8 @@
 
 export class Trace {
   /** @type {Map<number, Item>} */ #items = new Map();
-  /** @type {Item[]} */ #foreseen = [];
+  /** @type {Map<string, Item>} By their text, so that one that has not changed is not painted again. */
+  #foreseen = new Map();
   /** The counts of changes that have been taken in. */
   seen = { changes: 0, future: 0 };
   // Each list is replaced when it changes, so whatever is worked out from one can be kept until then.
@@ -22,10 +23,13 @@ export class Trace {
       if (id >= oldest) break;
       this.#items.delete(id);
     }
-    this.#foreseen = foreseen ?? this.#foreseen;
+    if (foreseen) {
+      const keyed = foreseen.map((item) => ({ item, key: JSON.stringify(item) }));
+      this.#foreseen = new Map(keyed.map(({ item, key }) => [key, this.#foreseen.get(key) ?? item]));
+    }
     const changed = new Set(items.map(([, item]) => item.type));
     if (changed.size === 0 && !foreseen) return;
-    const all = [...this.#items.values(), ...this.#foreseen];
+    const all = [...this.#items.values(), ...this.#foreseen.values()];
     if (foreseen || changed.has("voice")) this.voices = all.filter((item) => item.type === "voice");
     if (foreseen || changed.has("pass")) this.passes = cutShort(all.filter((item) => item.type === "pass"));
     if (changed.has("note")) this.notes = all.filter((item) => item.type === "note");

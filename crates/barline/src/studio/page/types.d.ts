@@ -76,7 +76,8 @@ export type Voice = {
   name: string;
   segment: string | null;
   file: string;
-  revision: string;
+  /** Tells this export of this file from any other. */
+  sound: string;
   body: [number, number] | null;
   origin: number;
   start: number;

@@ -148,7 +148,9 @@ impl Requests {
             _ => return,
         };
         let Some(mut course) = self.take_course(event, score, survey, rate) else { return };
-        (course.status, course.words) = (status, score.describe(event, rate));
+        // A ticket's number means nothing on the page, which shows the request beside these words.
+        let numbered = format!("request {}", event.ticket.map_or(0, |ticket| ticket.0));
+        (course.status, course.words) = (status, score.describe(event, rate).replace(&numbered, "it"));
         match (event.landing(), event.kind) {
             (_, EventKind::Merged(_)) => {}
             (Some(landing), _) => course.land(&landing, event, score, survey, rate),

@@ -40,9 +40,9 @@ struct Label {
     kind: &'static str,
     name: String,
     segment: Option<String>,
-    bus: String,
     file: String,
-    revision: String,
+    /// Tells this export of this file from any other.
+    sound: String,
     /// The seconds of its file that are neither pickup nor tail.
     body: Option<[f64; 2]>,
 }
@@ -61,8 +61,8 @@ impl Label {
             Subject::Clip(id) => ("clip", &score.clips.get(id)?.name, None, None),
             _ => return None,
         };
-        let (bus, file) = (score.buses.get(voice.bus)?.name.clone(), score.files.get(sound.file)?.path.clone());
-        Some(Label { kind, name: name.clone(), segment, bus, file, revision: sound.revision.to_string(), body })
+        let file = score.files.get(sound.file)?.path.clone();
+        Some(Label { kind, name: name.clone(), segment, sound: format!("{:x} {file}", sound.revision), file, body })
     }
 }
 

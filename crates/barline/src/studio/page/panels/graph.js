@@ -5,8 +5,8 @@ import { shape } from "../dom.js";
 import { live } from "../live.js";
 import { colourOf } from "../palette.js";
 
-const NODE = { width: 92, height: 24 };
-const CELL = { width: 112, height: 44 };
+const NODE = { width: 90, height: 24 };
+const CELL = { width: 108, height: 44 };
 const MOST_IN_A_RING = 9;
 /** With more edges than this, only those of the chosen segment and those to a neighbour are drawn. */
 const MOST_EDGES = 40;

@@ -6,7 +6,7 @@ import { find, make, moveByArrows, refill, write } from "../dom.js";
 import { follow, live } from "../live.js";
 import { isOpen, whenOpened } from "../tabs.js";
 import { showScript } from "../timeline.js";
-import { rounded, span } from "../words.js";
+import { rounded } from "../words.js";
 import { drawGraph } from "./graph.js";
 import { addRule, showRule } from "./rules.js";
 
@@ -39,7 +39,7 @@ function routeRow(from, { to, words, transition, waits }) {
   const onclick = () => (transition === null ? addRule(from, to) : showRule(transition));
   const title = transition === null ? "No rule applies. Add one" : "Edit this rule";
   const range = make("span", {}, `${rounded(waits.shortest, 2)}–${rounded(waits.longest, 2)} s`);
-  range.append(make("span", { className: "quiet" }, `, mean ${span(waits.mean)}`));
+  range.append(make("span", { className: "quiet" }, `, mean ${rounded(waits.mean, 1)}`));
   return row(
     to,
     make("button", { className: "link", title, onclick }, words),

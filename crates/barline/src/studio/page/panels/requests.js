@@ -4,7 +4,7 @@
 import { find, make, refill } from "../dom.js";
 import { follow } from "../live.js";
 import { isOpen } from "../tabs.js";
-import { hasFailed } from "../timeline/requests.js";
+import { hasFailed, textOf } from "../timeline/requests.js";
 import { shownTrace, showStretch } from "../timeline.js";
 import { boundary, moment, span } from "../words.js";
 
@@ -38,7 +38,7 @@ function row(item) {
     "tr",
     { className: hasFailed(item) ? "bad" : "" },
     time,
-    make("td", {}, make("button", { className: "link", title: "Show it on the timeline", onclick }, item.text)),
+    make("td", {}, make("button", { className: "link", title: "Show it on the timeline", onclick }, textOf(item))),
     make("td", {}, outcome),
     make("td", { className: "quiet" }, why),
   );

@@ -4,7 +4,7 @@
 /** @import { Trace } from "../trace.js" */
 /** @import { View } from "./view.js" */
 import { call, complain } from "../api.js";
-import { clamp, find, make, moveByArrows, refill, showLevel } from "../dom.js";
+import { clamp, differ, find, make, moveByArrows, refill, showLevel } from "../dom.js";
 import { live } from "../live.js";
 import { TOP } from "./view.js";
 import { endOf, gainAt, levelOf, waveformOf } from "./waveforms.js";
@@ -85,7 +85,7 @@ export function lanesFor(view, trace) {
   const segments = trace.passes.filter((pass) => view.shows(pass.start, pass.end)).map((pass) => pass.segment);
   const listening = JSON.stringify(live.state.listening);
   const sources = [trace.voices, live.score, view.height, listening, JSON.stringify([...new Set(segments)].sort())];
-  if (sources.every((source, index) => source === made[index])) return lanes;
+  if (!differ(sources, made)) return lanes;
   made = sources;
   lanes = arrange(segments, trace, view.height - TOP.lanes);
   list.style.setProperty("--lane", `${lanes[0]?.height ?? 0}px`);

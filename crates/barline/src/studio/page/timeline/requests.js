@@ -19,7 +19,11 @@ const LETTER_PIXELS = 5.6;
 export const hasFailed = ({ status }) => status === "failed" || status === "dropped";
 
 /** @type {(request: Request) => boolean} */
-const takesTime = ({ landing, stamp, end }) => landing !== null || end === null || end - stamp > 0.02;
+const takesTime = ({ landing, count, stamp, end }) =>
+  count === 1 && (landing !== null || end === null || end - stamp > 0.02);
+
+/** @type {(request: Request) => string} A run of requests, as from a fader, is known by its last. */
+export const textOf = ({ text, count }) => (count > 1 ? `${text} (the last of ${count})` : text);
 
 /** @param {Request} request */
 function labelOf({ text, stampSeconds, landing, status, skipped, words }) {
@@ -54,7 +58,7 @@ function listBrief(requests, notes) {
   return [
     ...asked.map((each) => ({
       at: each.stamp,
-      label: each.status === "landed" ? each.text : each.words,
+      label: each.status === "landed" ? textOf(each) : `${textOf(each)}: ${each.words}`,
       isBad: hasFailed(each),
     })),
     ...notes

@@ -2,7 +2,7 @@
 
 /** @import { Voice } from "../types.js" */
 /** @import { Lane } from "./lanes.js" */
-import { make } from "../dom.js";
+import { differ, make } from "../dom.js";
 import { colourOf, INK } from "../palette.js";
 import { writtenText } from "../written.js";
 import { TOP, View } from "./view.js";
@@ -16,10 +16,16 @@ const CURVE = 0.7;
 /** A change of gain that is quicker than this is a cut, and is not marked as a fade. */
 const SHORTEST_FADE = 0.02;
 
-/** @type {Map<number, HTMLCanvasElement>} */
+/** @typedef {{ canvas: HTMLCanvasElement, strips: unknown[][], lanes?: Lane[], arrivals?: number }} Tile */
+/** @type {Map<number, Tile>} Each keeps what each lane's strip of it was painted from. */
 const tiles = new Map();
-/** @type {unknown[]} What the tiles were painted from. */
+/** @type {unknown[]} What all of the tiles were painted from. */
 let painted = [];
+/** The highest gain of any voice. It is drawn at full height, so that a quiet mix can be seen. */
+let highest = { gain: 1, of: /** @type {Lane[]} */ ([]) };
+
+/** @type {(voice: Voice) => number} */
+const highestGain = ({ gains }) => gains.reduce((most, point) => Math.max(most, point[1]), 0);
 
 /** @type {(view: View, voice: Voice, top: number, height: number, strength: number) => void} */
 function paintWaveform(view, voice, top, height, strength) {
@@ -32,7 +38,7 @@ function paintWaveform(view, voice, top, height, strength) {
   const [silenced, body, overhang] = [new Path2D(), new Path2D(), new Path2D()];
   for (let x = first; x < last; x++) {
     const time = view.from + x / view.scale;
-    const [inFile, gain] = [time - voice.origin, gainAt(voice, time)];
+    const [inFile, gain] = [time - voice.origin, gainAt(voice, time) / highest.gain];
     const whole = levelOf(waveform, inFile, inFile + 1 / view.scale) ** CURVE * (height / 2 - 1);
     const heard = Math.round(Math.min(whole * gain ** CURVE, height / 2 - 1));
     const isBody = inFile + 0.5 / view.scale >= bodyFrom && inFile < bodyUntil;
@@ -65,7 +71,7 @@ function fadesOf({ gains }) {
 /** @type {(view: View, voice: Voice, top: number, height: number) => void} */
 function paintMarks(view, voice, top, height) {
   const end = endOf(voice);
-  const [loudest, bottom] = [voice.gains.reduce((most, point) => Math.max(most, point[1]), 0), top + height];
+  const [loudest, bottom] = [highestGain(voice), top + height];
   /** @type {(words: string, from: number, until: number, middle: number) => void} */
   const label = (words, from, until, middle) => {
     const room = Math.max((until - from) * view.scale - 4, words.length < 9 ? 50 : 0);
@@ -101,46 +107,52 @@ function paintMarks(view, voice, top, height) {
   }
 }
 
-/** @type {(whole: View, index: number, lanes: Lane[], scroll: number) => HTMLCanvasElement} */
-function paintTile({ scale, height }, index, lanes, scroll) {
-  const tile = make("canvas", {
-    width: Math.ceil(TILE_PIXELS * devicePixelRatio),
-    height: Math.ceil(height * devicePixelRatio),
-  });
-  const pen = tile.getContext("2d");
-  if (!pen) return tile;
-  pen.scale(devicePixelRatio, devicePixelRatio);
+/** @type {(tile: Tile, index: number, whole: View, lanes: Lane[], scroll: number) => void} */
+function paintTile(tile, index, { scale, height }, lanes, scroll) {
+  const pen = tile.canvas.getContext("2d");
+  if (!pen || (tile.lanes === lanes && tile.arrivals === arrivals)) return;
+  Object.assign(tile, { lanes, arrivals });
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   const view = new View(pen, { from: (index * TILE_PIXELS) / scale, scale, width: TILE_PIXELS, height });
   for (const [place, lane] of lanes.entries()) {
     const top = TOP.lanes + place * lane.height - scroll;
     if (top + lane.height < TOP.lanes || top > height) continue;
     // A label may reach into the next tile.
     const voices = lane.voices.filter((voice) => view.shows(voice.start, endOf(voice) + 60 / scale));
+    const sources = [lane.isHushed, ...voices, ...voices.map(waveformOf)];
+    if (!differ(sources, tile.strips[place] ?? [])) continue;
+    tile.strips[place] = sources;
+    pen.clearRect(0, top, TILE_PIXELS + 1, lane.height);
     view.box(INK.line, 1, 0, top, TILE_PIXELS, 1);
     for (const voice of voices.toReversed()) paintWaveform(view, voice, top, lane.height, lane.isHushed ? 0.25 : 1);
     for (const voice of voices) paintMarks(view, voice, top, lane.height);
   }
   pen.clearRect(0, 0, TILE_PIXELS + 1, TOP.lanes);
-  return tile;
 }
 
 /** @type {(view: View, lanes: Lane[], scroll: number) => void} */
 export function paintVoices(view, lanes, scroll) {
-  const sources = [lanes, scroll, arrivals, view.scale, view.height, devicePixelRatio];
-  if (sources.some((source, index) => source !== painted[index])) tiles.clear();
+  if (highest.of !== lanes) {
+    const voices = lanes.flatMap((lane) => lane.voices);
+    highest = { gain: voices.reduce((most, voice) => Math.max(most, highestGain(voice)), 0) || 1, of: lanes };
+  }
+  const sources = [lanes.length, highest.gain, scroll, view.scale, view.height, devicePixelRatio];
+  if (differ(sources, painted)) tiles.clear();
   painted = sources;
+  const [width, height] = [Math.ceil(TILE_PIXELS * devicePixelRatio), Math.ceil(view.height * devicePixelRatio)];
   const offset = Math.round(view.from * view.scale);
   const [first, last] = [Math.floor(offset / TILE_PIXELS), Math.floor((offset + view.width) / TILE_PIXELS)];
   for (const index of tiles.keys()) if (index < first || index > last) tiles.delete(index);
   for (let index = first; index <= last; index++) {
-    const tile = tiles.get(index) ?? paintTile(view, index, lanes, scroll);
+    const tile = tiles.get(index) ?? { canvas: make("canvas", { width, height }), strips: [] };
     tiles.set(index, tile);
+    paintTile(tile, index, view, lanes, scroll);
     view.pen.drawImage(
-      tile,
+      tile.canvas,
       index * TILE_PIXELS - offset,
       0,
-      tile.width / devicePixelRatio,
-      tile.height / devicePixelRatio,
+      width / devicePixelRatio,
+      height / devicePixelRatio,
     );
   }
 }

@@ -27,20 +27,17 @@ async function fetchWanted() {
   fetches--;
 }
 
-/** @type {(voice: Voice) => string} */
-const keyOf = ({ file, revision }) => `${revision} ${file}`;
-
 /**
  * Where a voice ends, as far as is known. It fetches nothing, so it can be asked of voices that are out of view.
  * @param {Voice} voice
  */
 export function endOf(voice) {
-  return Math.min(voice.end, voice.origin + (known.get(keyOf(voice))?.seconds ?? voice.body?.[1] ?? 0));
+  return Math.min(voice.end, voice.origin + (known.get(voice.sound)?.seconds ?? voice.body?.[1] ?? 0));
 }
 
 /** @param {Voice} voice */
 export function waveformOf(voice) {
-  const key = keyOf(voice);
+  const key = voice.sound;
   if (!known.has(key)) {
     if (known.size === MOST_KEPT) known.delete(known.keys().next().value ?? "");
     known.set(key, null);
@@ -64,8 +61,14 @@ export function levelOf({ peaks, columnsASecond }, from, until) {
 
 /** @type {(voice: Voice, time: number) => number} */
 export function gainAt({ gains }, time) {
-  const next = gains.findIndex((point) => point[0] > time);
-  const [before, after] = [gains[next < 0 ? gains.length - 1 : next - 1], gains[next]];
+  // A fader gives a voice thousands of points, and this is asked for every pixel.
+  let next = 0;
+  for (let last = gains.length; next < last; ) {
+    const middle = (next + last) >> 1;
+    if ((gains[middle]?.[0] ?? 0) > time) last = middle;
+    else next = middle + 1;
+  }
+  const [before, after] = [gains[next - 1], gains[next]];
   if (!before || !after) return (before ?? after)?.[1] ?? 0;
   return before[1] + ((after[1] - before[1]) * (time - before[0])) / (after[0] - before[0]);
 }
