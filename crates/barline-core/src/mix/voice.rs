@@ -113,10 +113,10 @@ impl Voice {
         }
     }
 
-    /// Takes it out of its layer, whose place a reload may have given to another.
-    pub fn leave_layer(&mut self) {
+    /// Gives it the place that its layer has after a reload, or none if the layer is gone.
+    pub fn move_to_layer(&mut self, place: Option<usize>) {
         if let Owner::Layer(tag) = &mut self.owner {
-            tag.layer = u32::MAX;
+            tag.layer = place.map_or(u32::MAX, |place| place as u32);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Tells the loader what will be read, so that it never waits for the game; and tells the game how things stand.
 
 use super::Sequencer;
+use super::place::sounding_option;
 use crate::arrangement::Arrangement;
 use crate::outlook::Outlook;
 use crate::plan::{Arrival, Pass, Plan};
@@ -19,11 +20,17 @@ impl Sequencer {
     ) {
         let Some(segment) = pass.route.segment else { return };
         let (score, layout) = (&arrangement.score, &arrangement.segments[segment]);
+        let is_reload = !std::ptr::eq(arrangement, &*self.arrangement);
         for (layer, placed) in score.segments[segment].layers.iter().zip(&layout.layers) {
             let into_pass = Exact::from(from) - pass.origin;
             let into_repeat = into_pass - placed.period.unwrap_or_default().repeated(placed.repeat_at(into_pass));
             let position = (into_repeat + layout.pickup).nearest().0.max(0);
-            if let Some(&sound) = placed.sounds.get(self.course.memory.peek(score, &layer.files).0) {
+            let origin = (Exact::from(from) - into_repeat).nearest() - layout.pickup.nearest().0;
+            let kept =
+                || sounding_option(&self.mixer, &self.arrangement, self.playing(), &layer.files, origin, self.now);
+            let option =
+                is_reload.then(kept).flatten().unwrap_or_else(|| self.course.memory.peek(score, &layer.files).0);
+            if let Some(&sound) = placed.sounds.get(option) {
                 each(segment, Need { sound, position, wait: (from - self.now).max(0) });
             }
         }

@@ -38,6 +38,11 @@ impl Gate {
         Gate { ramp: Ramp::steady(f32::from(is_in)), is_wanted: is_in, since: None, change: None }
     }
 
+    /// The same gate with its change, if it has one, yet to be planned.
+    pub fn unplanned(self) -> Gate {
+        Gate { change: None, ..self }
+    }
+
     pub fn is_in(&self) -> bool {
         self.ramp.to != 0.0
     }

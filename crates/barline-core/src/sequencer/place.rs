@@ -5,7 +5,7 @@ use super::run::{LayerState, Run};
 use crate::arrangement::Arrangement;
 use crate::mix::{LayerTag, Mixer, Owner, Ramp, Slot, Voice};
 use crate::plan::{Arrival, Memory, Pass};
-use crate::score::{ParameterId, Table};
+use crate::score::{FileId, ParameterId, Pick, Table};
 use crate::time::{Exact, Frame};
 
 /// What it takes to make a voice.
@@ -15,6 +15,26 @@ pub(super) struct Placer<'a> {
     pub values: &'a Table<ParameterId, f32>,
     pub mixer: &'a mut Mixer,
     pub now: Frame,
+}
+
+/// The option of a layer's `files` that a run is already playing from an origin. A voice that takes over from that
+/// one, as after a reload, draws nothing (VARY-3).
+pub(super) fn sounding_option(
+    mixer: &Mixer,
+    playing: &Arrangement,
+    run: &Run,
+    files: &Pick<FileId>,
+    origin: Frame,
+    now: Frame,
+) -> Option<usize> {
+    let choice = files.choice?;
+    let is_its_layer = |tag: LayerTag| {
+        let layer = playing.score.segments[tag.segment].layers.get(tag.layer as usize);
+        tag.run == run.id && layer.is_some_and(|layer| layer.files.choice == Some(choice))
+    };
+    let mut same = mixer.voices().iter().filter(|voice| voice.feed.origin == origin && voice.until() > now);
+    let voice = same.rfind(|voice| voice.layer().is_some_and(is_its_layer))?;
+    files.values.iter().position(|&file| file == playing.sounds[voice.feed.sound].file)
 }
 
 impl Placer<'_> {
@@ -78,11 +98,12 @@ impl Placer<'_> {
         let (score, segment) = (&self.arrangement.score, pass.route.segment?);
         let layout = &self.arrangement.segments[segment];
         let (layer, placed) = (score.segments[segment].layers.get(index)?, layout.layers.get(index)?);
-        let sound = *placed.sounds.get(self.memory.draw(score, &layer.files))?;
         let period = placed.period.unwrap_or(layout.length);
         let bar_one = pass.origin + period.repeated(repeat);
         let tag = LayerTag { run: run.id, segment, layer: index as u32, pass: pass.start.nearest() };
         let origin = bar_one.nearest() - layout.pickup.nearest().0;
+        let kept = sounding_option(self.mixer, self.arrangement, run, &layer.files, origin, self.now);
+        let sound = *placed.sounds.get(kept.unwrap_or_else(|| self.memory.draw(score, &layer.files)))?;
         let mut voice = Voice::new(Owner::Layer(tag), sound, origin, layer.gain, layer.bus);
         voice.pass_end = (bar_one + period).nearest();
         let last = (pass.origin + layout.length).nearest();

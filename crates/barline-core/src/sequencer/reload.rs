@@ -11,7 +11,7 @@ use crate::arrangement::Arrangement;
 use crate::event::{EventKind, Subject};
 use crate::mix::{Ramp, Slot};
 use crate::plan::{Appointment, Arrival, Boundary, LeadIn, Pass};
-use crate::score::SegmentId;
+use crate::score::{Layer, SegmentId};
 use crate::supply::{Need, Readiness};
 use crate::time::{Exact, Frame, Grid};
 
@@ -85,40 +85,66 @@ impl Sequencer {
         let Some(Reload { arrangement, boundary: Some(boundary), .. }) = self.reload.take() else { return };
         let run = self.playing();
         let is_in_this_pass = run.has_begun && boundary.time < run.pass.end + Exact::INSTANT;
-        if is_late || !is_in_this_pass || self.runs.len() > 1 {
+        if is_late || !is_in_this_pass || self.runs.len() > 1 || self.is_fading_in() {
             // A transition is under way, and it is made of the old score's layers.
             return self.book_reload(arrangement);
         }
         self.with_placer(0, |run, placer| run.follow_with(None, placer));
-        self.arrangement = arrangement;
+        let before = std::mem::replace(&mut self.arrangement, arrangement);
         self.parameters.add_new(&self.arrangement.score);
-        self.replace_pass(pass, boundary.frame());
+        self.replace_pass(&before, pass, boundary.frame());
         self.announce(boundary.time, EventKind::Reloaded, Subject::None, None, io);
         self.moved();
         self.plan_again(io);
+        self.review_layers();
         self.selector.line = None;
         self.review_selection(io);
     }
 
-    fn replace_pass(&mut self, pass: Option<Pass>, boundary: Frame) {
+    /// Whether the playing pass is still coming in, under a transition's fade or under an overlap.
+    fn is_fading_in(&self) -> bool {
+        let run = self.playing();
+        let own = self.mixer.voices().iter().filter(|voice| run.owns(voice, &run.pass));
+        run.fade_in.is_some_and(|fade| fade.end > self.now)
+            || own.map(|voice| voice.ramp(Slot::PassIn)).any(|ramp| ramp.end > self.now + self.arrangement.ramp)
+    }
+
+    /// A layer that keeps its name keeps its voices' tails, and the fade, glide or change that it is part-way through.
+    fn replace_pass(&mut self, before: &Arrangement, pass: Option<Pass>, boundary: Frame) {
         let (old, cut) = (self.playing().pass, Ramp::linear(self.now, boundary, 1.0, 0.0));
         for voice in self.mixer.voices_mut() {
             if pass.is_some() && self.runs[0].owns(voice, &old) {
                 voice.end_with(Slot::PassOut, cut);
             }
-            voice.leave_layer();
+            let Some(tag) = voice.layer() else { continue };
+            let was = before.score.segments[tag.segment].layers.get(tag.layer as usize);
+            let layers = &self.arrangement.score.segments[tag.segment].layers;
+            voice.move_to_layer(was.and_then(|was| layers.iter().position(|layer| layer.name == was.name)));
         }
         self.with_placer(0, |run: &mut Run, placer| {
+            // The next pass has been withdrawn, so its list is free to hold the old states.
+            std::mem::swap(&mut run.layers, &mut run.next_layers);
             placer.open_layers(&old, &mut run.layers);
-            run.layers.iter_mut().for_each(|layer| layer.next_repeat = i64::from(i32::MAX));
+            let keeps_time = pass.is_none_or(|pass| pass.origin.is_at(old.origin) && pass.end.is_at(old.end));
+            for (state, layer) in run.layers.iter_mut().zip(layers_of(placer.arrangement, &old)) {
+                state.next_repeat = i64::from(i32::MAX);
+                let mut earlier = run.next_layers.iter().zip(layers_of(before, &old));
+                let Some((kept, was)) = earlier.find(|(_, was)| was.name == layer.name) else { continue };
+                if was.when == layer.when {
+                    state.gate = if keeps_time { kept.gate } else { kept.gate.unplanned() };
+                }
+                if was.follow == layer.follow {
+                    state.level = kept.level;
+                }
+            }
             if let Some(pass) = pass {
-                (run.pass, run.is_placed) = (pass, false);
-                run.fade_in = run.fade_in.filter(|fade| fade.end > placer.now).map(|fade| Ramp {
-                    start: placer.now,
-                    from: fade.value_at(placer.now),
-                    ..fade
-                });
+                (run.pass, run.fade_in) = (pass, None);
+                run.place_first_pass(placer);
             }
         });
     }
+}
+
+fn layers_of<'a>(arrangement: &'a Arrangement, pass: &Pass) -> &'a [Layer] {
+    pass.route.segment.map_or(&[], |segment| &arrangement.score.segments[segment].layers)
 }

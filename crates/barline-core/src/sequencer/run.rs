@@ -132,8 +132,7 @@ impl Run {
     pub fn place_what_is_due(&mut self, placer: &mut Placer<'_>) {
         if !std::mem::replace(&mut self.is_placed, true) {
             placer.open_layers(&self.pass, &mut self.layers);
-            placer.place_pass(self, false);
-            self.count_repeats_from(placer.opening(self, false).0, placer.arrangement);
+            self.place_first_pass(placer);
         }
         for layer in 0..self.layers.len() {
             if self.next_repeat(placer.arrangement, layer).is_some_and(|frame| frame <= placer.now) {
@@ -159,6 +158,11 @@ impl Run {
         if is_left_open {
             self.ramp_out_at_end(placer);
         }
+    }
+
+    pub fn place_first_pass(&mut self, placer: &mut Placer<'_>) {
+        placer.place_pass(self, false);
+        self.count_repeats_from(placer.opening(self, false).0, placer.arrangement);
     }
 
     pub fn ramp_out_at_end(&self, placer: &mut Placer<'_>) {

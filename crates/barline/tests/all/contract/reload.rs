@@ -24,6 +24,49 @@ fn reload_1_leaves_no_gap_and_no_shift() {
 }
 
 #[test]
+fn reload_1_changes_no_sample_whatever_is_under_way() {
+    let noisy = |offset: usize, frames, rate| mono(frames, rate, move |frame| noise(frame + offset * PASS));
+    let base = Rig::clicks().file("a", noisy(0, PASS, 48_000)).file("b", noisy(1, PASS, 48_000));
+    let base = base.file("c", noisy(2, PASS, 48_000)).file("short", noisy(3, 3 * BEAT, 48_000));
+    let layer = |keys: &str| base.clone().segments(&format!("layers.x = {{ {keys} }}"), "").top("parameters.p = 0");
+    let layer = |keys: &str| layer(keys).replace("file = 'a'", "layers.a = 'a'");
+    let group = "[groups.g]\nsegments = ['a', 'b']\norder = 'random'";
+    let cases = [
+        ("another rate", base.clone().file("a", noisy(0, 352_800, 44_100)), ""),
+        ("a tail", base.clone().file("a", noisy(0, PASS + 2 * BAR, 48_000)), ""),
+        ("an overlap", base.clone().segments("overlap = '6 beats'", ""), ""),
+        ("loop points", base.clone().replace("bars = 4", "loop = { start = '2:2', end = '4:1' }"), ""),
+        ("a count of plays", base.clone().segments("plays = 2\nnext = 'b'", ""), ""),
+        ("a group", base.clone().and(group).replace("start = 'a'", "start = 'g'"), ""),
+        ("a draw", layer("files = ['b', 'c']"), ""),
+        ("a drawn pickup", layer("files = ['b', 'c']").replace("layers.a", "pickup = '1 beat'\nlayers.a"), ""),
+        ("hysteresis", layer("file = 'b', when = 'p > 0.5', hysteresis = 0.2"), "0s set p 1; 0.5s set p 0.4"),
+        ("a repeating layer", layer("file = 'short', length = '3 beats'"), ""),
+        ("a layer's fade", layer("file = 'b', when = 'p > 0', at = 'beat', fade = '2 bars'"), "0.2s set p 1"),
+        ("a layer that is about to join", layer("file = 'b', when = 'p > 0', at = '2 bars'"), "0.2s set p 1"),
+        ("a glide", layer("file = 'b', follow = 'p'"), "0.2s set p 1 over 5s"),
+        ("a crossfade", base.clone().rule("at = 'beat'\nfade = '2 bars'"), "0.2s go b"),
+        ("a fade from silence", base.clone().rule("at = 'now'\nfade_in = '2 bars'"), "0s stop; 0.5s go b"),
+        ("a bridge", base.clone().and("[segments.c]\nbars = 2\nfile = 'c'").rule("via = 'c'"), "0.2s go b"),
+        ("a stinger", base.clone().and("[stingers.s]\nfile = 'c'\nduck = '-6 dB'"), "0.2s stinger s"),
+        ("another speed", base.clone().top("keep_pitch = false"), "0s speed 1.25 at beat"),
+    ];
+    let mut faults = Vec::new();
+    for (what, rig, script) in cases {
+        let straight = rig.render(script, 3 * PASS);
+        for at in [50_000, 200_000, 300_000, PASS + 10_000] {
+            let take = reloaded(&rig, script, at, &rig.clone().and("[segments.new]\nbars = 1"));
+            assert_eq!(take.frames(|event| event.kind == EventKind::Reloaded).len(), 1, "{what} at {at}");
+            let differs = |&frame: &usize| (take.left[frame] - straight.left[frame]).abs() > 1e-5;
+            let (first, count) = ((0..3 * PASS).find(differs), (0..3 * PASS).filter(differs).count());
+            faults
+                .extend(first.map(|frame| format!("{what}, reloaded at {at}: {count} frames differ from {frame} on")));
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
 fn reload_1_new_audio_takes_over_on_the_next_bar_in_position() {
     let edited = Rig::rulers().replace("file = 'a'", "layers.new = 'b'");
     let take = reloaded(&Rig::rulers(), "", 50_000, &edited);
