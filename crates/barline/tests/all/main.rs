@@ -15,6 +15,8 @@ mod script;
 mod stored;
 mod stores;
 mod streaming;
+#[cfg(feature = "studio")]
+mod studio;
 mod tempo;
 mod values;
 mod watcher;

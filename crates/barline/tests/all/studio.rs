@@ -1,0 +1,239 @@
+//! The studio's server, as a game serves it: whom it answers, what it touches, and that it leaves the music alone.
+
+use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::path::PathBuf;
+
+use assert_no_alloc::{assert_no_alloc, violation_count};
+use barline::{Audio, Conductor, Renderer, Score, Settings, Studio};
+use serde_json::{Value, json};
+
+use crate::disk::eventually;
+
+const SCORE: &str = "tempo = 480\nstart = 'a'\n[segments.a]\nbars = 1\nfile = 'a.wav'\n[segments.b]\nbars = 1\n";
+const BAR: usize = 24_000;
+
+/// Each sample of `a` says its own position.
+fn ruler(frame: usize) -> f32 {
+    (frame % BAR + 1) as f32 / 32_768.0
+}
+
+struct Game {
+    studio: Studio,
+    music: Conductor,
+    renderer: Renderer,
+    /// The left channel of all that has been rendered.
+    heard: Vec<f32>,
+    score: PathBuf,
+    /// It holds the score's folder, and `outside.wav` beside that.
+    root: tempfile::TempDir,
+}
+
+impl Game {
+    fn start() -> Game {
+        let root = tempfile::tempdir().unwrap();
+        let score = root.path().join("music/score.toml");
+        fs::create_dir(root.path().join("music")).unwrap();
+        fs::write(&score, SCORE).unwrap();
+        let audio = Audio::new((0..BAR).map(ruler).collect::<Vec<_>>(), 1, 48_000);
+        for name in ["music/a.wav", "music/unnamed.wav", "outside.wav"] {
+            fs::write(root.path().join(name), audio.as_bytes()).unwrap();
+        }
+        let (mut music, renderer) = barline::start(&Score::open(&score).unwrap(), Settings::new(48_000)).unwrap();
+        music.wait_until_loaded(music.score().segment("a").unwrap()).unwrap();
+        Game { studio: Studio::serve(&mut music).unwrap(), music, renderer, heard: Vec::new(), score, root }
+    }
+
+    fn host_and_token(&self) -> (&str, &str) {
+        self.studio.address().trim_start_matches("http://").trim_end_matches('/').split_once('/').unwrap()
+    }
+
+    fn connect(&self) -> TcpStream {
+        TcpStream::connect(self.host_and_token().0).unwrap()
+    }
+
+    /// Sends a request, in whose head HOST and TOKEN stand for the right ones. Gives the status and the body.
+    fn send(&self, head: &str, body: &str) -> (u16, Vec<u8>) {
+        let ((host, token), mut stream, mut answer) = (self.host_and_token(), self.connect(), Vec::new());
+        let (head, length) = (head.replace("HOST", host).replace("TOKEN", token), body.len());
+        let request = format!("{head}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}");
+        stream.write_all(request.as_bytes()).unwrap();
+        stream.read_to_end(&mut answer).unwrap();
+        let body = answer.split_off(answer.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4);
+        (str::from_utf8(&answer[9..12]).unwrap().parse().unwrap(), body)
+    }
+
+    fn call(&self, name: &str, input: Value) -> Value {
+        let (_, body) = self.send(&format!("POST /TOKEN/api/{name} HTTP/1.1\r\nHost: HOST"), &input.to_string());
+        serde_json::from_slice(&body).unwrap()
+    }
+
+    fn state(&self) -> Value {
+        self.call("state", json!({ "changes": 0, "future": 0 }))["value"].take()
+    }
+
+    fn save(&self, text: &str) -> Value {
+        self.call("save", json!({ "base": self.call("score", Value::Null)["value"]["base"], "text": text }))
+    }
+
+    fn render(&mut self) {
+        let mut block = [0.0; 2 * 480];
+        let violations = violation_count();
+        assert_no_alloc(|| self.renderer.render(&mut block));
+        assert_eq!(violation_count(), violations, "the audio thread allocated or freed");
+        self.heard.extend(block.iter().step_by(2));
+    }
+
+    fn render_until_the_page_says(&mut self, words: &str) {
+        eventually(words, || {
+            self.render();
+            self.state().to_string().contains(words)
+        });
+    }
+
+    /// The left channel of the take's WAV.
+    fn take(&self) -> Vec<f32> {
+        let number = self.call("take", Value::Null)["value"]["number"].take();
+        let (_, wav) = self.send(&format!("GET /TOKEN/take-{number}.wav HTTP/1.1\r\nHost: HOST"), "");
+        let samples = &wav[wav.windows(4).position(|bytes| bytes == b"data").unwrap() + 8..];
+        samples.as_chunks::<4>().0.iter().step_by(2).map(|&bytes| f32::from_le_bytes(bytes)).collect()
+    }
+
+    #[track_caller]
+    fn assert_unbroken(&self) {
+        let is_off = |(frame, sample): &(usize, &f32)| (**sample - ruler(*frame)).abs() > 1e-6;
+        assert_eq!(self.heard.iter().enumerate().find(is_off), None);
+    }
+}
+
+#[test]
+fn it_answers_only_its_own_page_with_the_token() {
+    let game = Game::start();
+    assert!(game.studio.address().starts_with("http://127.0.0.1:"));
+    assert_ne!(game.host_and_token().1, Game::start().host_and_token().1);
+    assert_eq!(game.send("GET /TOKEN/ HTTP/1.1\r\nHost: HOST\r\nOrigin: http://HOST", "").0, 200);
+
+    let save = json!({ "base": game.call("score", Value::Null)["value"]["base"], "text": format!("{SCORE}# New") });
+    for head in [
+        "GET / HTTP/1.1\r\nHost: HOST",
+        "GET /main.js HTTP/1.1\r\nHost: HOST",
+        "POST /api/save HTTP/1.1\r\nHost: HOST",
+        "POST //api/save HTTP/1.1\r\nHost: HOST",
+        "POST /TOKEN0/api/save HTTP/1.1\r\nHost: HOST",
+        "POST /00000000000000000000000000000000/api/save HTTP/1.1\r\nHost: HOST",
+        "POST /TOKEN/api/save HTTP/1.1",
+        "POST /TOKEN/api/save HTTP/1.1\r\nHost: other.invalid",
+        "POST /TOKEN/api/save HTTP/1.1\r\nHost: HOST\r\nOrigin: http://other.invalid",
+        "POST /TOKEN/api/save HTTP/1.1\r\nHost: HOST\r\nOrigin: http://HOST0",
+        "POST /TOKEN/api/save HTTP/1.1\r\nHost: HOST\r\nOrigin: null",
+    ] {
+        assert_eq!(game.send(head, &save.to_string()).0, 403, "{head}");
+    }
+    assert_eq!(fs::read_to_string(&game.score).unwrap(), SCORE);
+    assert!(game.call("save", save)["error"].is_null());
+}
+
+#[test]
+fn it_reads_no_file_that_the_score_does_not_name() {
+    let game = Game::start();
+    let outside = game.root.path().join("outside.wav").display().to_string();
+    assert_eq!(game.call("waveform", json!({ "name": "a.wav" }))["value"]["seconds"], 0.5);
+    for path in ["unnamed.wav", "../outside.wav", "..%2Foutside.wav", &outside] {
+        assert!(game.call("waveform", json!({ "name": path }))["error"].is_object(), "{path}");
+        assert_eq!(game.send(&format!("GET /TOKEN/{path} HTTP/1.1\r\nHost: HOST"), "").0, 404, "{path}");
+    }
+    for path in ["../outside.wav", "..\\outside.wav", &outside] {
+        let refusal = game.save(&SCORE.replace("a.wav", path))["error"].to_string();
+        assert!(refusal.contains("outside the score's folder"), "{refusal}");
+    }
+    assert_eq!(fs::read_to_string(&game.score).unwrap(), SCORE);
+}
+
+#[test]
+fn a_save_that_is_broken_or_behind_the_file_writes_nothing() {
+    let game = Game::start();
+    assert_eq!(game.save(&SCORE.replace("bars", "bras"))["error"]["line"], 4);
+    assert_eq!(fs::read_to_string(&game.score).unwrap(), SCORE);
+
+    let base = game.call("score", Value::Null)["value"]["base"].take();
+    let elsewhere = format!("{SCORE}# From an editor\n");
+    fs::write(&game.score, &elsewhere).unwrap();
+    let refusal = game.call("save", json!({ "base": base, "changes": [{ "path": ["gain"], "value": "off" }] }));
+    assert!(refusal["error"].to_string().contains("changed elsewhere"), "{refusal}");
+    assert_eq!(fs::read_to_string(&game.score).unwrap(), elsewhere);
+    assert_eq!(fs::read_dir(game.score.parent().unwrap()).unwrap().count(), 3);
+}
+
+#[test]
+fn reload_1_a_save_in_the_page_reaches_the_game_with_no_gap_and_no_shift() {
+    let mut game = Game::start();
+    game.render();
+    assert!(game.save(&format!("{SCORE}[segments.new]\nbars = 1\n"))["error"].is_null());
+    game.render_until_the_page_says("a new version of the score took over");
+    (0..100).for_each(|_| game.render());
+    game.assert_unbroken();
+    game.music.events().for_each(drop);
+    assert!(game.music.score().segment("new").is_ok());
+}
+
+#[test]
+fn it_shows_what_the_game_asks_and_the_game_hears_what_it_asks() {
+    let mut game = Game::start();
+    game.music.go(game.music.score().segment("b").unwrap()).unwrap();
+    game.render_until_the_page_says("\"status\":\"landed\"");
+    assert_eq!(game.heard.last(), Some(&0.0));
+    assert!(game.call("ask", json!(["go a"]))["error"].is_null());
+    eventually("the game plays a again", || {
+        game.render();
+        game.heard.last() != Some(&0.0)
+    });
+    assert!(game.take() == game.heard, "the take is not what the game played");
+}
+
+#[test]
+fn a_new_take_is_what_the_game_played_from_then_on() {
+    let mut game = Game::start();
+    (0..70).for_each(|_| game.render());
+    eventually("the studio catches up", || game.state()["take"] == 0.7);
+    game.call("new-take", Value::Null);
+    game.render();
+    eventually("the take begins", || game.state()["take"] == 0.0);
+    let start = game.heard.len();
+    game.call("ask", json!(["go b"]));
+    (0..100).for_each(|_| game.render());
+    let (take, played) = (game.take(), &game.heard[start..]);
+    let (lead, rest) = take.split_at(take.len() - played.len());
+    assert!(rest == played, "the take is not what the game played");
+    assert!(lead[192..lead.len() - 192].iter().all(|&sample| sample == 0.0), "the score's start is heard first");
+}
+
+#[test]
+fn a_browser_that_stops_short_holds_up_neither_the_music_nor_another() {
+    let mut game = Game::start();
+    let ((host, token), mut stuck) = (game.host_and_token(), [game.connect(), game.connect(), game.connect()]);
+    write!(stuck[0], "GET /{token}/ HT").unwrap();
+    write!(stuck[1], "POST /{token}/api/ask HTTP/1.1\r\nHost: {host}\r\nContent-Length: 99\r\n\r\n[").unwrap();
+    let get_take = format!("GET /{token}/take-1.wav HTTP/1.1\r\nHost: {host}\r\n\r\n");
+    // A take of a minute is more than a connection's buffers hold, and nothing reads it.
+    (0..6000).for_each(|_| game.render());
+    game.call("take", Value::Null);
+    stuck[2].write_all(get_take.as_bytes()).unwrap();
+    stuck[2].read_exact(&mut [0; 100]).unwrap();
+
+    (0..100).for_each(|_| game.render());
+    eventually("the page is answered", || game.state()["segment"] == "a");
+    game.assert_unbroken();
+}
+
+#[test]
+fn a_layer_that_the_page_muted_is_heard_again_when_the_studio_is_dropped() {
+    let mut game = Game::start();
+    game.call("listen", json!({ "muted": ["main"], "soloed": [] }));
+    (0..5).for_each(|_| game.render());
+    assert_eq!(game.heard.last(), Some(&0.0));
+    drop(game.studio);
+    let mut block = [0.0; 2 * 480];
+    (0..5).for_each(|_| game.renderer.render(&mut block));
+    assert_eq!(block[0], ruler(9 * 480));
+}
