@@ -54,6 +54,8 @@ function fieldView(field, faults) {
   const input = make("input", { placeholder: field.usual, spellcheck: false, autocomplete: "off" });
   const options = (field.choices ?? []).map((value) => make("option", { value }));
   const list = make("datalist", { id: `choices-${lists++}` }, ...options);
+  // A browser suggests only the choices that match what the field holds.
+  input.title = field.choices ? `Such as: ${field.choices.slice(0, 10).join(", ")}` : "";
   input.setAttribute("list", list.id);
   /** @type {string | null} The fingerprint of the text when typing began. */
   let seen = null;

@@ -39,7 +39,7 @@ function routeRow(from, { to, words, transition, waits }) {
   const onclick = () => (transition === null ? addRule(from, to) : showRule(transition));
   const title = transition === null ? "No rule applies. Add one" : "Edit this rule";
   const range = make("span", {}, `${rounded(waits.shortest, 2)}–${rounded(waits.longest, 2)} s`);
-  range.append(make("span", { className: "quiet" }, `, mean ${rounded(waits.mean, 1)}`));
+  range.append(make("span", { className: "quiet" }, `, mean ${rounded(waits.mean, 1)} s`));
   return row(
     to,
     make("button", { className: "link", title, onclick }, words),

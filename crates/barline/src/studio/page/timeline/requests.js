@@ -10,7 +10,7 @@ import { TOP } from "./view.js";
 const ROWS = 3;
 const ROW_PIXELS = (TOP.brief - TOP.requests) / ROWS;
 /** Enough to find a row for a label with no need to measure it. */
-const LETTER_PIXELS = 5.6;
+const LETTER_PIXELS = 5.8;
 
 /** @typedef {{ request: Request, label: string, row: number, until: number, room: number }} Placed */
 /** @typedef {{ at: number, label: string, isBad: boolean }} Brief */
@@ -26,12 +26,15 @@ const takesTime = ({ landing, count, stamp, end }) =>
 export const textOf = ({ text, count }) => (count > 1 ? `${text} (the last of ${count})` : text);
 
 /** @param {Request} request */
-function labelOf({ text, stampSeconds, landing, status, skipped, words }) {
+function labelOf({ text, stampSeconds, landing, status, words }) {
   const asked = `${text}, asked at ${moment(stampSeconds)}`;
   if (!landing || (status !== "pending" && status !== "landed")) return `${asked}: ${words}`;
-  const reason = skipped.length > 0 ? `  × ${landing.why.replace(/^.*?at ".*?"; /, "")}` : "";
-  return `${asked}, ${status === "landed" ? "landed" : "lands"} at ${boundary(landing)}${reason}`;
+  return `${asked}, ${status === "landed" ? "landed" : "lands"} at ${boundary(landing)}`;
 }
+
+/** @type {(request: Request) => string} Why it skipped a boundary: its explanation, less the clause on its rule. */
+const reasonOf = ({ skipped, landing }) =>
+  landing && skipped.length > 0 ? `× ${landing.why.replace(/^.*?at ".*?"; /, "")}` : "";
 
 /**
  * Gives each request the first row that is free, or else the one that is free soonest.
@@ -43,7 +46,8 @@ function place(requests, scale) {
   return requests.filter(takesTime).map((request) => {
     const free = last.map((placed) => Math.max(request.stamp, placed?.until ?? 0));
     const [row, label] = [free.indexOf(Math.min(...free)), labelOf(request)];
-    const until = Math.max(request.landing?.at ?? 0, request.stamp + (label.length * LETTER_PIXELS) / scale);
+    const [labelled, explained] = [label, reasonOf(request)].map((words) => (words.length * LETTER_PIXELS) / scale);
+    const until = Math.max(request.stamp + (labelled ?? 0), (request.landing?.at ?? 0) + (explained ?? 0));
     const before = last[row];
     if (before) before.room = (request.stamp - before.request.stamp) * scale - 12;
     const placed = { request, label, row, until, room: Infinity };
@@ -93,8 +97,10 @@ function paintRequest(view, { request, label, row, room }, now) {
   } else if (request.end !== null) {
     view.box(colour, 1, end, y - 5, 2, 10);
   }
+  if (end < 0) return;
+  view.text(reasonOf(request), INK.bad, end + 12, y + 1, room - (end - stamp), true);
   // While any of a request is in view, so is the start of its label.
-  const left = Math.max(stamp + 8, Math.min(4, end));
+  const left = Math.max(stamp + 8, 4);
   view.text(label, isAlive ? INK.text : colour, left, y - 12, room - (left - stamp - 8), true);
 }
 

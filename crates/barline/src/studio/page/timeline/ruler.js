@@ -52,7 +52,7 @@ export function paintPass(view, pass) {
     if (!isInside(at) || (beat !== 1 && beatPixels < 8)) continue;
     const [x, top] = [view.x(at), beat === 1 ? TOP.bars : TOP.requests - 5];
     view.box(INK.quiet, beat === 1 ? 0.36 : 0.11, x, top, 1, view.height);
-    if ((beat === 1 || beatPixels > 60) && x - numbered > 22) {
+    if ((beat === 1 || beatPixels > 60) && x - numbered > 22 && right - x > 16) {
       view.text(beat === 1 ? String(bar) : `${bar}:${beat}`, beat === 1 ? INK.text : INK.quiet, x + 4, TOP.bars + 10);
       numbered = x;
     }

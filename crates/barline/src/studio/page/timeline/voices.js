@@ -9,10 +9,10 @@ import { TOP, View } from "./view.js";
 import { arrivals, endOf, gainAt, levelOf, waveformOf } from "./waveforms.js";
 
 const TILE_PIXELS = 256;
-/** A lane lower than this has no room for words. */
-const LEAST_LABELLED_PIXELS = 26;
+/** In a lane lower than this, words would hide the waveform. */
+const LEAST_LABELLED_PIXELS = 44;
 /** Heights are levels to this power, so that a quiet stem can be seen and a loud one keeps its shape. */
-const CURVE = 0.7;
+const CURVE = 0.6;
 /** A change of gain that is quicker than this is a cut, and is not marked as a fade. */
 const SHORTEST_FADE = 0.02;
 
@@ -95,7 +95,9 @@ function paintMarks(view, voice, top, height) {
   if (gainAt(voice, Math.max(bodyFrom, voice.start) + SHORTEST_FADE) === 0) {
     const when = writtenText("segments", { name: voice.segment ?? "" }, "layers", { name: voice.name }, "when");
     const joins = voice.gains.find((point) => point[1] > 0)?.[0] ?? Math.min(end, bodyUntil);
-    if (when) label(`off until ${when}`, Math.max(bodyFrom, voice.start), joins, top + 9);
+    const from = Math.max(bodyFrom, voice.start);
+    if (when)
+      view.text(`off until ${when}`, INK.quiet, view.x(from) + 4, top + 10, (joins - from) * view.scale - 4, true);
   }
   for (const [words, from, until] of /** @type {const} */ ([
     ["pickup", voice.start, Math.min(end, bodyFrom)],
