@@ -1,28 +1,29 @@
 //! A game that asks far too often, in real time, beside an audio thread.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use barline::{Conductor, ErrorKind, EventKind, Renderer, Request};
+use barline::{Conductor, ErrorKind, EventKind, Renderer, Request, Ticket};
 
 use crate::music::{self, SEGMENTS};
-use crate::{BLOCK, RATE, resident, streaming};
+use crate::{BLOCK, HEAP, MB, RATE, streaming};
 
 const A_SECOND: usize = 100_000;
 const SECONDS: usize = 60;
 const REQUESTS: usize = A_SECOND * SECONDS;
-/// Memory is compared from here, by when the loader has filled its budget.
-const SETTLED: usize = 15 * A_SECOND;
+/// Audio comes and goes all the while, so it is the heap's peak in each half that is compared.
+const HALF: usize = REQUESTS / 2;
 
 pub fn flood(folder: &Path) -> Result<()> {
     let (conductor, renderer) = barline::start(&music::open(folder, SEGMENTS)?, streaming::settings())?;
     let is_over = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| render_in_real_time(renderer, &is_over));
-        let outcome = Game { conductor, is_open: vec![true; REQUESTS + 1], open: 0, starved: 0 }.run();
+        let outcome = Game { conductor, open: HashSet::new(), starved: 0 }.run();
         is_over.store(true, Ordering::Relaxed);
         outcome
     })
@@ -39,9 +40,8 @@ fn render_in_real_time(mut renderer: Renderer, is_over: &AtomicBool) {
 
 struct Game {
     conductor: Conductor,
-    /// By ticket, whether it has had no outcome yet.
-    is_open: Vec<bool>,
-    open: usize,
+    /// The tickets that have had no outcome yet.
+    open: HashSet<Ticket>,
     starved: usize,
 }
 
@@ -51,9 +51,7 @@ impl Game {
         for event in self.conductor.events() {
             self.starved += usize::from(event.kind == EventKind::Starved);
             if let Some(ticket) = event.ticket.filter(|_| event.is_outcome()) {
-                let was_open = std::mem::take(&mut self.is_open[ticket.0 as usize]);
-                ensure!(was_open, "a second outcome: {event:?}");
-                self.open -= 1;
+                ensure!(self.open.remove(&ticket), "a second outcome: {event:?}");
             }
         }
         Ok(())
@@ -78,7 +76,7 @@ impl Game {
             while asked < due {
                 target = if random.bool() { target } else { random.usize(..3) };
                 match self.conductor.ask(targets[if asked + 1 == REQUESTS { 3 } else { target }]) {
-                    Ok(_) => (asked, self.open) = (asked + 1, self.open + 1),
+                    Ok(ticket) => asked += usize::from(self.open.insert(ticket)),
                     Err(error) if error.kind() == ErrorKind::QueueFull => {
                         refusals += 1;
                         break;
@@ -87,21 +85,25 @@ impl Game {
                 }
             }
             self.poll()?;
-            if asked >= SETTLED && before.is_none() {
-                before = Some(resident()?.0);
+            if asked >= HALF && before.is_none() {
+                before = Some(HEAP.peak_usage() as f64 / MB);
+                HEAP.reset_peak_usage();
             }
         }
-        let (seconds, before, after) = (start.elapsed().as_secs_f64(), before.context("too short")?, resident()?.0);
+        let seconds = start.elapsed().as_secs_f64();
+        let (before, after) = (before.context("too short")?, HEAP.peak_usage() as f64 / MB);
         // Long enough for an entry that was committed to sound, and shorter than the last request's lead.
         self.poll_for(2 * BLOCK as i64)?;
-        let pending = self.open;
+        let pending = self.open.len();
         self.poll_for(10 * i64::from(RATE))?;
         println!(
             "flood: {REQUESTS} requests in {seconds:.1} s, {refusals} asked again after a full queue; {pending} pending \
-             at the end, then {} with no outcome; {} starved; {before:.1} MB resident at 15 s, {after:.1} MB at the end",
-            self.open, self.starved
+             at the end, then {} with no outcome; {} starved; a heap of at most {before:.1} MB in the first half \
+             and {after:.1} MB in the second",
+            self.open.len(),
+            self.starved
         );
-        ensure!(pending == 1 && self.open == 0, "a ticket has no outcome");
+        ensure!(pending == 1 && self.open.is_empty(), "a ticket has no outcome");
         ensure!(seconds < SECONDS as f64 + 1.0, "it could not keep up");
         ensure!(after < before + 2.0, "memory grew");
         Ok(())

@@ -1,4 +1,4 @@
-//! Holds Barline to its figures for long scores and floods of requests. `docs/streaming.md` has the results.
+//! Holds Barline to its figures for long scores and floods of requests. `docs/performance.md` has the results.
 //!
 //! `cargo run --release -p soak [CASE...]` needs Linux, for resident memory, and `oggenc`. It fails if a figure misses.
 
@@ -10,6 +10,10 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use peak_alloc::PeakAlloc;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
 
 const RATE: u32 = 48_000;
 const BLOCK: usize = 512;
@@ -52,14 +56,11 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// This process's resident memory in megabytes: now, and at its most.
-fn resident() -> Result<(f64, f64)> {
+/// The most megabytes that this process has had resident.
+fn most_resident() -> Result<f64> {
     let status = std::fs::read_to_string("/proc/self/status").context("resident memory is read from Linux's /proc")?;
-    let field = |name: &str| -> Result<f64> {
-        let value = status.lines().find_map(|line| line.strip_prefix(name)).context("no figure for memory")?;
-        Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / MB)
-    };
-    Ok((field("VmRSS:")?, field("VmHWM:")?))
+    let value = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no figure for memory")?;
+    Ok(value.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0 / MB)
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

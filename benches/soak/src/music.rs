@@ -16,7 +16,7 @@ pub const SEGMENT_SECONDS: usize = 120;
 /// Two hours.
 pub const SEGMENTS: usize = 60;
 
-/// Writes a score of two hours and one of twenty.
+/// Writes a score of two hours and one of twenty, each in a folder of its own.
 ///
 /// Every segment's stems are links to the same eight, since encoding them all would take hours. The loader goes by
 /// their paths, and so opens and decodes each.
@@ -27,24 +27,26 @@ pub fn write(folder: &Path) -> Result<()> {
         fs::write(&wav, synthesise(stem).as_bytes())?;
         let status = Command::new("oggenc").args(["--quiet", "-q", "5", "-o"]).args([&ogg, &wav]).status();
         ensure!(status.context("cannot run `oggenc`; install vorbis-tools")?.success(), "`oggenc` failed");
-        for segment in 0..10 * SEGMENTS {
-            fs::hard_link(&ogg, folder.join(format!("{segment}-{stem}.ogg")))?;
-        }
     }
     for segments in [SEGMENTS, 10 * SEGMENTS] {
+        let own = folder.join(segments.to_string());
+        fs::create_dir(&own)?;
         let mut text = String::from("tempo = 120\nstart = 's0'\n");
         for segment in 0..segments {
             let (bars, next) = (SEGMENT_SECONDS / 2, (segment + 1) % segments);
             writeln!(text, "[segments.s{segment}]\nbars = {bars}\nnext = 's{next}'")?;
-            (0..STEMS).try_for_each(|stem| writeln!(text, "layers.l{stem} = '{segment}-{stem}.ogg'"))?;
+            for stem in 0..STEMS {
+                fs::hard_link(folder.join(format!("{stem}.ogg")), own.join(format!("{segment}-{stem}.ogg")))?;
+                writeln!(text, "layers.l{stem} = '{segment}-{stem}.ogg'")?;
+            }
         }
-        fs::write(folder.join(format!("{segments}.toml")), text)?;
+        fs::write(own.join("score.toml"), text)?;
     }
     Ok(())
 }
 
 pub fn open(folder: &Path, segments: usize) -> Result<Score> {
-    Ok(Score::open(folder.join(format!("{segments}.toml")))?)
+    Ok(Score::open(folder.join(format!("{segments}/score.toml")))?)
 }
 
 /// A note on each beat over some noise, which gives the decoder a full spectrum to work on.

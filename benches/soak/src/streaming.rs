@@ -7,11 +7,13 @@ use anyhow::{Result, ensure};
 use barline::internal::loader::{self, LoaderHandle};
 use barline::internal::{Loading, arrange, assemble};
 use barline::{Conductor, EventKind, Renderer, Score, Settings};
+use cpu_time::ProcessTime;
 
 use crate::music::{self, SEGMENT_SECONDS, SEGMENTS, STEMS};
-use crate::{BLOCK, MB, RATE, median, resident};
+use crate::{BLOCK, MB, RATE, median, most_resident};
 
-const BUDGET: usize = 32_000_000;
+/// A megabyte for each stem that plays, and for each that follows.
+const BUDGET: usize = 16_000_000;
 
 pub fn settings() -> Settings {
     Settings::new(RATE).memory_budget(BUDGET)
@@ -19,20 +21,20 @@ pub fn settings() -> Settings {
 
 /// From before the score is opened until a block with sound in it has been rendered.
 pub fn first_sound(folder: &Path) -> Result<()> {
-    let (mut times, mut block) = (Vec::new(), [0.0; 2 * BLOCK]);
+    let (mut times, mut costs, mut block) = (Vec::new(), Vec::new(), [0.0; 2 * BLOCK]);
     for _ in 0..21 {
-        let start = Instant::now();
+        let (start, spent) = (Instant::now(), ProcessTime::now());
         let (_conductor, mut renderer) = barline::start(&music::open(folder, SEGMENTS)?, settings())?;
         renderer.render(&mut block);
         times.push(start.elapsed().as_secs_f64() * 1e3);
+        costs.push(spent.elapsed().as_secs_f64() * 1e3);
         ensure!(block.iter().any(|&sample| sample != 0.0), "the first block is silent");
         drop(renderer);
         std::thread::sleep(Duration::from_millis(100));
     }
-    let (first, worst) = (times[0], times.iter().copied().fold(0.0, f64::max));
-    let median = median(times);
-    println!("first-sound: {median:.1} ms (median of 21; the first {first:.1} ms, the worst {worst:.1} ms)");
-    ensure!(median < 50.0, "the first sound takes 50 ms or more");
+    let (time, cost) = (median(times), median(costs));
+    println!("first-sound: {time:.1} ms, for {cost:.1} ms of work on all threads (medians of 21)");
+    ensure!(time < 50.0, "the first sound takes 50 ms or more");
     Ok(())
 }
 
@@ -87,7 +89,7 @@ pub fn long(folder: &Path) -> Result<()> {
     let (start, seconds) = (Instant::now(), SEGMENTS * SEGMENT_SECONDS);
     let mut player = Player::new(&music::open(folder, SEGMENTS)?)?;
     player.play_to(seconds, |_| {})?;
-    let (peak, audio) = (resident()?.1, player.most_audio as f64 / MB);
+    let (peak, audio) = (most_resident()?, player.most_audio as f64 / MB);
     let speed = seconds as f64 / start.elapsed().as_secs_f64();
     println!("long: 2 hours of {STEMS} stems at {speed:.0}x; {peak:.1} MB resident at most, {audio:.1} MB of it audio");
     ensure!(player.entries >= SEGMENTS, "only {} segments entered", player.entries);

@@ -23,6 +23,7 @@ fn main() -> Result<()> {
     println!(
         "| Format | Rate | Open, ms | First chunk of a loop, ms | Chunk at the middle, ms | In order, ns a frame |"
     );
+    println!("|---|---|---|---|---|---|");
     for path in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")) {
         let info = probe(&files, &path)?;
         let end = Exact::quotient(i128::from(info.frames) * i128::from(RATE), info.rate.into());

@@ -176,7 +176,7 @@ impl Loader {
             next = self.plan.first_free(&self.stock);
         }
         // Guesses are read one at a time, so that they neither take the game's cores nor delay what is due.
-        let has_room = self.memory_used().saturating_add(stock::FULL_CHUNK_BYTES) <= self.budget;
+        let has_room = self.memory_used().saturating_add((self.running.0 + 1) * stock::FULL_CHUNK_BYTES) <= self.budget;
         // What was evicted is freed once the audio thread has run, and a read that has the time waits for that.
         let can_go = |at| has_room || self.link.lingering() == 0 || self.plan.is_imminent(at);
         next.filter(|&at| if self.plan.is_urgent(at) { can_go(at) } else { self.running.1 == 0 && has_room })

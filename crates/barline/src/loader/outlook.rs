@@ -97,9 +97,10 @@ impl Outlook {
         };
         let start_of = |&segment| head(segment, Exact::ZERO, HEAD_FRAMES);
         let expected = wishes.expected.iter().filter_map(|&segment| arrangement.segments.get(segment));
+        // All of a pickup is due at once, or a wait for it could depend on a renderer that is not running.
         let expected = expected.flat_map(|layout| {
             let positions = (0..=layout.pickup.nearest().0).step_by(CHUNK_FRAMES as usize);
-            positions.flat_map(|at| sounds_in(layout).map(move |sound| Need { sound, position: at, wait: at }))
+            positions.flat_map(|at| sounds_in(layout).map(move |sound| Need { sound, position: at, wait: 0 }))
         });
 
         let entries = entries_after(arrangement, wishes);

@@ -186,7 +186,8 @@ impl Allotment<'_> {
             }
         }
         // Reading stops short of the budget, or each swelling of a window would evict something and read it again.
-        let limit = if all_held { self.budget } else { self.budget - self.budget / 8 };
+        // Keeping stops short too, to leave room for what is due at once while evicted chunks wait to be freed.
+        let limit = self.budget - self.budget / if all_held { 16 } else { 8 };
         if cost > 0 && self.spent.saturating_add(cost) > limit {
             return false;
         }
