@@ -1,7 +1,7 @@
 // The desk's list of segments and groups, and the trouble that the next request for one can rehearse.
 
 import { ask, call, complain } from "./api.js";
-import { find, make, moveByArrows, refill, write } from "./dom.js";
+import { find, make, moveByArrows, nameView, refill, write } from "./dom.js";
 import { follow, live } from "./live.js";
 import { colourOf } from "./palette.js";
 import { quoted } from "./words.js";
@@ -35,13 +35,7 @@ function listTargets() {
   refill(list, targets, () => {
     rows = targets.map(({ name, about }, index) => {
       const [key, note] = [make("kbd", {}, index < 9 ? String(index + 1) : ""), make("small", {}, about)];
-      const button = make(
-        "button",
-        { title: name, onclick: () => go(name) },
-        key,
-        make("span", { className: "name" }, name),
-        note,
-      );
+      const button = make("button", { title: name, onclick: () => go(name) }, key, nameView(name), note);
       button.style.setProperty("--colour", colourOf(name));
       return { name, about, button, note };
     });

@@ -1,7 +1,7 @@
 // The bar along the top: where the music is, what is pending, and the level of the output.
 
 import { ask } from "./api.js";
-import { find, showLevel, write } from "./dom.js";
+import { find, nameView, refill, showLevel, write } from "./dom.js";
 import { follow, live } from "./live.js";
 import { decibels, rounded, stopwatch } from "./words.js";
 
@@ -24,11 +24,11 @@ follow("score", () => {
 follow("state", () => {
   const { segment, bar, beat, seconds, tempo, meter, pending, isPaused, peaks, output } = live.state;
   write(find("button", "pause"), isPaused ? "Resume" : "Pause");
-  write(find("dd", "playing"), segment ?? "silence");
+  refill(find("dd", "playing"), segment, () => [nameView(segment ?? "silence")]);
   write(find("dd", "position"), bar === null ? "–" : `${bar}:${beat}`);
   write(find("dd", "time"), stopwatch(seconds));
   write(find("dd", "pace"), tempo === null ? "–" : `${rounded(tempo, 1)} · ${meter}`);
-  write(find("span", "pending"), pending?.to ?? "nothing");
+  refill(find("span", "pending"), pending?.to ?? null, () => [nameView(pending?.to ?? "nothing")]);
   const wait = pending?.wait ?? null;
   write(find("span", "countdown"), wait === null ? (pending ? "waits" : "") : `in ${Math.max(0, wait).toFixed(1)} s`);
   find("div", "coming").classList.toggle("is-due", pending !== null);

@@ -10,7 +10,7 @@ const CELL = { width: 108, height: 44 };
 const MOST_IN_A_RING = 9;
 /** With more edges than this, only those of the chosen segment and those to a neighbour are drawn. */
 const MOST_EDGES = 40;
-const MOST_LETTERS = 12;
+const MOST_LETTERS = 11;
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ from: string, to: string, kind: "next" | "rule" | "member", label: string, words: string }} Edge */
@@ -86,7 +86,7 @@ function drawEdge(edge, from, to, isNear) {
 function drawNode(name, { x, y }, chosen, choose) {
   const letters = [...(name === live.state.segment ? `▶ ${name}` : name)];
   const label =
-    letters.length > MOST_LETTERS ? `${letters.slice(0, 5).join("")}…${letters.slice(-6).join("")}` : letters.join("");
+    letters.length > MOST_LETTERS ? `${letters.slice(0, 5).join("")}…${letters.slice(-4).join("")}` : letters.join("");
   const box = shape("rect", { x: x - NODE.width / 2, y: y - NODE.height / 2, ...NODE, rx: 4 });
   const node = shape("g", { class: "node" }, shape("title", {}, name), box, shape("text", { x, y }, label));
   if (!live.segments.has(name)) return node;

@@ -2,7 +2,7 @@
 
 /** @import { Route } from "../types.js" */
 import { call, complain, tell } from "../api.js";
-import { find, make, moveByArrows, refill, write } from "../dom.js";
+import { find, make, moveByArrows, nameView, refill } from "../dom.js";
 import { follow, live } from "../live.js";
 import { isOpen, whenOpened } from "../tabs.js";
 import { showScript } from "../timeline.js";
@@ -29,8 +29,9 @@ function auditionButton(from, to, title) {
   return make("button", { ariaLabel: `Audition ${title}`, onclick }, "▶ Audition");
 }
 
-/** @type {(...cells: (Node | string)[]) => HTMLElement} */
-function row(...cells) {
+/** @type {(to: string, ...rest: (Node | string)[]) => HTMLElement} */
+function row(to, ...rest) {
+  const cells = [nameView(to), ...rest];
   return make("tr", {}, ...cells.map((cell, index) => make("td", { className: index < 2 ? "" : "tight" }, cell)));
 }
 
@@ -61,7 +62,7 @@ async function listRoutes() {
   const seam = next === from ? `the loop seam of ${from}` : `the end of ${from}`;
   const shown = routes.filter((route) => route.to.toLowerCase().includes(search));
   shown.sort((one, other) => Number(other.isNamed) - Number(one.isNamed));
-  write(find("th", "from"), `From ${from} to`);
+  find("th", "from").replaceChildren(nameView(`From ${from}`));
   refill(find("tbody", "routes"), key, () => [
     routes.length > 0 &&
       row(next, next === from ? "loop seam" : "next, at the end", "", auditionButton(from, null, seam)),

@@ -63,7 +63,7 @@ export function showRule(index) {
 /** @type {(from: string, to: string) => Promise<void>} */
 export function addRule(from, to) {
   const index = count();
-  return save({ path: ["transitions", index], value: { from, to, at: "bar" } }).then(() => showRule(index), complain);
+  return save({ path: ["transitions", index], value: { from, to } }).then(() => showRule(index), complain);
 }
 
 list.onchange = () => show();
