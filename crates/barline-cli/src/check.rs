@@ -39,7 +39,7 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let path = if args.score.is_dir() { args.score.join("score.toml") } else { args.score.clone() };
+    let path = crate::input::score_path(&args.score);
     let score = match Score::open(&path) {
         Ok(score) => score,
         Err(error) => {

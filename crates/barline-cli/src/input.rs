@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use barline::internal::core::time::Exact;
 use barline::internal::text::parse_duration;
-use barline::{Duration, FileId, Score, Script};
+use barline::{Duration, Folder, Score, Script};
 
 use crate::terminal;
 
@@ -44,17 +44,24 @@ pub struct Input {
 impl Args {
     /// Reads everything, and refuses `outputs` that would overwrite any of it or one another.
     pub fn open(&self, outputs: &[Option<&Path>]) -> Result<Input> {
-        let score = Score::open(&self.score)?;
+        self.open_beside(None, outputs)
+    }
+
+    /// The same, for a command that reads one more file.
+    pub fn open_beside(&self, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<Input> {
+        let score = Score::open(score_path(&self.score))?;
         score.warnings().iter().for_each(|warning| terminal::warn(warning.to_string()));
         let script = self.script.as_ref().map(|path| Script::open(path, &score)).transpose()?.unwrap_or_default();
         score.check_files()?;
-        self.protect(&score, outputs)?;
+        self.protect(&score, also_read, outputs)?;
         Ok(Input { rate: self.rate.or(script.rate()), length: self.length, score, script })
     }
 
-    fn protect(&self, score: &Score, outputs: &[Option<&Path>]) -> Result<()> {
-        let audio = score.names::<FileId>().map(|(_, name)| self.score.with_file_name(name));
-        let inputs = audio.chain(self.script.clone()).chain([self.score.clone()]);
+    fn protect(&self, score: &Score, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<()> {
+        let path = score_path(&self.score);
+        let folder = Folder::new(path.with_file_name(""));
+        let named = score.named_files().iter().filter_map(|file| folder.locate(&file.path).ok());
+        let inputs = named.chain(self.script.clone()).chain(also_read.map(PathBuf::from)).chain([path]);
         let mut taken: Vec<(PathBuf, &str)> = inputs.map(|path| (identity(&path), "an input")).collect();
         for &output in outputs.iter().flatten().filter(|output| output.is_file() || !output.exists()) {
             let place = identity(output);
@@ -93,6 +100,11 @@ impl Input {
         );
         Ok(frames)
     }
+}
+
+/// A folder stands for the score that `init` writes in it.
+pub fn score_path(given: &Path) -> PathBuf {
+    if given.is_dir() { given.join("score.toml") } else { given.into() }
 }
 
 /// One path for all the ways to name a file, whether or not it exists yet.

@@ -42,6 +42,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let extension = args.output.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_other_format = ["aif", "aiff", "flac", "m4a", "mp3", "ogg", "opus"].iter().any(|other| extension == *other);
+    anyhow::ensure!(
+        !is_other_format && args.output != Path::new("-"),
+        "`render` writes a WAV file; name one, such as out.wav"
+    );
     let input = args.input.open(&[Some(&args.output), args.events.as_deref(), args.plot.as_deref()])?;
     let (rate, interrupt) = (input.rate.unwrap_or(USUAL_RATE), Interrupt::watch()?);
     let mut events = args.events.as_deref().map(OutputFile::create).transpose()?;

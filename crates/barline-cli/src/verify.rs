@@ -53,7 +53,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let input = input::Args { score: args.score, script: args.script, length: args.length, rate: None };
-    let input = input.open(&[Some(&args.capture), args.plot.as_deref()])?;
+    let input = input.open_beside(Some(&args.capture), &[args.plot.as_deref()])?;
     let picture = args.plot.as_deref().map(OutputFile::create).transpose()?;
     let capture = read(&args.capture)?;
     let verdict = Verdict::reach(&input.score, &input.script, input.stated_frames(capture.rate), &capture)?;

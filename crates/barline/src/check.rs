@@ -3,6 +3,7 @@
 //! Each segment's audio is decoded as the loader would decode it, judged, and let go. Only a few numbers are kept for
 //! each, so time and memory grow linearly with the score. It reads files, so it is not for the audio thread.
 
+mod conditions;
 mod edges;
 mod envelope;
 mod finding;
@@ -89,6 +90,7 @@ pub fn check(score: &Score, rate: u32, mut progress: impl FnMut(usize, usize)) -
     }
     checker.read_the_rest();
     checker.judge_loudness(&joins, &segments);
+    checker.judge_conditions();
     let transitions = checker.judge_rules();
 
     let memory = checker.tape.bytes_in_all();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::names::{is_instrument, is_label, is_part, is_stinger, is_take, joined};
+use super::names::{is_hit, is_instrument, is_label, is_part, is_stinger, is_take, joined};
 
 /// Lengths closer than this, in seconds, came from one export. It allows for a stem that is a little short.
 const SAME_LENGTH: f64 = 0.06;
@@ -73,8 +73,8 @@ fn same_length(one: &Item, other: &Item) -> bool {
 
 /// Sorts a folder's files. A folder inside the one being read is more likely to be one segment.
 pub fn group(items: Vec<Item>, is_subfolder: bool) -> Grouping {
-    let named_stinger = |item: &Item| item.words.iter().any(|word| is_stinger(word));
-    let (mut stingers, mut items): (Vec<_>, Vec<_>) = items.into_iter().partition(named_stinger);
+    let (mut stingers, mut items) = part_stingers(items);
+    drop_track_numbers(&mut items);
     let title = strip_title(&mut items);
     let mut sections: BTreeMap<String, Vec<Placed>> = BTreeMap::new();
     let mut placed = place(items, is_subfolder);
@@ -94,6 +94,36 @@ pub fn group(items: Vec<Item>, is_subfolder: bool) -> Grouping {
     let stingers = stingers.into_iter().map(|item| Placed::split(item, 0)).collect();
     let sections = sections.into_iter().map(|(name, files)| Section { name, layers: layers(files, false) });
     Grouping { title, sections: sections.collect(), stingers: layers(stingers, true) }
+}
+
+/// The stingers, and the rest. `Orch Hits` is a stem if it is as long as the music, or if there is no other music.
+fn part_stingers(items: Vec<Item>) -> (Vec<Item>, Vec<Item>) {
+    let has = |item: &Item, kind: fn(&str) -> bool| item.words.iter().any(|word| kind(word));
+    let music = items.iter().filter(|item| !has(item, is_stinger) && !has(item, is_hit));
+    let music: Vec<Item> = music.cloned().collect();
+    let is_stem = |item: &Item| music.is_empty() || music.iter().any(|other| same_length(item, other));
+    items.into_iter().partition(|item| has(item, is_stinger) || has(item, is_hit) && !is_stem(item))
+}
+
+/// Removes the numbers of `Song_01_Drums` and `Song_02_Bass`, which count tracks and not segments.
+fn drop_track_numbers(items: &mut [Item]) {
+    let mut series: BTreeMap<Vec<String>, Vec<&mut Item>> = BTreeMap::new();
+    for item in items {
+        let is_number = |at: &usize| item.words[*at].parse::<u16>().is_ok();
+        if let Some(at) = (0..item.words.len().saturating_sub(1)).rfind(is_number) {
+            series.entry(item.words[..at].to_vec()).or_default().push(item);
+        }
+    }
+    for (title, tracks) in series {
+        let at = title.len();
+        let numbers: BTreeSet<_> = tracks.iter().map(|track| &track.words[at]).collect();
+        let names: BTreeSet<_> = tracks.iter().map(|track| &track.words[at + 1..]).collect();
+        let instruments = names.iter().filter(|name| name.iter().any(|word| is_instrument(word))).count();
+        let are_distinct = numbers.len() == tracks.len() && names.len() == tracks.len();
+        if are_distinct && instruments > 1 && tracks.iter().all(|track| same_length(track, tracks[0])) {
+            tracks.into_iter().for_each(|track| drop(track.words.remove(at)));
+        }
+    }
 }
 
 /// Removes the words that all names start with, if that leaves each a name and no bare number.
@@ -284,6 +314,10 @@ mod tests {
             ("Boss_Intro Boss_Loop Boss_Outro", "intro() loop() outro()"),
             ("guitar_song:45 piano_theme:60", "guitar_song() piano_theme()"),
             ("a_drums:8 a_pad:11 b_drums b_pad", "a(drums pad) b(drums pad)"),
+            ("Song_01_Drums Song_02_Bass Song_03_Pad", "(bass drums pad)"),
+            ("cave_1_drums cave_2_drums", "cave_1(drums) cave_2(drums)"),
+            ("bass drums Orch_Hits", "(bass drums orch_hits)"),
+            ("Final_Hit_Bass Final_Hit_Drums", "(bass drums)"),
             ("cave_1 cave_2", "cave_1() cave_2()"),
             ("forêt_cordes forêt_vents 戦_太鼓:4 戦_笛:4", "forêt(cordes vents) 戦(太鼓 笛)"),
             ("T_A1_Melody T_B1_Melody T_AB_Arp T_C1_Arp", "a1(arp melody) b1(arp melody) c1(arp)"),

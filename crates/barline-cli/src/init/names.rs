@@ -10,7 +10,6 @@ const INSTRUMENTS: &str = "accordion acid ambience arp arpeggio atmos backing ba
 const ENDINGS: [&str; 9] = ["bass", "drums", "guitar", "hats", "perc", "piano", "strings", "synth", "vox"];
 /// Words that name a stretch of a piece, and so never a layer.
 const PARTS: &str = "bridge break chorus coda end ending fill in intro loop out outro part section to transition verse";
-const STINGERS: &str = "hit jingle stab sting stinger";
 
 /// A file's name without its extension, its tempo or its track number.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +87,18 @@ pub fn is_part(word: &str) -> bool {
 
 /// Whether a word names a stinger.
 pub fn is_stinger(word: &str) -> bool {
-    is_among(STINGERS, word)
+    is_among("jingle sting stinger", word)
+}
+
+/// Whether a word may name a stinger or an instrument.
+pub fn is_hit(word: &str) -> bool {
+    is_among("hit stab", word)
+}
+
+/// Whether a folder's name says what kind of files it holds, and so names no segment.
+pub fn is_generic(folder: &str) -> bool {
+    let kinds = "aiff audio bgm bounce export flac mp3 music ogg ost sound soundtrack track wav";
+    kinds.split(' ').any(|kind| kind == folder.trim_end_matches('s'))
 }
 
 /// Whether a word marks one of several takes: `var2`, `alt`, `take3`, `rr1`.

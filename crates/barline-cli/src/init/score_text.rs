@@ -7,7 +7,7 @@ use barline::internal::text::{format_meter, format_tempo};
 use toml_edit::{Array, InlineTable, Table, Value};
 
 use super::grouping::{self, Item};
-use super::names::joined;
+use super::names::{is_generic, joined};
 use super::scan::File;
 use crate::draft::{Draft, Names, counted, set, set_layer, set_with};
 
@@ -88,6 +88,15 @@ impl Segment {
     }
 }
 
+/// Parts one folder's files if their names give several tempos, since those cannot sound together.
+fn by_tempo(items: Vec<Item>, files: &[File]) -> Vec<Vec<Item>> {
+    let mut tempos: BTreeMap<Option<u64>, Vec<Item>> = BTreeMap::new();
+    for item in &items {
+        tempos.entry(files[item.file].name.tempo.map(f64::to_bits)).or_default().push(item.clone());
+    }
+    if tempos.keys().flatten().count() > 1 { tempos.into_values().collect() } else { vec![items] }
+}
+
 /// Groups each folder's files, and names the segments and stingers that result.
 pub fn arrange(files: &[File]) -> (Vec<Segment>, Vec<Layer>) {
     let mut folders: BTreeMap<&str, Vec<Item>> = BTreeMap::new();
@@ -102,8 +111,9 @@ pub fn arrange(files: &[File]) -> (Vec<Segment>, Vec<Layer>) {
     };
     let (mut segments, mut stingers) = (Vec::new(), Vec::new());
     let [mut segment_names, mut stinger_names] = [Names::default(), Names::default()];
-    for items in folders.into_values() {
+    for items in folders.into_values().flat_map(|items| by_tempo(items, files)) {
         let folder = files[items[0].file].folder.as_ref().map(|folder| joined(&folder.words));
+        let folder = folder.filter(|folder| !is_generic(folder));
         let grouping = grouping::group(items, folder.is_some());
         let is_alone = grouping.sections.len() == 1;
         for section in grouping.sections {

@@ -38,7 +38,7 @@ pub fn settle(segments: &mut [Segment], files: &[File], tempo: Option<Tempo>, me
         }
         if own_meter.is_none() {
             guesses.insert(format!(
-                "The meter is taken to be {}; if it is not, give --meter.",
+                "The meter is taken to be {}; if it is not, edit `meter` and `bars`, or start again with --meter.",
                 format_meter(Meter::default())
             ));
         }
@@ -58,7 +58,7 @@ pub fn settle(segments: &mut [Segment], files: &[File], tempo: Option<Tempo>, me
             let suits = |&tempo: &f64| plausible.iter().any(|own| own.tempo == tempo) || is_faint && is_phrase(tempo);
             segment.tempo = shared.filter(suits).or(plausible.first().map(|best| best.tempo)).and_then(Tempo::new);
             guesses.insert(
-                "Nothing states some of the tempos, so they are proposed from the audio; to state one, give --tempo."
+                "Nothing states some of the tempos, so they are proposed from the audio; to state one, edit `tempo` and `bars`, or start again with --tempo."
                     .into(),
             );
         }

@@ -50,6 +50,25 @@ fn init_takes_the_tempo_from_names_or_proposes_one() {
 }
 
 #[test]
+fn init_keeps_apart_whole_pieces_in_a_subfolder_and_files_of_different_tempos() {
+    let shop = Workshop::new();
+    for name in ["music/explore.wav", "music/boss.wav", "fight_100bpm.wav", "fight_140bpm.wav"] {
+        shop.audio(name, &[0.1; 96_000]);
+    }
+    shop.succeed(&["init"]);
+    assert_eq!(shop.read("score.toml").matches("\n[segments.").count(), 4, "{}", shop.read("score.toml"));
+}
+
+#[test]
+fn no_output_overwrites_a_stem_that_the_score_spells_another_way() {
+    let shop = Workshop::new();
+    shop.audio("sub/Theme.wav", &[0.1; 4_800])
+        .write("score.toml", "segments.a = { length = '1s', file = 'SUB/theme.wav' }");
+    assert!(shop.refuse(&["render", ".", "-o", "sub/Theme.wav"]).contains("is also an input"));
+    assert!(shop.refuse(&["render", ".", "-o", "out.mp3"]).contains("writes a WAV"));
+}
+
+#[test]
 fn init_never_overwrites_and_writes_nothing_when_it_fails() {
     let shop = Workshop::new();
     assert!(shop.refuse(&["init", "."]).contains("no audio"));

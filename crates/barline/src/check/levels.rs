@@ -1,6 +1,6 @@
 //! Clipping, when layers and tails add up, and jumps in loudness between segments.
 
-use barline_core::score::{Rule, RuleId, Scope, SegmentId, Table};
+use barline_core::score::{Rule, RuleId, Scope, SegmentId, SoundId, Table};
 use barline_core::supply::CHUNK_FRAMES;
 use barline_core::time::Exact;
 use ebur128::{EbuR128, Mode};
@@ -9,6 +9,7 @@ use super::joins::{Join, named};
 use super::mixes::fullest;
 use super::tape::{Take, takes};
 use super::{Checker, CloseUp, Code, Finding, Preparation};
+use crate::score::Item;
 
 /// Lossy codecs and resampling overshoot a file that was mastered to full scale by up to 1 dB, which is not a sum.
 const OVERSHOOT: f32 = 1.122;
@@ -105,6 +106,19 @@ impl Checker<'_> {
             self.scan(&[leaving, entering].concat(), first, last, &mut peak, None);
             let subject = format!("the tail of `{}` and the start of `{}` peak", self.name(from), self.name(join.to));
             self.judge_peak(from, &peak, subject);
+        }
+    }
+
+    /// Reports a stinger or a clip that passes full scale with nothing under it.
+    pub(super) fn judge_one_shot(&mut self, item: Item, sound: SoundId, peak: f32, gain: f32) {
+        let (score, file) = (&self.arrangement.score, self.arrangement.sounds[sound].file);
+        let clips = score.limiter.is_none() && peak * gain > if gain <= 1.0 { OVERSHOOT } else { 1.001 };
+        if clips && self.reported.insert((Code::Clipping, file)) {
+            let (path, over) = (&score.files[file].path, decibels(peak * gain));
+            let message = format!("`{path}` peaks {over:.1} dB over full scale");
+            let fix = format!("lower its `gain` by {} dB, or set `limiter = true`", over.ceil());
+            let finding = Finding::new(Code::Clipping, message, fix);
+            self.findings.push(Finding { line: self.score.line(item), file: Some(path.clone()), ..finding });
         }
     }
 

@@ -122,7 +122,8 @@ impl Checker<'_> {
             let (longest, budget) = (time(waits.longest), time(budget));
             let message =
                 format!("a request for `{to}` during `{slowest}` can wait {longest}, and `wait_budget` is {budget}");
-            let fix = format!("give the transition a finer `at`, or `max_wait = \"{budget}\"`");
+            let fix =
+                "give the transition a finer `at`, or a `max_wait`, which goes no finer than a beat; or shorten `lead`";
             let line = line.or_else(|| self.score.segment_line(self.score.segment(slowest).ok()?));
             self.findings.push(Finding {
                 line,

@@ -74,9 +74,17 @@ impl Checker<'_> {
     /// Decodes the stingers and clips, which have no pass to be held against.
     pub(super) fn read_the_rest(&mut self) {
         let arrangement = self.arrangement;
-        for &sound in arrangement.stingers.values().flatten().flatten().chain(arrangement.clips.values()) {
+        let score = &arrangement.score;
+        let stingers = score.stingers.iter().flat_map(|(id, stinger)| {
+            let sounds = arrangement.stingers[id].iter().flatten();
+            sounds.map(move |&sound| (Item::Stinger(id), sound, stinger.gain, stinger.bus))
+        });
+        let clips = score.clips.iter().map(|(id, clip)| (Item::Clip(id), arrangement.clips[id], clip.gain, clip.bus));
+        for (item, sound, gain, bus) in stingers.chain(clips) {
             self.tape.clear();
-            self.survey(sound, None);
+            if let Some(survey) = self.survey(sound, None) {
+                self.judge_one_shot(item, sound, survey.peak, gain * score.buses[bus].gain * score.gain);
+            }
         }
     }
 
@@ -126,8 +134,10 @@ impl Checker<'_> {
         let mut envelope = Envelope::default();
         whole().for_each(|stem| envelope.add(&stem.envelope));
         let ending = envelope.ending();
-        let has_no_tail =
-            longest.end < longest.pass || ending.loud > longest.end - 0.02 || ending.attack > longest.pass;
+        // Nobody exports a tail of under a beat, so that much more is a tempo typed a little fast.
+        let has_no_tail = longest.end < longest.pass + 45.0 / tempo
+            || ending.loud > longest.end - 0.02
+            || ending.attack > longest.pass;
         let pulse = Pulse::new(&envelope);
         let strength = |tempo| pulse.strength(tempo, segment.meter);
 
@@ -185,10 +195,12 @@ impl Checker<'_> {
             (&self.arrangement.score.segments[stem.take.segment], &self.arrangement.segments[stem.take.segment]);
         let end = self.tape.period(stem.take);
         let bar = layout.timeline.measure(Duration::bars(1.0), end).to_f64() / f64::from(self.arrangement.rate);
+        let pickup = self.seconds(layout.pickup.nearest().0);
         if excess < -1.001 * stem.frame {
             let frames = (-excess / stem.frame).round();
             let message = format!("`{path}` ends {} ({frames} frames) before its pass does", time(excess));
-            let fix = format!("export it {} long, or correct the segment's `bars` or `tempo`", time(stem.pass));
+            let fix =
+                format!("export it {} long, or correct the segment's `bars` or `tempo`", time(pickup + stem.pass));
             let mut finding = Finding::new(Code::ShortStem, message, fix);
             let is_covered = stems.iter().any(|other| other.end > other.pass - SLIP);
             if -excess > SLIP && !stem.is_cut_off && is_covered {
@@ -200,7 +212,6 @@ impl Checker<'_> {
             return true;
         }
         let is_last = segment.next == Some(Target::Stop);
-        let pickup = self.seconds(layout.pickup.nearest().0);
         let power = |from: f64, to: f64| stem.envelope.power(pickup + stem.pass + from, pickup + stem.pass + to);
         // A tail has fallen well away by the second half of the next bar.
         let usual = power(-bar / 2.0, 0.0).max(power(-stem.pass, 0.0) / 2.0);

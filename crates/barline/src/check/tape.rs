@@ -40,6 +40,7 @@ pub(super) struct Survey {
     /// The seconds that opening and decoding took.
     pub decode: f64,
     pub bytes: u64,
+    pub peak: f32,
 }
 
 pub(super) struct Tape<'a> {
@@ -80,12 +81,14 @@ impl<'a> Tape<'a> {
         let started = Instant::now();
         let mut reader = self.open(sound)?;
         let mut decode = started.elapsed();
-        let (mut meter, mut bytes) = (Meter::new(self.arrangement.rate), 0);
+        let (mut meter, mut bytes, mut peak) = (Meter::new(self.arrangement.rate), 0, 0.0f32);
         for index in chunks_of(reader.extent()) {
             let started = Instant::now();
             let chunk = reader.chunk(index)?;
             decode += started.elapsed();
-            meter.add(&frames_of(&chunk));
+            let frames = frames_of(&chunk);
+            meter.add(&frames);
+            peak = frames.as_flattened().iter().fold(peak, |peak, sample| peak.max(sample.abs()));
             bytes += match &chunk.samples {
                 Samples::F32(samples) => size_of_val(&**samples),
                 Samples::I16(samples) => size_of_val(&**samples),
@@ -94,7 +97,7 @@ impl<'a> Tape<'a> {
         }
         self.extents.insert(sound, Some(reader.extent()));
         self.bytes.insert(sound, bytes);
-        Ok(Survey { envelope: meter.finish(), decode: decode.as_secs_f64(), bytes })
+        Ok(Survey { envelope: meter.finish(), decode: decode.as_secs_f64(), bytes, peak })
     }
 
     pub(super) fn bytes_in_all(&self) -> u64 {

@@ -49,6 +49,7 @@ fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
     let found = source.blame(&span, Error::invalid(error.message()));
     let line = found.excerpt().unwrap_or_default();
     let (key, value) = line.split_once('=').map_or((line, ""), |(key, value)| (key, value.trim()));
+    let is_heading = line.trim().starts_with('[') && line.trim().ends_with(']');
     let help: String = if error.message().contains("duplicate") {
         "a key or a table can be given only once".into()
     } else if line.contains(|space: char| space.is_whitespace() && !space.is_ascii()) {
@@ -57,8 +58,10 @@ fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
         "TOML needs straight quotes".into()
     } else if line.contains('\\') {
         "write a path with `/`, or put it in 'single quotes'".into()
-    } else if error.message().contains("key") && (!key.is_ascii() || key.trim().contains(' ')) {
+    } else if (error.message().contains("key") || is_heading) && (!key.is_ascii() || key.trim().contains(' ')) {
         "a name with spaces, accents or signs goes in quotes, as in `[segments.\"café noir\"]`".into()
+    } else if is_keyword(value, "true") || is_keyword(value, "false") {
+        format!("TOML writes this in lower case: `{}`", value.to_lowercase())
     } else if !value.is_empty() && !value.starts_with(['"', '\'', '{', '[']) {
         format!("text and values with units go in quotes: `\"{}\"`", value.split('#').next().unwrap_or(value).trim())
     } else {

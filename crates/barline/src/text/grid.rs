@@ -13,7 +13,8 @@ const WIDEST: u32 = 1 << 20;
 
 /// `now`, `beat`, `2 bars`, `1/8`, `1/8.`, `1/8 triplet`, `3 x 1/8`, `cue`, `cue NAME` or `end`.
 pub fn parse_grid(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result<Grid> {
-    let text = text.trim();
+    // Other engines say `next bar`.
+    let text = after_word(text.trim(), "next").unwrap_or(text.trim());
     if let Some(name) = after_word(text, "cue") {
         return cue(name).map(Grid::Cue);
     }

@@ -119,7 +119,7 @@ fn more_after_the_last_bar_than_a_tail() {
 
 #[test]
 fn a_length_that_suggests_another_tempo() {
-    for (tempo, tail) in [(100, 0), (125, 0), (150, 0), (100, 31_234), (144, 61_234)] {
+    for (tempo, tail) in [(100, 0), (119, 0), (125, 0), (150, 0), (100, 31_234), (144, 61_234)] {
         let audio = [notes(tempo, 8, 8 * 60 * RATE / tempo + tail)];
         let finding = finds(Code::OtherTempo, ONE, &audio);
         assert!(finding.fix.contains(&format!("tempo = {tempo}")), "{}", finding.fix);
@@ -251,6 +251,31 @@ fn a_rule_that_never_applies() {
     let finding = finds(Code::DeadRule, &rules("a"), &[music(), music()]);
     assert!(finding.line == Some(6) && finding.message.contains("line 4"), "{finding:?}");
     passes(&rules("b"), &[music(), music()]);
+}
+
+#[test]
+fn a_condition_that_never_applies() {
+    let select = |first: &str, second: &str| {
+        format!(
+            "parameters.x = 0\nselect = [{{ when = '{first}', play = 'a' }}, {{ when = '{second}', play = 'b' }}]\n{TWO}"
+        )
+    };
+    assert!(finds(Code::DeadRule, &select("x > 0.2", "x > 0.7"), &[music(), music()]).message.contains("`b`"));
+    passes(&select("x > 0.7", "x > 0.2"), &[music(), music()]);
+    let layer = |join: &str| {
+        format!(
+            "parameters.x = 0\nsegments.a = {{ bars = 2, layers.a = {{ file = 'a', when = 'x > 1 {join} x < 0' }} }}"
+        )
+    };
+    finds(Code::DeadRule, &layer("and"), &[music()]);
+    passes(&layer("or"), &[music()]);
+}
+
+#[test]
+fn a_stinger_that_clips_on_its_own() {
+    let score = |gain: &str| format!("stingers.hit = {{ file = 'b', gain = '{gain}' }}\n{ONE}");
+    finds(Code::Clipping, &score("20 dB"), &[music(), music()]);
+    passes(&score("0 dB"), &[music(), music()]);
 }
 
 #[test]

@@ -19,6 +19,7 @@ use crate::audio::tags::Tags;
 use crate::audio::{AudioInfo, fault};
 
 const STREAM_INFO_BYTES: usize = 34;
+const ID3V1_BYTES: u64 = 128;
 const LAST_BLOCK: u8 = 0x80;
 
 struct Flac {
@@ -56,14 +57,21 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     info.speakers = mask.and_then(|hex| u32::from_str_radix(hex, 16).ok()).unwrap_or(0);
     markers.apply(&mut info);
 
+    let audio_bytes = input.length().saturating_sub(offset);
     let header = [b"fLaC", &[LAST_BLOCK, 0, 0, STREAM_INFO_BYTES as u8], &stream_info[..]].concat();
     let source =
         MediaSourceStream::new(Box::new(Bare { header, input, audio: offset, position: 0 }), Default::default());
     let mut reader = FlacReader::try_new(source, Default::default()).map_err(error)?;
     if info.frames == 0 {
         // Written to a pipe, so that the length could not be filled in.
+        let mut unread = audio_bytes;
         while let Some(packet) = reader.next_packet().map_err(error)? {
             info.frames += packet.dur.get();
+            unread = unread.saturating_sub(packet.data.len() as u64);
+        }
+        // The reader passes over a last frame that is not whole.
+        if unread != 0 && unread != ID3V1_BYTES {
+            return Err(fault::truncated());
         }
     }
     let decoder = decoder(FlacDecoder::try_new, CODEC_ID_FLAC, &stream_info)?;

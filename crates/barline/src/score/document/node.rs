@@ -157,7 +157,11 @@ impl<'a> Node<'a> {
                 return Err(self.refuse_at(&key.span, unknown_key(&key, keys, top)));
             };
             if values[index].replace(node).is_some() {
-                return Err(self.refuse_at(&key.span, Error::invalid(format!("`{}` is given twice", keys[index]))));
+                return Err(self.refuse_at(
+                    &key.span,
+                    Error::invalid(format!("`{}` is given twice", keys[index]))
+                        .with_help("write it in one letter case throughout"),
+                ));
             }
         }
         Ok(values)

@@ -31,6 +31,13 @@ fn a_truncated_file_is_refused_from_its_headers() {
 }
 
 #[test]
+fn a_truncated_flac_with_no_stated_length_is_refused() {
+    let Some(bytes) = encode("ffmpeg -v error -i in.wav -f flac -", &source()) else { return };
+    assert_eq!(info(&bytes).unwrap().frames, 150_000);
+    assert_refused(info(&bytes[..bytes.len() * 2 / 3]), "truncated");
+}
+
+#[test]
 fn a_hole_in_a_compressed_file_is_an_error_and_not_a_shift() {
     for mut bytes in ENCODERS[2..].iter().filter_map(|command| encode(command, &source())) {
         let whole = decode(&bytes).unwrap();
