@@ -9,8 +9,10 @@ command -v npm >/dev/null || apt_install nodejs npm
 
 # The page is built into the library, so the crate must hold all of it.
 packaged=$(cargo package --list --allow-dirty -p barline)
-unpackaged=$(cd crates/barline && find src/studio/page -type f | grep -vxF "$packaged" || true)
-[ -z "$unpackaged" ] || { echo "cargo package leaves out $unpackaged" >&2; exit 1; }
+if (cd crates/barline && find src/studio/page -type f) | grep -vxF "$packaged"; then
+  echo "cargo package leaves out those files." >&2
+  exit 1
+fi
 
 cd crates/barline/tests/page || exit
 npm ci --no-audit --no-fund --ignore-scripts
