@@ -184,6 +184,12 @@ pub enum Request {
     /// Like `Go`, but committed at once, so that a pending transition survives it. A saved state uses this.
     #[doc(hidden)]
     Jump(Go),
+    /// A `Push` that a `Pop` knows by another target: the one that it has moved on from.
+    #[doc(hidden)]
+    PushNamed(Go, i32, Target),
+    /// Says what the last transition left, for a `return`.
+    #[doc(hidden)]
+    Previous(Go),
     /// Says where a segment was last left.
     #[doc(hidden)]
     LeftAt(SegmentId, Position),

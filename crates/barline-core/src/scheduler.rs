@@ -294,7 +294,7 @@ impl Scheduler {
     fn apply_desk(&mut self, sequencer: &mut Sequencer, frames: i64) {
         for (bus, gain) in self.desk.bus_gains().enumerate() {
             self.mixer.set_bus(Id::from_index(bus), gain, self.now, frames);
-            sequencer.set_bus(Id::from_index(bus), gain, frames);
+            sequencer.set_bus(Id::from_index(bus), gain, self.now, frames);
         }
     }
 }

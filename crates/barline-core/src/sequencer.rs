@@ -129,7 +129,8 @@ impl Sequencer {
         let done = match request {
             Request::Go(go) if go.target == Target::Return => return self.go_back(go, ticket, io),
             Request::Go(go) => return self.go(go, Some(ticket), io),
-            Request::Push(go, priority) => return self.push(go, priority, ticket, io),
+            Request::Push(go, priority) => return self.push(go, priority, go.target, ticket, io),
+            Request::PushNamed(go, priority, name) => return self.push(go, priority, name, ticket, io),
             Request::Pop(name) => return self.pop(name, ticket, io),
             Request::Seek(position) => return self.seek(position, ticket, io),
             Request::Jump(go) => return self.jump(go, ticket, io),
@@ -166,6 +167,10 @@ impl Sequencer {
                 let time = self.arrangement.segments[segment].timeline.locate(position);
                 self.course.memory.leave(segment, Some(time));
             }
+            Request::Previous(go) => {
+                self.course.memory.previous = Some(go);
+                self.moved();
+            }
             Request::Drawn(choice, draws) => {
                 self.course.memory.remember(Some((choice, draws)));
                 self.moved();
@@ -180,8 +185,11 @@ impl Sequencer {
         self.withdraw_claim(ticket, io) || self.withdraw_stinger(ticket, io) || self.withdraw_speed(ticket, io)
     }
 
-    /// Moves a bus's gain, from the next frame that is mixed.
-    pub fn set_bus(&mut self, bus: BusId, gain: f32, frames: i64) {
+    /// Moves a bus's gain from the next frame that is mixed, to get there after so much playing time.
+    pub fn set_bus(&mut self, bus: BusId, gain: f32, output: Frame, frames: i64) {
+        let transport = &self.course.transport;
+        let end = transport.speed.clock_at((transport.played_at(output) + frames).into()).nearest();
+        let frames = if self.speed.is_engaged { (end - self.now).max(2 * self.arrangement.ramp) } else { frames };
         self.mixer.set_bus(bus, gain, self.now, frames);
     }
 

@@ -126,7 +126,7 @@ impl<'a> Audit<'a> {
                 self.disturbed_on = frame;
             }
             Request::Go(go) => self.is_lost |= go.enter.is_some() || go.target == Target::Return,
-            Request::Seek(_) | Request::Push(..) => self.is_lost = true,
+            Request::Seek(_) | Request::Push(..) | Request::PushNamed(..) => self.is_lost = true,
             _ => {}
         }
     }

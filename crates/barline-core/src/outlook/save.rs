@@ -30,15 +30,20 @@ impl Outlook {
         }
         let draws = score.choices.iter().map(|(id, _)| (id, memory.draws(id)));
         requests.extend(draws.filter(|draw| draw.1 != Draws::default()).map(|(id, draws)| Request::Drawn(id, draws)));
+        requests.extend(memory.previous.map(Request::Previous));
         for (place, claim) in memory.claims.iter().enumerate() {
             let go = match pass.route.leads_to {
                 _ if claim.id != pass.route.claim => claim.go,
                 Some(onward) => onward.at(Grid::End).direct(),
-                // A group is asked for as that group, so that a `pop` finds it by the same name.
+                // A group is asked for as that group, so that it carries on.
                 None if pass.route.is(claim.name, &self.arrangement) => Go::to(claim.name),
                 None => Go::to(here.target),
             };
-            requests.push(if place == 0 { Request::Go(go) } else { Request::Push(go, claim.priority) });
+            requests.push(match place {
+                0 => Request::Go(go),
+                _ if go.target == claim.name => Request::Push(go, claim.priority),
+                _ => Request::PushNamed(go, claim.priority, claim.name),
+            });
         }
         requests.push(if transport.is_paused() { Request::Pause } else { Request::Resume });
         requests

@@ -27,6 +27,18 @@ pub struct Claim {
     pub priority: i32,
     /// The request, until its change is committed.
     pub ticket: Option<Ticket>,
+    /// Whether it has played, and other music has taken over.
+    pub was_interrupted: bool,
+}
+
+impl Claim {
+    pub(crate) fn new(id: ClaimId, go: Go, priority: i32, ticket: Option<Ticket>) -> Claim {
+        Claim { id, name: go.target, go, priority, ticket, was_interrupted: false }
+    }
+
+    pub(crate) fn interrupt(&mut self, way_back: Go) {
+        (self.go, self.was_interrupted) = (way_back, true);
+    }
 }
 
 /// Everything that outlasts a pass.
@@ -44,8 +56,7 @@ pub struct Memory {
 
 impl Memory {
     pub(crate) fn new(capacity: &Capacity) -> Memory {
-        let go = Go::to(Target::Stop);
-        let first = Claim { id: ClaimId::default(), name: go.target, go, priority: i32::MIN, ticket: None };
+        let first = Claim::new(ClaimId::default(), Go::to(Target::Stop), i32::MIN, None);
         Memory {
             claims: [first].into_iter().collect(),
             previous: None,

@@ -13,7 +13,9 @@ impl Request {
     #[doc(hidden)]
     pub fn subject(&self) -> Subject {
         match *self {
-            Request::Go(go) | Request::Push(go, _) | Request::Jump(go) => Subject::Music(go.target),
+            Request::Go(go) | Request::Push(go, _) | Request::PushNamed(go, ..) | Request::Jump(go) => {
+                Subject::Music(go.target)
+            }
             Request::Stinger(stinger, _) => Subject::Stinger(stinger),
             Request::Play(clip, ..) | Request::StopClip(clip, _) | Request::Gain(Fader::Clip(clip), ..) => {
                 Subject::Clip(clip)
@@ -88,7 +90,12 @@ impl Request {
         };
         match *self {
             Request::Go(asked) => go(asked),
-            Request::Push(asked, _) | Request::Jump(asked) => go(asked) && asked.target != Target::Return,
+            Request::PushNamed(asked, _, name) => {
+                [asked, Go::to(name)].iter().all(|&each| go(each) && each.target != Target::Return)
+            }
+            Request::Push(asked, _) | Request::Jump(asked) | Request::Previous(asked) => {
+                go(asked) && asked.target != Target::Return
+            }
             Request::Set(id, ..) => score.parameters.get(id).is_some_and(|parameter| !parameter.retired),
             Request::Stinger(id, _) => score.stingers.get(id).is_some_and(|stinger| !stinger.retired),
             Request::Tempo(on, ..) | Request::Subscribe(on, ..) => clock(on),

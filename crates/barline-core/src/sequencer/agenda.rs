@@ -115,6 +115,7 @@ impl Sequencer {
     /// Looks again at whatever was waiting for audio.
     pub fn take_news(&mut self, io: &mut Io<'_>) {
         self.mixer.wake();
+        self.retry_selection(io);
         self.retry_pending(io);
     }
 }

@@ -14,10 +14,11 @@ impl Sequencer {
     }
 
     fn new_claim(&mut self, go: Go, priority: i32, ticket: Option<Ticket>) -> Claim {
-        Claim { id: ClaimId(self.next_serial()), name: go.target, go, priority, ticket }
+        Claim::new(ClaimId(self.next_serial()), go, priority, ticket)
     }
 
     pub(super) fn go(&mut self, go: Go, ticket: Option<Ticket>, io: &mut Io<'_>) {
+        self.selector.note_request(ticket);
         let base = self.course.memory.claims[0];
         let is_repeat = if base.id == self.course.playing.route.claim {
             self.is_playing(&go)
@@ -42,10 +43,12 @@ impl Sequencer {
         self.follow_top(io);
     }
 
-    pub(super) fn push(&mut self, go: Go, priority: i32, ticket: Ticket, io: &mut Io<'_>) {
+    pub(super) fn push(&mut self, go: Go, priority: i32, name: Target, ticket: Ticket, io: &mut Io<'_>) {
         let claims = &self.course.memory.claims;
-        if let Some(&same) = claims[1..].iter().find(|claim| claim.name == go.target) {
-            return self.merge(&same, go.target, Some(ticket), io);
+        if let Some(place) = claims.iter().rposition(|claim| claim.name == name).filter(|&place| place > 0) {
+            let same = claims[place];
+            self.merge(&same, go.target, Some(ticket), io);
+            return self.rank_again(place, priority, io);
         }
         let (place, subject) = (claims.partition_point(|claim| claim.priority <= priority), Subject::Music(go.target));
         if claims.is_full() {
@@ -54,9 +57,18 @@ impl Sequencer {
         if place < claims.len() {
             self.tell(io, EventKind::Waiting(Reason::Outranked), subject, Some(ticket));
         }
-        let claim = self.new_claim(go, priority, Some(ticket));
+        let claim = Claim { name, ..self.new_claim(go, priority, Some(ticket)) };
         self.course.memory.claims.insert(place, claim);
         self.follow_top(io);
+    }
+
+    fn rank_again(&mut self, place: usize, priority: i32, io: &mut Io<'_>) {
+        let claims = &mut self.course.memory.claims;
+        if claims[place].priority != priority {
+            let claim = Claim { priority, ..claims.remove(place) };
+            claims.insert(claims.partition_point(|other| other.priority <= priority), claim);
+            self.follow_top(io);
+        }
     }
 
     pub(super) fn pop(&mut self, name: Option<Target>, ticket: Ticket, io: &mut Io<'_>) {
@@ -84,7 +96,12 @@ impl Sequencer {
     pub(super) fn go_back(&mut self, go: Go, ticket: Ticket, io: &mut Io<'_>) {
         match self.course.memory.previous.filter(|_| self.course.memory.claims.len() == 1) {
             Some(back) => self.go(Go { at: go.at, fade: go.fade, ..back }, Some(ticket), io),
-            None => self.pop(None, ticket, io),
+            None => {
+                if let [.., under, _] = &mut self.course.memory.claims[..] {
+                    under.go = Go { at: go.at.or(under.go.at), fade: go.fade.or(under.go.fade), ..under.go };
+                }
+                self.pop(None, ticket, io);
+            }
         }
     }
 
@@ -154,11 +171,12 @@ impl Sequencer {
         }
         let top = *self.course.memory.top();
         self.end_claim(&top, outcome, io);
-        let is_new_interruption = self.course.memory.claims.len() > 1 && top.go.enter != Some(Enter::Resume);
+        let is_new_interruption = self.course.memory.claims.len() > 1 && !top.was_interrupted;
         if is_new_interruption {
             self.course.memory.claims.pop();
             self.follow_top(io);
         } else {
+            self.selector.note_outcome(outcome);
             self.stay();
         }
     }
@@ -220,7 +238,7 @@ impl Sequencer {
     fn adopt(&mut self, target: Target) {
         let route = self.playing().pass.route;
         if let Some(place) = self.course.memory.place_of(route.claim) {
-            self.course.memory.claims[place].go = route.way_back();
+            self.course.memory.claims[place].interrupt(route.way_back());
         }
         let claim = self.course.memory.top().id;
         let route = &mut self.playing_mut().pass.route;

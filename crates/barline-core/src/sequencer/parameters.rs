@@ -52,12 +52,14 @@ impl Sequencer {
     ) -> Result<(), Reason> {
         let parameter = &self.arrangement.score.parameters[id];
         let gliding = self.parameters.glides.iter().position(|glide| glide.parameter == id);
-        if gliding.map_or(self.parameters.values[id], |place| self.parameters.glides[place].ramp.to) == value {
-            return Ok(());
-        }
-        let glide = glide.unwrap_or(parameter.glide);
+        let (has_own_time, glide) = (glide.is_some(), glide.unwrap_or(parameter.glide));
         let glides = parameter.kind == ParameterKind::Number && glide != Duration::ZERO;
         let frames = if glides { self.planner().frames(glide) } else { 0 };
+        // Setting it again on every frame changes nothing, unless that would get there sooner.
+        let is_repeat = |ramp: Ramp| ramp.to == value && (!has_own_time || ramp.end <= self.now + frames);
+        if gliding.map_or(self.parameters.values[id] == value, |place| is_repeat(self.parameters.glides[place].ramp)) {
+            return Ok(());
+        }
         let old =
             gliding.map_or(Ramp::steady(self.parameters.values[id]), |place| self.parameters.glides.remove(place).ramp);
         let glide = Glide { parameter: id, ramp: old.towards(value, self.now, frames), next_step: self.now };

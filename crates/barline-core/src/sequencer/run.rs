@@ -23,7 +23,9 @@ impl Exit {
     pub fn apply(&self, run: u64, voice: &mut Voice) {
         let (Some(tag), Some(ramp)) = (voice.layer(), self.departure.ramp()) else { return };
         let is_cut = matches!(self.departure, Departure::Cut(_));
-        if Some(tag.segment) == self.segment && tag.run <= run || tag.run == run && !is_cut {
+        // A cut just after a join has its ramp begin in the pass before.
+        let is_under_ramp = !is_cut || voice.pass_end > ramp.start;
+        if Some(tag.segment) == self.segment && tag.run <= run || tag.run == run && is_under_ramp {
             voice.end_with(Slot::FadeOut, ramp);
         }
     }
@@ -54,6 +56,8 @@ pub(super) struct Run {
     pub next: Option<Pass>,
     /// Whether that pass has voices already, for its pickup. They commit nothing (SOUND-3).
     pub next_is_placed: bool,
+    /// Whether the audio of that pass has been looked for.
+    pub has_looked: bool,
     /// The request that it answers, until its target enters.
     pub ticket: Option<Ticket>,
     pub entry: Option<(Boundary, Stamp)>,
@@ -73,6 +77,7 @@ impl Run {
             has_begun: false,
             next: None,
             next_is_placed: false,
+            has_looked: false,
             ticket: None,
             entry: None,
             fade_in: None,
@@ -108,7 +113,16 @@ impl Run {
             let repeat = self.next_repeat(arrangement, index).unwrap_or(Frame::NEVER);
             repeat.min(layer.gate.next_due())
         });
-        layers.chain([turn, over, self.next_needs_voices(arrangement)]).min().unwrap_or(turn)
+        layers
+            .chain([turn, over, self.next_needs_voices(arrangement), self.next_look(arrangement)])
+            .min()
+            .unwrap_or(turn)
+    }
+
+    /// The last frame on which this pass can still ramp out, should the next have no audio.
+    pub fn next_look(&self, arrangement: &Arrangement) -> Frame {
+        let next = self.next.filter(|_| self.is_placed && !self.has_looked && !self.next_is_placed);
+        next.map_or(Frame::NEVER, |next| next.start.nearest() - arrangement.ramp)
     }
 
     /// The frame on which the next pass is first heard, unless it has its voices.
@@ -156,7 +170,7 @@ impl Run {
             }),
         };
         if is_left_open {
-            self.ramp_out_at_end(placer);
+            self.ramp_out_at_end(placer, |_| true);
         }
     }
 
@@ -165,8 +179,12 @@ impl Run {
         self.count_repeats_from(placer.opening(self, false).0, placer.arrangement);
     }
 
-    pub fn ramp_out_at_end(&self, placer: &mut Placer<'_>) {
-        let is_last = |voice: &Voice| self.owns(voice, &self.pass) && voice.pass_end >= self.pass.end.nearest();
+    pub fn ramp_out_at_end(&self, placer: &mut Placer<'_>, is_chosen: impl Fn(u32) -> bool) {
+        let is_last = |voice: &Voice| {
+            voice.layer().is_some_and(|tag| is_chosen(tag.layer))
+                && self.owns(voice, &self.pass)
+                && voice.pass_end >= self.pass.end.nearest()
+        };
         if placer.mixer.voices().iter().any(|voice| is_last(voice) && !voice.ends_ramped) {
             placer
                 .mixer
@@ -205,7 +223,7 @@ impl Run {
         if next.arrival != Arrival::Loop {
             std::mem::swap(&mut self.layers, &mut self.next_layers);
         }
-        (self.next, self.next_is_placed) = (None, false);
+        (self.next, self.next_is_placed, self.has_looked) = (None, false, false);
         let ended = std::mem::replace(&mut self.pass, next);
         self.count_repeats_from(from, placer.arrangement);
         Some(ended)

@@ -1,5 +1,7 @@
 //! Starts runs, moves them from pass to pass, and lets them go.
 
+use arrayvec::ArrayVec;
+
 use super::place::Placer;
 use super::run::{Exit, Run};
 use super::{Io, Sequencer};
@@ -8,6 +10,7 @@ use crate::mix::Ramp;
 use crate::plan::{Arrival, Departure, Pass, Plan, Way};
 use crate::request::{Go, Ticket};
 use crate::score::{Enter, Target};
+use crate::supply::{CHUNK_FRAMES, Fetch};
 use crate::time::{Exact, Stamp};
 
 impl Sequencer {
@@ -109,7 +112,7 @@ impl Sequencer {
             return;
         }
         if let Some(place) = memory.place_of(leaving.route.claim) {
-            memory.claims[place].go = way_back;
+            memory.claims[place].interrupt(way_back);
         }
         let next = leaving.route.segment.and_then(|segment| self.arrangement.score.segments[segment].next);
         if next != Some(Target::Return) {
@@ -140,6 +143,7 @@ impl Sequencer {
         }
         for index in 0..self.runs.len() {
             self.commit_gates(index, io);
+            self.look_past_the_join(index, io);
             self.with_placer(index, Run::place_what_is_due);
             let run = &mut self.runs[index];
             if !run.has_begun && run.pass.start.nearest() <= self.now {
@@ -153,6 +157,25 @@ impl Sequencer {
             let over = self.runs.remove(index);
             self.spare_runs.push(over);
             self.moved();
+        }
+    }
+
+    /// A layer whose next pass has no audio yet ramps out, and does not stop dead at the join (LOAD-3).
+    fn look_past_the_join(&mut self, index: usize, io: &mut Io<'_>) {
+        let run = &mut self.runs[index];
+        let Some(next) = run.next.filter(|_| run.next_look(&self.arrangement) <= self.now) else { return };
+        run.has_looked = true;
+        let (mut layer, mut starved) = (0, ArrayVec::<u32, 256>::new());
+        self.each_read(&self.arrangement, &next, next.start.nearest(), |segment, need| {
+            let fetch = io.supply.fetch(Some(segment), need.sound, (need.position / CHUNK_FRAMES) as u32);
+            if matches!(fetch, Fetch::Late | Fetch::Failed) {
+                let _has_room = starved.try_push(layer);
+            }
+            layer += 1;
+        });
+        if !starved.is_empty() {
+            let is_starved = |layer| next.arrival != Arrival::Loop || starved.contains(&layer);
+            self.with_placer(index, |run, placer| run.ramp_out_at_end(placer, is_starved));
         }
     }
 
@@ -194,7 +217,9 @@ impl Sequencer {
             let merged = EventKind::Merged(crate::event::Merge { into: first, at: None });
             self.announce(pass.start, merged, subject, Some(other), io);
         }
-        if pass.arrival == Arrival::Asked || first.is_some() {
+        let is_seek =
+            pass.arrival == Arrival::Asked && self.heard[0] != *pass && self.heard[0].route.claim == pass.route.claim;
+        if !is_seek && (pass.arrival == Arrival::Asked || first.is_some()) {
             self.selector.music_since = self.course.transport.speed.frame_of(pass.start);
         }
         if let Some(next) = self.planner().forecast(*pass).nth(1).and_then(|next| next.route.segment) {

@@ -1,7 +1,8 @@
 //! The game says what is happening, and the score decides what plays (SELECT-1, SELECT-2).
 
 use super::{Io, Sequencer};
-use crate::request::Go;
+use crate::event::EventKind;
+use crate::request::{Go, Ticket};
 use crate::score::{Selection, Target};
 use crate::time::{Frame, Grid, Transport};
 
@@ -15,9 +16,21 @@ pub(super) struct Selector {
     lapsed: Option<Frame>,
     /// When another line may take over.
     wake: Option<Frame>,
+    /// Whether the last `go` was its own.
+    has_asked: bool,
+    /// Whether that came to nothing for want of audio.
+    is_unserved: bool,
 }
 
 impl Selector {
+    pub fn note_request(&mut self, ticket: Option<Ticket>) {
+        (self.has_asked, self.is_unserved) = (ticket.is_none(), false);
+    }
+
+    pub fn note_outcome(&mut self, outcome: EventKind) {
+        self.is_unserved = self.has_asked && matches!(outcome, EventKind::Failed(_) | EventKind::Dropped(_));
+    }
+
     pub fn next_due(&self, transport: &Transport) -> Frame {
         self.wake.map_or(Frame::NEVER, |wake| transport.speed.clock_at(wake.into()).ceil())
     }
@@ -39,6 +52,14 @@ impl Sequencer {
         match self.arrangement.score.start {
             Target::Stop => self.first_that_holds().map_or(Target::Stop, |(_, target)| target),
             start => start,
+        }
+    }
+
+    /// A game that only sets parameters cannot ask again, so the line in force does when there is news of audio.
+    pub(super) fn retry_selection(&mut self, io: &mut Io<'_>) {
+        let line = self.selector.line.filter(|_| self.selector.is_unserved);
+        if let Some(selection) = line.and_then(|line| self.arrangement.score.selections.get(line)) {
+            self.go(Go::to(selection.play), None, io);
         }
     }
 

@@ -4,7 +4,8 @@ use crate::{ClipId, Clock, Conductor, Duration, Error, Go, Grid, ParameterId, Po
 use crate::{StingerId, Target, Tempo, Ticket, When};
 
 impl Conductor {
-    /// Asks for a segment or a group, under the score's rules. Asking again on every frame changes nothing (ASK-4).
+    /// Asks for a segment or a group, under the score's rules. While it is pending or playing, asking again changes
+    /// nothing (ASK-4). Once its `next` has taken over, asking starts it again.
     pub fn go(&mut self, target: impl Into<Go>) -> Result<Ticket> {
         self.ask(Request::Go(target.into()))
     }

@@ -87,6 +87,10 @@ impl Writer<'_> {
                 let priority = option("priority", (priority != 0).then_some(priority));
                 format!("push {}{}{priority}", name(score.target_name(go.target)), self.overrides(&go))
             }
+            Request::PushNamed(go, priority, named) => {
+                format!("{} named {}", self.request(&Request::Push(go, priority)), name(score.target_name(named)))
+            }
+            Request::Previous(go) => format!("previous {}{}", name(score.target_name(go.target)), self.overrides(&go)),
             Request::Jump(go) => format!("jump {}{}", name(score.target_name(go.target)), self.overrides(&go)),
             Request::Pop(None) => "pop".into(),
             Request::Pop(Some(target)) => format!("pop {}", name(score.target_name(target))),

@@ -40,7 +40,12 @@ impl Reader<'_> {
             "go" => Request::Go(self.go(target()?)?),
             "stop" => Request::Go(self.go(Target::Stop)?),
             "jump" => Request::Jump(self.go(target()?)?),
-            "push" => Request::Push(self.go(target()?)?, self.option("priority", whole)?.unwrap_or(0)),
+            "push" => {
+                let (go, priority) = (self.go(target()?)?, self.option("priority", whole)?.unwrap_or(0));
+                let name = self.option("named", |name| score.target(&unquoted(name)))?;
+                name.map_or(Request::Push(go, priority), |name| Request::PushNamed(go, priority, name))
+            }
+            "previous" => Request::Previous(self.go(target()?)?),
             "pop" => Request::Pop((!subject.is_empty()).then(target).transpose()?),
             "cancel" => Request::Cancel,
             "withdraw" => Request::Withdraw(ticket(subject)?),

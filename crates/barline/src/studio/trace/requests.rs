@@ -171,8 +171,8 @@ impl Requests {
 
     fn note_asked(&mut self, event: &Event, request: &Request, score: &Score, survey: &Survey, rate: u32) {
         // These steer the reports and the memory, and a listener has nothing to see of them.
-        use Request::{Drawn, Foresee, Forget, LeftAt, Subscribe};
-        if matches!(request, Subscribe(..) | Foresee(_) | Forget | LeftAt(..) | Drawn(..)) {
+        use Request::{Drawn, Foresee, Forget, LeftAt, Previous, Subscribe};
+        if matches!(request, Subscribe(..) | Foresee(_) | Forget | LeftAt(..) | Previous(_) | Drawn(..)) {
             return;
         }
         let mut course = Course::new(format_request(request, score), event.frame, survey, rate);

@@ -61,3 +61,11 @@ fn load_3_a_next_that_is_not_ready_is_silent_and_keeps_its_place() {
     assert_audio(&take.right, 1e-8, |frame| progress(frame, 9 * 48_000, RAMP) * ruler(frame.saturating_sub(PASS)));
     assert_eq!(take.frames(|event| event.kind == EventKind::Starved), [PASS]);
 }
+
+#[test]
+fn load_3_a_layer_that_is_starved_at_its_seam_ramps_out() {
+    let take = Rig::levels().render("7s outage a at 0f for 1.25s", PASS + BEAT);
+    assert_audio(&take.left, 1e-6, |frame| {
+        1.0 - progress(frame, PASS - RAMP, RAMP) + progress(frame, PASS + 12_000, RAMP)
+    });
+}

@@ -102,3 +102,13 @@ fn mix_6_with_no_room_for_a_voice_the_oldest_gives_way_and_says_so() {
     assert_audio(&take.left, 0.0, |frame| f32::from(frame < BAR));
     assert_eq!(take.frames(|event| event.kind == barline::EventKind::Stolen), [BAR]);
 }
+
+#[test]
+fn mix_1_a_fade_of_a_bus_ends_on_time_at_any_speed() {
+    for speed in ["0.5", "2"] {
+        let rig = Rig::levels().top("keep_pitch = false");
+        let take = rig.render(&format!("0s speed {speed} at beat; 1s gain bus main off over 2s"), 2 * BAR);
+        let last = take.left.iter().rposition(|sample| sample.abs() > 1e-4).unwrap();
+        assert!(last.abs_diff(144_000) < 48, "{last}");
+    }
+}

@@ -128,3 +128,55 @@ fn vary_3_a_layer_draws_a_file_for_each_pass_and_a_stinger_for_each_time() {
     let rig = lettered("stingers.hit = { files = ['d', 'b'] }");
     assert_eq!(letters(&rig.render("0s stinger hit; 2s stinger hit; 4s stinger hit", 3 * BAR)), "dbd");
 }
+
+#[test]
+fn stack_1_a_push_that_never_played_leaves_no_claim() {
+    assert_eq!(
+        letters(&lettered("").top("start = 'a'").render("1s push b enter resume; 1.1s cancel; 3s go c", 3 * BAR)),
+        "aac"
+    );
+}
+
+#[test]
+fn stack_1_pushing_again_changes_the_priority() {
+    let script = "1s push b priority 1; 3s push c priority 5; 5s push b priority 9; 7s push b priority 2";
+    assert_eq!(letters(&lettered("").top("start = 'a'").render(script, 5 * BAR)), "abcbc");
+}
+
+#[test]
+fn stack_2_a_return_can_override_its_rule() {
+    let take = Rig::clicks().render("1s push b; 3s go return at beat", END);
+    assert_eq!(onsets(&take.right), every(BEAT, BAR, 7 * BEAT));
+}
+
+#[test]
+fn select_1_a_line_asks_again_when_its_audio_can_be_had() {
+    selecting("").render("0s missing b; 1s set threat 1; 3s retry b", END).switches_at(2 * BAR);
+    selecting("").rule("late = 'keep'").render("0s cold b 2s; 1s set threat 1", END).switches_at(2 * BAR);
+}
+
+#[test]
+fn select_2_a_seek_does_not_restart_the_least_playing_time() {
+    let take = selecting("min_time = '6s'").render("1s set threat 1; 3s set threat 0; 6.9s seek 1:1", END);
+    assert_eq!(onsets(&take.right).last(), Some(&(17 * BEAT)));
+}
+
+#[test]
+fn select_3_a_glide_can_be_cut_short() {
+    selecting("").render("0.5s set threat 1 over 20s; 1s set threat 1 over 0s", END).switches_at(BAR);
+}
+
+#[test]
+fn state_4_a_saved_state_keeps_the_name_of_an_interruption_and_the_way_back() {
+    let rig = lettered(
+        "segments.b = { bars = 1, file = 'b', next = 'c' }\nsegments.d = { bars = 1, file = 'd', next = 'return' }",
+    )
+    .top("start = 'a'");
+    for (before, bars, after, heard) in [("1s push b", 2, "1s pop b", "caa"), ("1s go d", 1, "", "daa")] {
+        let mut offline = rig.offline(before);
+        Take::of(&mut offline, bars * BAR + 1024, 512);
+        let (state, mut restored) = (offline.conductor().save(), rig.offline(after));
+        restored.conductor().restore(&state).unwrap();
+        assert_eq!(letters(&Take::of(&mut restored, 3 * BAR, 512)), heard, "{state}");
+    }
+}

@@ -134,3 +134,10 @@ fn sound_6_a_layer_fades_from_its_boundary() {
         Rig::levels().text(&layered("fade = '1 bar', curve = 'linear', at = '3 beats'")).render("7s set x 1", END);
     assert_audio(&take.right, 1e-5, |frame| progress(frame, 15 * BEAT, BAR));
 }
+
+#[test]
+fn sound_4_a_cut_just_after_a_join_ramps_over_both_passes() {
+    let rig = Rig::levels().file("b", left(PASS, |_| 1.0)).segments("next = 'b'", "");
+    let take = rig.render(&format!("{}f stop at now", PASS - 4_800 + 20), PASS + BEAT);
+    assert_audio(&take.left, 1e-6, |frame| 1.0 - progress(frame, PASS + 20 - RAMP, RAMP));
+}
