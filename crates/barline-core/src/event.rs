@@ -150,7 +150,7 @@ pub struct Landing {
     /// The grid that was used.
     pub grid: Grid,
     /// Whether `max_wait` made that a finer grid than the rule's (FORM-5).
-    pub hurried: bool,
+    pub is_hurried: bool,
     /// Whether the music gets there by itself, as written, so that `lead` does not apply (ASK-4).
     pub is_written: bool,
     /// The rule that matched, if one did (ASK-7).

@@ -216,7 +216,7 @@ impl<'a> Audit<'a> {
             Playing::Pass(pass, _) => pass.steady_quarter().is_some() && self.pace.speed.is_none(),
             _ => false,
         };
-        let is_simple = (landing.lead_in == 0 || is_steady) && landing.via.is_none() && !landing.hurried;
+        let is_simple = (landing.lead_in == 0 || is_steady) && landing.via.is_none() && !landing.is_hurried;
         let own = if let Target::Segment(id) = target { self.score.segments[id].lead } else { Duration::ZERO };
         let [lead, own, least] = [self.score.lead, own, Duration::millis(4)].map(|lead| frames(lead, self.rate));
         // A short lead gives way to the speed stage's look-ahead.

@@ -86,7 +86,7 @@ impl Boundary {
             lead_in: frame - output_at(self.time - Exact::frames(self.lead_in.audible)),
             lead: self.lead,
             grid: self.grid,
-            hurried: false,
+            is_hurried: false,
             is_written: false,
             rule: None,
             via: None,

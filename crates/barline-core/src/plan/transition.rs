@@ -62,7 +62,7 @@ pub(crate) struct Plan {
     /// The rule, with the request's overrides.
     pub rule: Rule,
     pub rule_id: Option<RuleId>,
-    pub hurried: bool,
+    pub is_hurried: bool,
 }
 
 /// A rule applied to one pass and one target. Only the boundary is still open.
@@ -97,7 +97,7 @@ impl<'a> Planner<'a> {
             if plan.boundary.frame() > latest.nearest() {
                 let sooner = self.search(go, route, search, Some(finer));
                 let sooner = sooner.filter(|sooner| sooner.boundary.frame() < plan.boundary.frame());
-                plan = sooner.map_or(plan, |sooner| Plan { hurried: true, ..sooner });
+                plan = sooner.map_or(plan, |sooner| Plan { is_hurried: true, ..sooner });
             }
         }
         Some(plan)
@@ -111,8 +111,8 @@ impl<'a> Planner<'a> {
         let window = Window { from: old.boundary.time, ..self.window(stamp, old.boundary.lead) };
         let search = Search { skipped: old.boundary.skipped, ..Search::new(window) };
         let route = self.forecast(self.course.playing).route(go, old.entering.route.claim);
-        let plan = self.search(go, route, search, old.hurried.then_some(old.boundary.grid))?;
-        Some(Plan { hurried: old.hurried, ..plan })
+        let plan = self.search(go, route, search, old.is_hurried.then_some(old.boundary.grid))?;
+        Some(Plan { is_hurried: old.is_hurried, ..plan })
     }
 
     /// Runs through the passes ahead, each with its own grid and its own rule (ASK-3).
@@ -152,7 +152,7 @@ impl<'a> Planner<'a> {
             skipped: search.skipped,
         };
         let (departure, rule) = (Departure::Butt, Rule::DEFAULT);
-        Plan { way, boundary, leaving, departure, entering, fade_in: None, rule, rule_id: None, hurried: false }
+        Plan { way, boundary, leaving, departure, entering, fade_in: None, rule, rule_id: None, is_hurried: false }
     }
 
     /// The same plan, joined from now at the position that it would have reached (LOAD-1).
@@ -175,7 +175,13 @@ impl<'a> Planner<'a> {
     pub fn landing_of(self, plan: &Plan, stamp: Stamp) -> Landing {
         let via = plan.entering.route.leads_to.and(plan.entering.route.segment);
         let is_written = plan.way == Way::Arrive;
-        Landing { hurried: plan.hurried, is_written, rule: plan.rule_id, via, ..self.landing(&plan.boundary, stamp) }
+        Landing {
+            is_hurried: plan.is_hurried,
+            is_written,
+            rule: plan.rule_id,
+            via,
+            ..self.landing(&plan.boundary, stamp)
+        }
     }
 }
 
@@ -227,7 +233,7 @@ impl<'a> Draft<'a> {
         let (departure, fade_in, lead_in) = self.shape(&entering);
         let Draft { leaving, rule, rule_id, .. } = *self;
         let boundary = Boundary { lead_in, ..boundary };
-        Plan { way: Way::Change, boundary, leaving, departure, entering, fade_in, rule, rule_id, hurried: false }
+        Plan { way: Way::Change, boundary, leaving, departure, entering, fade_in, rule, rule_id, is_hurried: false }
     }
 
     /// The frames that a fade covers, unless it has none.

@@ -21,7 +21,7 @@ pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
         }
         None => grid(landing.grid),
     }];
-    if landing.hurried {
+    if landing.is_hurried {
         clauses.push(format!("max_wait brought it forward to the next {}", format_grid(landing.grid, score)));
     } else if rule.is_some_and(|(_, rule)| rule.at != landing.grid) {
         clauses.push(format!("this request is {}", grid(landing.grid)));
