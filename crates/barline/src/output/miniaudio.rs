@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
@@ -107,7 +108,10 @@ impl Context {
     fn new(only: Option<ma::ma_backend>) -> Result<Context> {
         // The list is in miniaudio's order of preference, and stops before its stand-ins, which play nothing.
         let real = ma::ma_backend_ma_backend_wasapi..ma::ma_backend_ma_backend_custom;
-        let backends: Vec<_> = real.filter(|&backend| only.is_none_or(|only| only == backend)).collect();
+        // With no sound card, ALSA lists only its plug-ins, and prints dozens of errors as they fail to open.
+        let is_usable = |backend| backend != ma::ma_backend_ma_backend_alsa || Path::new("/dev/snd").exists();
+        let backends: Vec<_> =
+            real.filter(|&backend| only.map_or(is_usable(backend), |only| only == backend)).collect();
         let raw = Foreign::new();
         // SAFETY: the list outlives the call, a null configuration is the default, and `raw` never moves.
         let result = unsafe { ma::ma_context_init(backends.as_ptr(), backends.len() as u32, null(), raw.0) };

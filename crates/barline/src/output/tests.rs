@@ -138,7 +138,7 @@ impl Rig {
         }
         conductor.go(score.segment("b").unwrap()).unwrap();
         let system = Arc::new(Planned { openings: Mutex::new(openings.to_vec().into()), ..Planned::default() });
-        let output = Output::on(&[system.clone()], renderer, 0, patience).unwrap();
+        let output = Output::on(&[system.clone() as Arc<dyn Backend>], renderer, 0, patience).unwrap();
         Rig { system, conductor, output: Some(output) }
     }
 

@@ -28,7 +28,7 @@ impl Chunk {
     /// The chunk after this one.
     pub(super) fn next(self, input: &mut Input, size: fn([u8; 4]) -> u32) -> Result<Option<Chunk>> {
         let end = self.start.saturating_add(self.size);
-        if self.size % 2 == 0 {
+        if self.size.is_multiple_of(2) {
             return Chunk::at(input, end, size);
         }
         // An odd size should be followed by a byte of padding, which some editors leave out and some do not clear.

@@ -5,6 +5,9 @@ use crate::Result;
 use crate::audio::input::Input;
 use crate::audio::{AudioInfo, fault};
 
+/// Appends the samples that some bytes hold.
+type Converter = fn(&[u8], &mut Vec<f32>);
+
 const BLOCK_BYTES: usize = 16 << 10;
 
 /// What a sample's bits mean.
@@ -30,7 +33,7 @@ impl Layout {
         self.sample_bytes * usize::from(self.channels)
     }
 
-    fn converter(self) -> Option<fn(&[u8], &mut Vec<f32>)> {
+    fn converter(self) -> Option<Converter> {
         Some(match (self.number, self.sample_bytes) {
             (Number::Unsigned, 1) => |bytes, out| each(bytes, out, |[byte]| integer([byte ^ 0x80])),
             (Number::Signed, 1) => |bytes, out| each(bytes, out, integer::<1>),
@@ -58,7 +61,7 @@ fn integer<const N: usize>(bytes: [u8; N]) -> f32 {
 struct Pcm {
     input: Input,
     layout: Layout,
-    convert: fn(&[u8], &mut Vec<f32>),
+    convert: Converter,
     start: u64,
     frames: i64,
     position: i64,

@@ -19,7 +19,7 @@ impl Dice {
 
     /// One option from each list, or none from it.
     fn some(&mut self, lists: &[&[&str]], separator: &str) -> String {
-        let chosen = lists.iter().filter_map(|options| (self.0.u8(..5) < 2).then(|| self.one(options)));
+        let chosen = lists.iter().filter_map(|options| if self.0.u8(..5) < 2 { Some(self.one(options)) } else { None });
         chosen.collect::<Vec<_>>().join(separator)
     }
 

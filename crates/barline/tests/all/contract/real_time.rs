@@ -15,7 +15,7 @@ static ALLOCATOR: AllocDisabler = AllocDisabler;
 /// Plays a random score live, in a budget so small that audio is loaded, evicted and late all the time.
 fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
     let mut dice = Dice(Rng::with_seed(seed));
-    let (rig, script) = (dice.rig(), dice.script(seed % 2 == 0));
+    let (rig, script) = (dice.rig(), dice.script(seed.is_multiple_of(2)));
     let score = rig.score();
     let (mut conductor, mut renderer) =
         barline::start(&score, Settings::new(RATE).memory_budget(500_000).record(true)).unwrap();

@@ -16,7 +16,7 @@ fn state_1_a_pause_holds_the_position_and_ramps_over_2_ms() {
     let take = Rig::rulers().render("10000f pause; 30000f resume", BAR);
     let expected = |frame: usize| match frame {
         ..10_096 => ruler(frame) * (1.0 - progress(frame, 10_000, 96)),
-        ..30_096 => 0.0,
+        10_096..30_096 => 0.0,
         _ => ruler(frame - 20_000) * progress(frame, 30_096, 96),
     };
     assert_audio(&take.left, 1e-8, expected);
