@@ -108,18 +108,19 @@ impl Context {
     fn new(only: Option<ma::ma_backend>) -> Result<Context> {
         // The list is in miniaudio's order of preference, and stops before its stand-ins, which play nothing.
         let real = ma::ma_backend_ma_backend_wasapi..ma::ma_backend_ma_backend_custom;
-        // With no sound card, ALSA lists only its plug-ins, and prints dozens of errors as they fail to open.
-        let is_usable = |backend| backend != ma::ma_backend_ma_backend_alsa || Path::new("/dev/snd").exists();
-        let backends: Vec<_> =
-            real.filter(|&backend| only.map_or(is_usable(backend), |only| only == backend)).collect();
+        // With no sound card these two have nothing to offer, and print dozens of errors as they find that out.
+        let needs_card = [ma::ma_backend_ma_backend_alsa, ma::ma_backend_ma_backend_jack];
+        let is_usable = |backend| !needs_card.contains(&backend) || Path::new("/dev/snd").exists();
+        let mut backends = real.filter(|&backend| only.map_or(is_usable(backend), |only| only == backend));
+        backends.find_map(Context::of).ok_or_else(no_device)
+    }
+
+    /// Each back end gets zeroed memory of its own. Given a list, miniaudio has JACK free what PulseAudio left there.
+    fn of(backend: ma::ma_backend) -> Option<Context> {
         let raw = Foreign::new();
-        // SAFETY: the list outlives the call, a null configuration is the default, and `raw` never moves.
-        let result = unsafe { ma::ma_context_init(backends.as_ptr(), backends.len() as u32, null(), raw.0) };
-        if result != ma::ma_result_MA_SUCCESS {
-            return Err(no_device());
-        }
-        // SAFETY: the context is initialised, and this field never changes.
-        Ok(Context { backend: unsafe { (*raw.0).backend }, raw })
+        // SAFETY: the list of one outlives the call, a null configuration is the default, and `raw` never moves.
+        let result = unsafe { ma::ma_context_init(&backend, 1, null(), raw.0) };
+        (result == ma::ma_result_MA_SUCCESS).then(|| Context { raw, backend })
     }
 
     fn list(&self) -> Result<Vec<Listed>> {
