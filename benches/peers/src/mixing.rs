@@ -63,6 +63,10 @@ fn print(title: &str, blocks: &[usize]) -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+fn note_on_loading() -> Result<()> {
     let (resampled, plain) = (loading::cost(Case::Resampled)?, loading::cost(Case::Steady)?);
     println!(
         "\nIn `resampled` the peers resample each pass as they play. Barline does so once, on its loader's threads:"
@@ -72,11 +76,14 @@ fn print(title: &str, blocks: &[usize]) -> Result<()> {
 }
 
 pub fn by_stems() -> Result<()> {
-    print("Mixing", &[USUAL_BLOCK])
+    print("Mixing", &[USUAL_BLOCK])?;
+    note_on_loading()
 }
 
 pub fn by_blocks() -> Result<()> {
-    print("Mixing in short blocks", &SHORT_BLOCKS)
+    print("Mixing in short blocks", &SHORT_BLOCKS)?;
+    println!("\nHere too, Barline has resampled at load.");
+    Ok(())
 }
 
 pub fn json() -> Result<()> {

@@ -1,7 +1,7 @@
 //! Markdown tables, printed a row at a time.
 
 pub fn start(title: &str, columns: &[&str]) {
-    println!("\n## {title}\n");
+    println!("\n### {title}\n");
     println!("| {} |", columns.join(" | "));
     println!("|{}", "---|".repeat(columns.len()));
 }

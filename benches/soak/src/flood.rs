@@ -15,7 +15,7 @@ use crate::{BLOCK, HEAP, MB, RATE, streaming};
 const A_SECOND: usize = 100_000;
 const SECONDS: usize = 60;
 const REQUESTS: usize = A_SECOND * SECONDS;
-/// Audio comes and goes all the while, so it is the heap's peak in each half that is compared.
+/// Audio comes and goes all the while, so it is the heap's peak that must not grow after this many.
 const HALF: usize = REQUESTS / 2;
 
 pub fn flood(folder: &Path) -> Result<()> {
@@ -86,12 +86,11 @@ impl Game {
             }
             self.poll()?;
             if asked >= HALF && before.is_none() {
-                before = Some(HEAP.peak_usage() as f64 / MB);
-                HEAP.reset_peak_usage();
+                before = Some(HEAP.max_allocated() as f64 / MB);
             }
         }
         let seconds = start.elapsed().as_secs_f64();
-        let (before, after) = (before.context("too short")?, HEAP.peak_usage() as f64 / MB);
+        let (before, after) = (before.context("too short")?, HEAP.max_allocated() as f64 / MB);
         // Long enough for an entry that was committed to sound, and shorter than the last request's lead.
         self.poll_for(2 * BLOCK as i64)?;
         let pending = self.open.len();
@@ -99,7 +98,7 @@ impl Game {
         println!(
             "flood: {REQUESTS} requests in {seconds:.1} s, {refusals} asked again after a full queue; {pending} pending \
              at the end, then {} with no outcome; {} starved; a heap of at most {before:.1} MB in the first half \
-             and {after:.1} MB in the second",
+             and {after:.1} MB in all",
             self.open.len(),
             self.starved
         );

@@ -6,14 +6,15 @@ mod flood;
 mod music;
 mod streaming;
 
+use std::alloc::System;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use peak_alloc::PeakAlloc;
+use cap::Cap;
 
 #[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
+static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
 const RATE: u32 = 48_000;
 const BLOCK: usize = 512;

@@ -37,17 +37,17 @@ fn score(segments: usize) -> (String, MemoryFiles) {
     (text, files)
 }
 
-/// Prints the least CPU time of three runs, and how far the heap grew.
-fn measure<T>(label: &str, segments: usize, mut work: impl FnMut() -> T) -> T {
+/// Prints the least CPU time of several runs, and how far the heap grew.
+fn measure<T>(label: &str, segments: usize, runs: usize, mut work: impl FnMut() -> T) -> T {
     let mut run = || {
         HEAP.reset_peak_usage();
         let (before, started) = (HEAP.current_usage(), ThreadTime::now());
         let result = work();
         (started.elapsed(), HEAP.peak_usage() - before, result)
     };
-    let [first, second] = [run().0, run().0];
-    let (third, bytes, result) = run();
-    let millis = first.min(second).min(third).as_secs_f64() * 1e3;
+    let earlier = (1..runs).map(|_| run().0).min();
+    let (last, bytes, result) = run();
+    let millis = earlier.unwrap_or(last).min(last).as_secs_f64() * 1e3;
     println!("{label:5} {segments:5} segments {millis:9.1} ms {:7.2} MB", bytes as f64 / 1e6);
     result
 }
@@ -56,12 +56,12 @@ fn main() -> barline::Result<()> {
     for segments in [100, 1000] {
         let (text, files) = score(segments);
         let files = Arc::new(files);
-        let (score, _) = measure("load", segments, || {
+        let (score, _) = measure("load", segments, 40, || {
             let score = Score::parse(&text, Arc::clone(&files))?;
             let arrangement = Arrangement::new(Arc::clone(score.model()), RATE, None);
             barline::Result::Ok((score, arrangement))
         })?;
-        let report = measure("check", segments, || check(&score, RATE, |_, _| {}));
+        let report = measure("check", segments, 3, || check(&score, RATE, |_, _| {}));
         assert_eq!(report.segments.len(), segments);
     }
     Ok(())

@@ -67,7 +67,8 @@ impl Plan {
         // A sound that the outlook does not name must be evicted when its need ends, and that takes a new plan.
         let named = || outlook.near.iter().chain(&outlook.far).flat_map(|head| &head.sounds);
         let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));
-        Plan { reads: allot.reads.into(), playing: needs.iter().map(|need| need.sound).collect(), everything_fits }
+        let playing = needs.iter().filter(|need| reads_on(need, allot.stock)).map(|need| need.sound).collect();
+        Plan { reads: allot.reads.into(), playing, everything_fits }
     }
 
     /// Whether everything that can play is in memory, and nothing else is.
@@ -75,7 +76,7 @@ impl Plan {
         self.everything_fits && self.reads.is_empty()
     }
 
-    /// The sounds that are playing, or are about to.
+    /// The sounds that are playing, or are about to, and have more to be read.
     pub(super) fn playing(&self) -> impl Iterator<Item = SoundId> {
         self.playing.iter().copied()
     }
@@ -121,6 +122,18 @@ fn window(need: &Need) -> Range<u32> {
     first..first.saturating_add(ahead as u32 + 1)
 }
 
+/// Whether a need is too far off for more than its head to be kept.
+fn is_distant(need: &Need) -> bool {
+    need.wait >= WINDOW_CHUNKS * CHUNK_FRAMES
+}
+
+/// Whether more of a need's sound will soon be read.
+fn reads_on(need: &Need, stock: &Stock) -> bool {
+    let window = window(need);
+    let mut ahead = stock.within(need.sound, window.start..window.end.saturating_add(1));
+    !is_distant(need) && ahead.any(|index| !stock.holds(need.sound, index))
+}
+
 /// A budget being spent.
 struct Allotment<'a> {
     stock: &'a mut Stock,
@@ -145,7 +158,9 @@ impl Allotment<'_> {
         let mut due = Vec::new();
         for need in needs {
             for (ahead, index) in (0..).zip(self.stock.within(need.sound, window(need))) {
-                let wait = need.wait.saturating_add((i64::from(index) * CHUNK_FRAMES).saturating_sub(need.position));
+                // Distant heads are read file by file, so that their files need not be open together.
+                let into = (i64::from(index) * CHUNK_FRAMES).saturating_sub(need.position);
+                let wait = need.wait.saturating_add(if is_distant(need) { 0 } else { into });
                 due.push((ahead > HEAD_FRAMES / CHUNK_FRAMES, wait, need.sound, index));
             }
         }

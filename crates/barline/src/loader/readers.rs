@@ -1,4 +1,5 @@
-//! The files that are open. Going on in an open file is far cheaper than opening it and seeking.
+//! The files that are open. Going on in an open file is far cheaper than opening it and seeking, but a Vorbis
+//! decoder holds as much memory as seconds of audio, so only those that will soon be read again are kept.
 
 use std::collections::HashSet;
 
@@ -9,7 +10,7 @@ use crate::audio::SoundReader;
 /// The most open files. macOS allows a process 256 unless it asks for more.
 const MOST_OPEN: usize = 160;
 /// How many are kept open beside those that are playing.
-const SPARE: usize = 8;
+const SPARE: usize = 2;
 
 /// Open readers that no job is using, the last used last.
 #[derive(Default)]
