@@ -139,7 +139,9 @@ fn splice(text: &str, root: &Table, change: &Change) -> Option<(Range<usize>, St
         }
     }
     let Some(value) = &change.value else {
-        return if rest.is_empty() {
+        return if rest.is_empty() && matches!(change.path.last(), Some(Step::Index(_))) {
+            Some((member_removal(text, node)?, String::new()))
+        } else if rest.is_empty() {
             Some((removal(text, holder, node)?, String::new()))
         } else {
             Some((0..0, String::new()))
@@ -210,6 +212,19 @@ fn insertion(text: &str, holder: Node<'_>, entry: &str) -> Option<(Range<usize>,
         _ => end_of_lines(text, holder).map_or((0, format!("{entry}\n")), |end| (end, format!("\n{entry}"))),
     };
     Some((at..at, new))
+}
+
+/// The bytes of one table of a list, with its comma if it has one. Comments above it stay.
+fn member_removal(text: &str, member: Node<'_>) -> Option<Range<usize>> {
+    match member {
+        Node::Table(table) => Some(table.span()?.start..text.len().min(end_of_lines(text, member)? + 1)),
+        Node::Value(value) => {
+            let span = value.span()?;
+            let rest = text[span.end..].trim_start().strip_prefix(',').unwrap_or(&text[span.end..]);
+            Some(span.start..text.len() - rest.len())
+        }
+        Node::Tables(_) => None,
+    }
 }
 
 /// The bytes of a key and its value. A comment beside them stays.

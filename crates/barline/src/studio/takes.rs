@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 
+use barline_core::score::File;
 use barline_core::survey::Survey;
 use serde_json::{Value, json};
 
@@ -119,6 +120,13 @@ impl Take {
 
     /// Its WAV, which is rendered as it is sent.
     pub fn audio(self) -> Response {
+        let is_current = |file: &&File| self.score.files().revision(&file.path).ok() == Some(file.revision);
+        if let Some(changed) = self.score.named_files().iter().find(|file| !is_current(file)) {
+            return Response::text(
+                409,
+                format!("`{}` has changed since this take, so its audio is gone", changed.path),
+            );
+        }
         let frames = self.end().0 as usize;
         let header = wav::header(self.rate, frames as u64);
         let length = header.len() as u64 + 8 * frames as u64;

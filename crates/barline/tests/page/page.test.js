@@ -106,6 +106,12 @@ test("a rule, a gain and a cue are saved with every comment in its place", () =>
     await sees("#rule-form .fault", "soon");
     await type(field("fade"), "1 beat");
     await holds("so.\n", 'so.\nfade = "1 beat"\n');
+    await button("Add a rule").click();
+    await eventually(() => read("score.toml").match(/fade = "1 beat"/g).length === 2);
+    await eventually(async () => (await page.locator("#rule-list").inputValue()) === "1");
+    await button("Remove it").click();
+    await eventually(() => read("score.toml").trim() === expected.trim());
+    expected = read("score.toml");
     await tab("Map");
     await sees("#routes", "at beat, crossfade 1 beat");
 

@@ -73,3 +73,13 @@ fn a_rule_is_added_after_the_last() {
     let text = "[[transitions]]\nat = 'end' # c\n\n# d\n[segments.a]\n";
     assert_eq!(add(text, 1), text.replace("# c\n", "# c\n\n[[transitions]]\nto = \"b\"\n"));
 }
+
+#[test]
+fn a_rule_is_removed_from_either_kind_of_list() {
+    let removed = |text, place| edited(text, json!(["transitions", place]), Value::Null);
+    let tables = "# a\n[[transitions]]\nto = 'a'\n# b\n[[transitions]]\nto = 'b'";
+    assert_eq!(removed(tables, 0), "# a\n# b\n[[transitions]]\nto = 'b'");
+    assert_eq!(removed(tables, 1), "# a\n[[transitions]]\nto = 'a'\n# b\n");
+    assert_eq!(removed("transitions = [{ to = 'a' },{ to = 'b' }]", 0), "transitions = [{ to = 'b' }]");
+    assert_eq!(removed("transitions = [{ to = 'a' },{ to = 'b' }]", 1), "transitions = [{ to = 'a' },]");
+}

@@ -87,6 +87,11 @@ impl Course {
         let just_before = clock(landing.frame) - Exact::frames(2);
         let passes = survey.heard().into_iter().chain(survey.passes().take_while(|pass| pass.start < just_before));
         let leaving = passes.filter(|pass| is_transition && pass.start < just_before).max_by_key(|pass| pass.start);
+        // A pause or a change of speed moves only its frame.
+        let is_same_bar = |old: &&Place| old.bar == landing.bar_beat.map(|place| place.bar);
+        let is_moved = matches!(event.kind, EventKind::Rescheduled(_));
+        let moved_from =
+            self.landing.as_ref().filter(|old| is_moved && is_same_bar(old)).and_then(|old| old.of.clone());
         self.landing = Some(Place {
             earliest: self.landing.as_ref().map_or_else(earliest, |old| old.earliest),
             first: seconds(clock(landing.frame - landing.lead_in), rate),
@@ -94,7 +99,7 @@ impl Course {
             seconds: seconds(landing.frame, rate),
             bar: landing.bar_beat.map(|place| place.bar),
             beat: landing.bar_beat.map(|place| place.beat),
-            of: leaving.and_then(|pass| pass.route.segment).map(|segment| score.name(segment).into()),
+            of: moved_from.or(leaving.and_then(|pass| pass.route.segment).map(|segment| score.name(segment).into())),
             via: landing.via.map(|bridge| score.name(bridge).into()),
             why: score.explain(landing, rate),
         });

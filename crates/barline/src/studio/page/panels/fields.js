@@ -67,6 +67,11 @@ function fieldView(field, faults) {
     seen ??= live.score.base;
   };
   input.onkeydown = ({ key }) => {
+    // A refused value is still in the field, and the browser sees no change in it.
+    if (key === "Enter" && seen === null && input.ariaInvalid === "true") {
+      seen = live.score.base;
+      input.dispatchEvent(new Event("change"));
+    }
     if (key !== "Escape") return;
     seen = null;
     faults.replaceChildren();

@@ -1,7 +1,8 @@
 // Edits the score's transitions.
 
+/** @import { Route } from "../types.js" */
 /** @import { Field } from "./fields.js" */
-import { complain } from "../api.js";
+import { call, complain, tell } from "../api.js";
 import { find, make, refill } from "../dom.js";
 import { follow, live } from "../live.js";
 import { openTab } from "../tabs.js";
@@ -60,17 +61,25 @@ export function showRule(index) {
   list.focus();
 }
 
-/** @type {(from: string, to: string) => Promise<void>} */
-export function addRule(from, to) {
+/** @type {(from: string, to: string, keys?: object) => Promise<void>} */
+export function addRule(from, to, keys) {
   const index = count();
-  return save({ path: ["transitions", index], value: { from, to } }).then(() => showRule(index), complain);
+  return save({ path: ["transitions", index], value: { from, to, ...keys } }).then(() => showRule(index), complain);
 }
 
 list.onchange = () => show();
-find("button", "add-rule").onclick = () => {
-  // A pair that has no rule of its own, so that the new one is not a duplicate.
-  const from = live.state.segment ?? "any";
+find("button", "add-rule").onclick = async () => {
+  // A pair that has no rule of its own, with the keys of the rule in force, so that the music does not change yet.
+  const from = live.state.segment ?? [...live.segments.keys()][0] ?? "any";
+  /** @type {Route[]} */
+  const routes = await call("routes", { name: from }).catch(() => []);
   const taken = new Set(live.score.rules.filter((rule) => rule.from === from).map((rule) => rule.to));
-  addRule(from, [...live.segments.keys(), "stop"].find((to) => to !== from && !taken.has(to)) ?? "any");
+  const route = routes.find(({ to }) => to !== from && !taken.has(to));
+  if (!route) return tell(`Every way out of ${from} has a rule of its own.`);
+  const keys = route.transition === null ? [] : entries(written("transitions", route.transition));
+  addRule(from, route.to, Object.fromEntries(keys.filter(([key]) => !/^(from|to)$/i.test(key))));
+};
+find("button", "remove-rule").onclick = () => {
+  if (list.value !== "") save({ path: ["transitions", Number(list.value)], value: null }).catch(complain);
 };
 follow("score", () => show());
