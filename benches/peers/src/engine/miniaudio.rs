@@ -15,6 +15,7 @@ use crate::workload::{Pcm, RATE, Workload, clicks, gain};
 pub struct Miniaudio;
 
 const PLAIN: u32 = (ma_sound_flags_MA_SOUND_FLAG_NO_PITCH | ma_sound_flags_MA_SOUND_FLAG_NO_SPATIALIZATION) as _;
+const STREAM: u32 = ma_sound_flags_MA_SOUND_FLAG_STREAM as _;
 
 pub fn version() -> String {
     // SAFETY: it gives a string constant.
@@ -73,7 +74,7 @@ impl Graph {
     }
 
     fn stream(&mut self, path: &CString) -> Result<*mut ma_sound> {
-        let (sound, flags) = (room(), PLAIN | ma_sound_flags_MA_SOUND_FLAG_STREAM as u32);
+        let (sound, flags) = (room(), PLAIN | STREAM);
         // SAFETY: the path ends in a NUL and is copied, and `sound` has room.
         check(unsafe { ma_sound_init_from_file(self.engine, path.as_ptr(), flags, null_mut(), null_mut(), sound) })?;
         self.start(sound)
