@@ -9,15 +9,16 @@ namespace Barline;
 /// </summary>
 public sealed partial class Conductor : IDisposable
 {
+    private const int DefaultRate = 48_000;
+
     private readonly ConductorHandle handle;
     private readonly MusicRenderer? renderer;
     private readonly OutputHandle? output;
     private readonly Names names = new();
 
-    private Conductor(ConductorHandle handle, RendererHandle? audio, OutputHandle? output)
+    private Conductor(ConductorHandle handle, MusicRenderer? renderer, OutputHandle? output)
     {
-        (this.handle, this.output) = (handle, output);
-        renderer = audio == null ? null : new(audio, Time.Rate);
+        (this.handle, this.renderer, this.output) = (handle, renderer, output);
     }
 
     /// <summary>The version of the native library, such as "0.1.0".</summary>
@@ -36,7 +37,8 @@ public sealed partial class Conductor : IDisposable
     {
         Check(Native.barline_start(
             Score.HandleOf(score), new(settings), SizeOf<RawSettings>(), out var conductor, out var renderer));
-        return new(conductor, renderer, null);
+        // Reading Time for the rate would pin the smoothed clock at 0, before the host has given its latency.
+        return new(conductor, new(renderer, settings is { Rate: > 0 } ? settings.Rate : DefaultRate), null);
     }
 
     /// <summary>Starts a score on a sound device. No managed code runs on its audio thread.</summary>

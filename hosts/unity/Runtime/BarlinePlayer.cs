@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.IO;
 using UnityEngine;
 using UnityEngine.Events;
@@ -25,11 +26,11 @@ namespace Barline
         [Tooltip("Raised once for each request, when it has taken effect or never will.")]
         public UnityEvent<MusicEvent> onOutcome = new();
 
-        [Tooltip("Raised for every event, those above too.")]
+        [Tooltip("Raised for every event, those above too. Plans come at once, and the rest when they are heard.")]
         public UnityEvent<MusicEvent> onEvent = new();
 
         [NonSerialized] private volatile Conductor? conductor;
-        [NonSerialized] private MusicEvent? unheard;
+        [NonSerialized] private readonly Queue<MusicEvent> unheard = new(256);
         // The editor carries private fields over a domain reload, and saves them in no scene.
         private string stateOverReload = "";
 
@@ -79,26 +80,42 @@ namespace Barline
         private void Update()
         {
             // A listener may destroy the player, so each turn looks at the field again.
-            while (conductor is { } music && (unheard ??= music.TryPoll(out var polled) ? polled : null) is { } next)
+            while (conductor is { } music)
             {
-                if (next.Kind != EventKind.Upcoming && next.Frame > music.Time.Smoothed)
+                if (unheard.Count > 0 && unheard.Peek().Frame <= music.Time.Smoothed)
+                {
+                    Raise(unheard.Dequeue());
+                }
+                else if (!music.TryPoll(out var next))
                 {
                     return;
                 }
-                unheard = null;
-                Raise(next);
+                else if (IsSound(next.Kind))
+                {
+                    unheard.Enqueue(next);
+                }
+                else
+                {
+                    Raise(next);
+                }
             }
         }
 
-        private void Raise(MusicEvent heard)
+        // The other kinds make or withdraw a plan, or report a fault, and a game needs all the notice it can get.
+        private static bool IsSound(EventKind kind) => kind
+            is EventKind.Entered or EventKind.Applied or EventKind.Joined or EventKind.Left or EventKind.Finished
+            or EventKind.Bar or EventKind.Beat or EventKind.Cue or EventKind.Loop or EventKind.Tick
+            or EventKind.Reloaded or EventKind.Starved or EventKind.Rejoined or EventKind.Stolen;
+
+        private void Raise(MusicEvent next)
         {
-            if (heard.Reason == Reason.LoadFailed)
+            if (next.Reason == Reason.LoadFailed)
             {
                 Array.ForEach(Music.TakeLoadErrors(), error => Debug.LogError(error, this));
             }
-            var own = heard.Kind == EventKind.Beat ? onBeat : heard.Kind == EventKind.Bar ? onBar : null;
-            (heard.IsOutcome && heard.Ticket != default ? onOutcome : own)?.Invoke(heard);
-            onEvent.Invoke(heard);
+            var own = next.Kind == EventKind.Beat ? onBeat : next.Kind == EventKind.Bar ? onBar : null;
+            (next.IsOutcome && next.Ticket != default ? onOutcome : own)?.Invoke(next);
+            onEvent.Invoke(next);
         }
 
         private void Open()
@@ -153,7 +170,8 @@ namespace Barline
             UnityEditor.AssemblyReloadEvents.beforeAssemblyReload -= SaveAndClose;
 #endif
             conductor?.Dispose();
-            (conductor, unheard) = (null, null);
+            conductor = null;
+            unheard.Clear();
         }
     }
 }

@@ -25,12 +25,44 @@ internal static class PlayerTests
         List<MusicEvent> outcomes = [], bars = [];
         scene.Player.onOutcome.AddListener(outcomes.Add);
         scene.Player.onBar.AddListener(bars.Add);
-        scene.Player.onEvent.AddListener(heard => Check(heard.Frame <= scene.Player.Music.Time.Smoothed));
+        scene.Player.onEvent.AddListener(heard =>
+            Check(heard.Kind is EventKind.Asked or EventKind.Scheduled or EventKind.Rescheduled
+                || heard.Frame <= scene.Player.Music.Time.Smoothed));
         AskForScript(scene.Player.Music);
         Check(IsExpected(scene.Play(FixtureFrames)));
         scene.Play(96_000);
         Check(outcomes.Select(outcome => outcome.Ticket.Number).SequenceEqual([1UL, 2UL, 3UL, 4UL, 5UL]));
         Check(bars[1] is { Name: "combat", Frame: 96_000 } && scene.Player.FrameAt(102) == 96_000);
+    }
+
+    public static void PlansOvertakeWhatIsNotYetHeard()
+    {
+        using var scene = new Scene();
+        var music = scene.Player.Music;
+        List<MusicEvent> raised = [];
+        scene.Player.onEvent.AddListener(raised.Add);
+        music.WaitUntilLoaded();
+        // Nothing is heard until ten seconds have been rendered, however slowly this test runs.
+        music.SetCalibration(10);
+        music.Ask("foresee 100ms");
+        scene.Play(8000);
+        Ticket withdrawn = music.Go("stop"), ticket = music.Go("combat");
+        scene.Play(800);
+        Check(raised.Any(plan => plan.Ticket == ticket && plan is { Kind: EventKind.Scheduled, Boundary: 96_000 }));
+        Check(raised.Any(plan => plan.Ticket == withdrawn && plan.Kind == EventKind.Replaced));
+        scene.Play(96_000);
+        Check(raised.Any(plan => plan is { Upcoming: EventKind.Beat, Frame: 48_000 }));
+        Check(!raised.Any(IsSound));
+
+        scene.Play(576_000);
+        var sounds = raised.Where(IsSound).ToList();
+        Check(sounds.Any(sound => sound.Ticket == ticket && sound is { Kind: EventKind.Entered, Frame: 96_000 }));
+        Check(sounds.Select(sound => sound.Frame).SequenceEqual(sounds.Select(sound => sound.Frame).OrderBy(at => at)));
+        var beats = sounds.Where(sound => sound.Kind == EventKind.Beat).Select(beat => beat.Frame);
+        Check(beats.Take(5).SequenceEqual([0L, 24_000L, 48_000L, 72_000L, 96_000L]));
+
+        static bool IsSound(MusicEvent next) =>
+            next.Kind is EventKind.Entered or EventKind.Applied or EventKind.Bar or EventKind.Beat;
     }
 
     public static void ADisabledPlayerHoldsItsPlaceAndDspTimeMovesOn()
