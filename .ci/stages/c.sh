@@ -14,6 +14,8 @@ fi
 "$linters/bin/clang-format" --dry-run --Werror hosts/c/examples/*.c hosts/c/tests/*.{c,cpp,h}
 "$linters/bin/cppcheck" --quiet --error-exitcode=1 --enable=warning,portability --inline-suppr \
   -I hosts/c/include hosts/c/{examples,tests}
+# A later field would land in padding, which holds garbage.
+cc -fsyntax-only -Wpadded -Werror -x c hosts/c/include/barline.h
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -56,7 +56,7 @@ typedef enum {
     // A bug in Barline. The handle can still be freed.
     BARLINE_ERROR_INTERNAL = -12,
     // Never given. It keeps the type 32 bits wide.
-    BARLINE_MAX_ENUM = 2147483647,
+    BARLINE_STATUS_MAX_ENUM = 2147483647,
 } BarlineStatus;
 
 // What happened. The kinds are those of `barline render --events`.
@@ -254,6 +254,8 @@ typedef struct {
     bool is_outcome;
     // Whether the event announces a boundary.
     bool has_boundary;
+    // Always zeros.
+    uint8_t reserved[2];
 } BarlineEvent;
 
 // Three answers to "what frame is it?".
@@ -266,6 +268,8 @@ typedef struct {
     double smoothed;
     // Frames a second.
     uint32_t rate;
+    // Always zeros.
+    uint8_t reserved[4];
 } BarlineTime;
 
 // Where a clock is on one frame. A field that does not apply is 0 or "".
@@ -292,6 +296,8 @@ typedef struct {
     uint32_t beats;
     // Whether the clock is paused or stopped.
     bool is_paused;
+    // Always zeros.
+    uint8_t reserved[7];
 } BarlinePlayhead;
 
 // Figures for a debug display.
@@ -436,13 +442,16 @@ BarlineStatus barline_ticket_status(BarlineConductor *conductor, uint64_t ticket
 // Thread: game.
 BarlineStatus barline_preview(BarlineConductor *conductor, const char *target, BarlineEvent *event, size_t size);
 
-// Gives the last event that the conductor filled in, in words for people, which may change between versions. Free it
-// with barline_text_free. It returns BARLINE_NOTHING if there has been none.
-// Thread: game.
+// Gives the conductor's last event in words for people, which may change between versions. Free it with
+// barline_text_free. It returns BARLINE_NOTHING if there has been none.
+// A conductor has one last event, which all threads share. Each barline_poll, barline_ticket_status or barline_preview
+// that returns BARLINE_OK overwrites it, and nothing else does.
+// Thread: game. If other threads make those three calls, hold a lock of your own around theirs, and from yours until
+// this returns. Without one the call is safe, but may describe their event.
 BarlineStatus barline_last_event_words(BarlineConductor *conductor, char **text);
 
 // The same, as the line of JSON that `barline render --events` writes. That also says why a boundary was chosen.
-// Thread: game.
+// Thread: game, with the same care as barline_last_event_words.
 BarlineStatus barline_last_event_json(BarlineConductor *conductor, char **text);
 
 // Reads the clocks.
@@ -494,15 +503,15 @@ void barline_conductor_free(BarlineConductor *conductor);
 
 // Starts to load a segment, and keeps it: all of it if the budget allows, and otherwise its head.
 // Thread: game.
-BarlineStatus barline_preload(BarlineConductor *conductor, const char *segment);
+BarlineStatus barline_preload_segment(BarlineConductor *conductor, const char *segment);
 
 // Frees a segment's audio once it is not playing. It is loaded again when it is asked for.
 // Thread: game.
-BarlineStatus barline_release(BarlineConductor *conductor, const char *segment);
+BarlineStatus barline_release_segment(BarlineConductor *conductor, const char *segment);
 
 // Says whether a segment could enter now, at its start.
 // Thread: game.
-BarlineStatus barline_is_ready(BarlineConductor *conductor, const char *segment, bool *is_ready);
+BarlineStatus barline_is_segment_ready(BarlineConductor *conductor, const char *segment, bool *is_ready);
 
 // Preloads a segment or, with NULL, all of the score's audio, as far as the budget allows. It is for a loading screen,
 // or for rendering faster than real time. It fails if a segment cannot be loaded.

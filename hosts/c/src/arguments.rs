@@ -75,13 +75,16 @@ pub unsafe fn array<'a, T>(items: *const T, count: usize, width: usize, name: &'
 /// A struct that later versions may add fields to.
 ///
 /// # Safety
-/// It is `repr(C)`, and all zeros is a value of it.
+/// It is `repr(C)`, and all zeros is a value of it. On 64-bit targets it has `reserved` bytes in place of padding,
+/// which would reach a later caller as a field that holds garbage.
 pub unsafe trait Growable: Sized {
-    /// Its size in the first version that had it. A struct that grows must say so here.
-    const FIRST_SIZE: usize = size_of::<Self>();
+    /// Its size in the first version that had it. It is written out, since `size_of` would grow with the struct and
+    /// refuse every older caller.
+    const FIRST_SIZE: usize;
 }
 
 fn check_size<T: Growable>(size: usize) -> Result<()> {
+    const { assert!(T::FIRST_SIZE <= size_of::<T>()) };
     let fault = Failure::Argument("size", "is not the `sizeof` the struct");
     if (T::FIRST_SIZE..=4096).contains(&size) { Ok(()) } else { Err(fault) }
 }

@@ -22,10 +22,14 @@ pub struct Time {
     pub smoothed: f64,
     /// Frames a second.
     pub rate: u32,
+    /// Always zeros.
+    pub reserved: [u8; 4],
 }
 
 // SAFETY: its fields are numbers.
-unsafe impl Growable for Time {}
+unsafe impl Growable for Time {
+    const FIRST_SIZE: usize = 32;
+}
 
 /// Where a clock is on one frame. A field that does not apply is 0 or "".
 #[repr(C)]
@@ -52,10 +56,14 @@ pub struct Playhead {
     pub beats: u32,
     /// Whether the clock is paused or stopped.
     pub is_paused: bool,
+    /// Always zeros.
+    pub reserved: [u8; 7],
 }
 
 // SAFETY: its fields are numbers, a flag and a pointer.
-unsafe impl Growable for Playhead {}
+unsafe impl Growable for Playhead {
+    const FIRST_SIZE: usize = 64 + size_of::<usize>();
+}
 
 /// Reads the clocks.
 /// Thread: game.
@@ -65,7 +73,13 @@ pub unsafe extern "C" fn barline_time(conductor: Option<&Conductor>, time: *mut 
         // SAFETY: the caller passes the struct's size.
         let (form, music) = (unsafe { Form::new(time, size, "time") }?, &mut lock(conductor)?.music);
         let (rendered, audible) = (music.rendered().frame().0, music.audible().frame().0);
-        form.fill(Time { rendered, audible, smoothed: music.smoothed().frames(), rate: music.rate() });
+        form.fill(Time {
+            rendered,
+            audible,
+            smoothed: music.smoothed().frames(),
+            rate: music.rate(),
+            reserved: [0; 4],
+        });
         Ok(())
     })
 }
@@ -99,6 +113,7 @@ pub unsafe extern "C" fn barline_playhead(
             fraction,
             beats: found.meter.map_or(0, Meter::beats),
             is_paused: found.is_paused,
+            reserved: [0; 7],
         });
         Ok(())
     })

@@ -48,10 +48,14 @@ pub struct Event {
     pub is_outcome: bool,
     /// Whether the event announces a boundary.
     pub has_boundary: bool,
+    /// Always zeros.
+    pub reserved: [u8; 2],
 }
 
 // SAFETY: each of its enums has a 0.
-unsafe impl Growable for Event {}
+unsafe impl Growable for Event {
+    const FIRST_SIZE: usize = 64 + 4 * size_of::<usize>();
+}
 
 /// Keeps what the structs that C was given refer to.
 #[derive(Default)]
@@ -111,6 +115,7 @@ impl Reporter {
             fraction,
             is_outcome: event.is_outcome(),
             has_boundary: landing.is_some(),
+            reserved: [0; 2],
         }
     }
 }
@@ -175,9 +180,12 @@ pub unsafe extern "C" fn barline_preview(
     unsafe { event_of(conductor, event, size, preview) }
 }
 
-/// Gives the last event that the conductor filled in, in words for people, which may change between versions. Free it
-/// with barline_text_free. It returns BARLINE_NOTHING if there has been none.
-/// Thread: game.
+/// Gives the conductor's last event in words for people, which may change between versions. Free it with
+/// barline_text_free. It returns BARLINE_NOTHING if there has been none.
+/// A conductor has one last event, which all threads share. Each barline_poll, barline_ticket_status or barline_preview
+/// that returns BARLINE_OK overwrites it, and nothing else does.
+/// Thread: game. If other threads make those three calls, hold a lock of your own around theirs, and from yours until
+/// this returns. Without one the call is safe, but may describe their event.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_last_event_words(
     conductor: Option<&Conductor>,
@@ -187,7 +195,7 @@ pub extern "C" fn barline_last_event_words(
 }
 
 /// The same, as the line of JSON that `barline render --events` writes. That also says why a boundary was chosen.
-/// Thread: game.
+/// Thread: game, with the same care as barline_last_event_words.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_last_event_json(
     conductor: Option<&Conductor>,

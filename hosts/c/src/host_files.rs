@@ -37,7 +37,9 @@ pub struct FileCallbacks {
 }
 
 // SAFETY: its fields are pointers that may be null.
-unsafe impl Growable for FileCallbacks {}
+unsafe impl Growable for FileCallbacks {
+    const FIRST_SIZE: usize = 6 * size_of::<usize>();
+}
 
 struct Host(FileCallbacks);
 

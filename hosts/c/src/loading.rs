@@ -20,7 +20,9 @@ pub struct Usage {
 }
 
 // SAFETY: its fields are numbers.
-unsafe impl Growable for Usage {}
+unsafe impl Growable for Usage {
+    const FIRST_SIZE: usize = 16;
+}
 
 fn on_segment(conductor: Option<&Conductor>, name: &Text, act: impl FnOnce(&barline::Conductor, SegmentId)) -> Status {
     call(|| {
@@ -33,21 +35,21 @@ fn on_segment(conductor: Option<&Conductor>, name: &Text, act: impl FnOnce(&barl
 /// Starts to load a segment, and keeps it: all of it if the budget allows, and otherwise its head.
 /// Thread: game.
 #[unsafe(no_mangle)]
-pub extern "C" fn barline_preload(conductor: Option<&Conductor>, segment: Text) -> Status {
+pub extern "C" fn barline_preload_segment(conductor: Option<&Conductor>, segment: Text) -> Status {
     on_segment(conductor, &segment, barline::Conductor::preload)
 }
 
 /// Frees a segment's audio once it is not playing. It is loaded again when it is asked for.
 /// Thread: game.
 #[unsafe(no_mangle)]
-pub extern "C" fn barline_release(conductor: Option<&Conductor>, segment: Text) -> Status {
+pub extern "C" fn barline_release_segment(conductor: Option<&Conductor>, segment: Text) -> Status {
     on_segment(conductor, &segment, barline::Conductor::release)
 }
 
 /// Says whether a segment could enter now, at its start.
 /// Thread: game.
 #[unsafe(no_mangle)]
-pub extern "C" fn barline_is_ready(
+pub extern "C" fn barline_is_segment_ready(
     conductor: Option<&Conductor>,
     segment: Text,
     is_ready: Option<&mut MaybeUninit<bool>>,

@@ -27,7 +27,9 @@ pub struct Settings {
 }
 
 // SAFETY: its fields are numbers.
-unsafe impl Growable for Settings {}
+unsafe impl Growable for Settings {
+    const FIRST_SIZE: usize = 24;
+}
 
 /// Waits for the loader's threads when it is dropped, which must be after the renderer.
 ///

@@ -43,7 +43,7 @@ pub enum Status {
     ERROR_INTERNAL = -12,
     /// Never given. It keeps the type 32 bits wide.
     #[allow(dead_code)]
-    MAX_ENUM = 0x7FFF_FFFF,
+    STATUS_MAX_ENUM = 0x7FFF_FFFF,
 }
 
 /// Why a call failed. Only the library's own errors allocate, so the audio thread can fail with the others.

@@ -66,9 +66,9 @@ static void null_handles(void) {
     NEEDS(barline_restore(NULL, "", NULL), "conductor");
     NEEDS(barline_reload(NULL, NULL), "conductor");
     NEEDS(barline_recording(NULL, &text), "conductor");
-    NEEDS(barline_preload(NULL, "a"), "conductor");
-    NEEDS(barline_release(NULL, "a"), "conductor");
-    NEEDS(barline_is_ready(NULL, "a", &is_ready), "conductor");
+    NEEDS(barline_preload_segment(NULL, "a"), "conductor");
+    NEEDS(barline_release_segment(NULL, "a"), "conductor");
+    NEEDS(barline_is_segment_ready(NULL, "a", &is_ready), "conductor");
     NEEDS(barline_wait_until_loaded(NULL, NULL), "conductor");
     NEEDS(barline_load_errors(NULL, &text), "conductor");
     NEEDS(barline_usage(NULL, &usage, sizeof usage), "conductor");
@@ -166,6 +166,10 @@ static void a_program_from_a_later_header_works_until_it_needs_what_is_new(void)
     OK(barline_start(score, &settings.known, sizeof settings, &music.conductor, &music.renderer));
     OK(barline_time(music.conductor, &time.known, sizeof time));
     CHECK(time.known.rate == 44100 && time.later == 0);
+    BarlinePlayhead playhead;
+    memset(&playhead, 0xff, sizeof playhead);
+    OK(barline_playhead(music.conductor, NULL, BARLINE_NOW, &playhead, sizeof playhead));
+    CHECK(!memcmp(playhead.reserved, "\0\0\0\0\0\0", 7) && !memcmp(time.known.reserved, "\0\0\0", 4));
     FAILS(barline_time(music.conductor, &time.known, sizeof(void *)), ARGUMENT, "sizeof");
     end(music);
     barline_score_free(score);

@@ -75,6 +75,7 @@ internal readonly struct RawTime
     public readonly long Rendered, Audible;
     public readonly double Smoothed;
     public readonly int Rate;
+    public readonly uint Reserved;
 }
 
 /// <summary>BarlinePlayhead.</summary>
@@ -87,5 +88,7 @@ internal readonly struct RawPlayhead
     public readonly int Bar, Beat;
     public readonly float Fraction;
     public readonly int Beats;
-    public readonly byte IsPaused;
+    public readonly byte IsPaused, Reserved1;
+    public readonly ushort Reserved2;
+    public readonly uint Reserved4;
 }

@@ -16,21 +16,21 @@ public sealed partial class Conductor
     public void Preload(string segment)
     {
         using Utf8 name = new(segment);
-        Check(Native.barline_preload(handle, name));
+        Check(Native.barline_preload_segment(handle, name));
     }
 
     /// <summary>Frees a segment's audio once it is not playing. It is loaded again when it is asked for.</summary>
     public void Release(string segment)
     {
         using Utf8 name = new(segment);
-        Check(Native.barline_release(handle, name));
+        Check(Native.barline_release_segment(handle, name));
     }
 
     /// <summary>Whether a segment could enter now, at its start.</summary>
     public bool IsReady(string segment)
     {
         using Utf8 name = new(segment);
-        return Check(Native.barline_is_ready(handle, name, out byte isReady)) && isReady != 0;
+        return Check(Native.barline_is_segment_ready(handle, name, out byte isReady)) && isReady != 0;
     }
 
     /// <summary>

@@ -48,7 +48,10 @@ public sealed partial class Conductor
         }
     }
 
-    /// <summary>The last event that the conductor gave, in words for people. They may change.</summary>
+    /// <summary>
+    /// The last event that <see cref="TryPoll"/>, <see cref="Status"/> or <see cref="Preview"/> gave on any thread, in
+    /// words for people. They may change.
+    /// </summary>
     public string LastEventWords() => Take(Native.barline_last_event_words(handle, out var text), text);
 
     /// <summary>The same, as the line of JSON that <c>barline render --events</c> writes.</summary>

@@ -79,4 +79,5 @@ internal readonly struct RawEvent
     public readonly int Bar, Beat;
     public readonly float Fraction;
     public readonly byte IsOutcome, HasBoundary;
+    public readonly ushort Reserved;
 }

@@ -145,13 +145,13 @@ internal static unsafe class Native
     public static extern void barline_conductor_free(IntPtr conductor);
 
     [DllImport(Library, CallingConvention = C)]
-    public static extern int barline_preload(ConductorHandle conductor, IntPtr segment);
+    public static extern int barline_preload_segment(ConductorHandle conductor, IntPtr segment);
 
     [DllImport(Library, CallingConvention = C)]
-    public static extern int barline_release(ConductorHandle conductor, IntPtr segment);
+    public static extern int barline_release_segment(ConductorHandle conductor, IntPtr segment);
 
     [DllImport(Library, CallingConvention = C)]
-    public static extern int barline_is_ready(ConductorHandle conductor, IntPtr segment, out byte isReady);
+    public static extern int barline_is_segment_ready(ConductorHandle conductor, IntPtr segment, out byte isReady);
 
     [DllImport(Library, CallingConvention = C)]
     public static extern int barline_wait_until_loaded(ConductorHandle conductor, IntPtr segment);
