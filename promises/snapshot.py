@@ -1,4 +1,6 @@
-"""Lists the public Rust API and the command's flags, and holds them against what was promised.
+"""Holds the public Rust API, the command's flags and the hosts' declarations against what was promised.
+
+Usage: snapshot.py [--write] [NAME...]
 
 It reads rustdoc's pages, since rustdoc's JSON needs nightly Rust and leaves out what `barline` re-exports.
 """
@@ -8,8 +10,10 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+
+import declarations
 
 HERE = Path(__file__).resolve().parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", HERE.parent / "target"))
@@ -73,6 +77,18 @@ def holds(file: Path, present: set[str]) -> bool:
     return promised == present
 
 
+SNAPSHOTS: dict[str, Callable[[], Iterable[str]]] = {
+    "api": api,
+    "command": flags,
+    "c": declarations.c,
+    "dotnet": declarations.dotnet,
+    "npm": declarations.npm,
+    "bevy": declarations.bevy,
+}
+
 if __name__ == "__main__":
-    results = [holds(HERE / "api.txt", api()), holds(HERE / "command.txt", flags())]
+    chosen = [name for name in sys.argv[1:] if name != "--write"] or list(SNAPSHOTS)
+    if unknown := set(chosen) - set(SNAPSHOTS):
+        sys.exit(f"There is no snapshot {min(unknown)}. Choose from: {', '.join(SNAPSHOTS)}")
+    results = [holds(HERE / f"{name}.txt", set(SNAPSHOTS[name]())) for name in chosen]
     sys.exit(0 if all(results) else 1)
