@@ -3,10 +3,12 @@
 # shellcheck source=.ci/lib.sh
 source .ci/lib.sh
 
-apt_install shellcheck
+apt_install shellcheck g++
 cargo fmt --all --check
 cargo fmt --check --manifest-path fuzz/Cargo.toml
+cargo fmt --check --manifest-path hosts/bevy/Cargo.toml
 cargo clippy --workspace --all-targets --locked -- -D warnings
+cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --all-targets --locked -- -D warnings
 git grep -lE '^#(!.*(ba)?sh$| shellcheck shell=)' | xargs shellcheck -x
 
 linters=$(conda_env python-linters ruff=0.16 mypy=2)
