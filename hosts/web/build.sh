@@ -15,8 +15,12 @@ mkdir dist
 
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
 install -m 644 "$built" dist/barline.wasm
-# In the order of their names, functions that are alike are neighbours, which gzip needs.
-shrink() { npx wasm-opt -Oz --reorder-functions-by-name --strip-producers "$1" -o "$1"; }
+# Left uninlined and in the order of their names, functions that are alike are neighbours, which gzip needs.
+# The lowest addresses are the far end of Rust's stack.
+shrink() {
+  npx wasm-opt --one-caller-inline-max-function-size 0 --low-memory-unused -Oz --reorder-functions-by-name \
+    --strip-producers "$1" -o "$1"
+}
 shrink dist/barline.wasm &
 shrinking=$!
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm --features all-formats
