@@ -29,7 +29,8 @@ pub struct Args {
     #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true, value_parser = code_parser())]
     allow: Vec<Code>,
     /// The output rate for which the audio is prepared
-    #[arg(long, default_value_t = 48_000, value_parser = clap::value_parser!(u32).range(8_000..=384_000))]
+    #[arg(long, value_name = "HZ", default_value_t = 48_000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(8_000..=384_000))]
     rate: u32,
 }
 

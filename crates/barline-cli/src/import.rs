@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(short, long, value_name = "SCORE")]
     output: Option<PathBuf>,
     /// The node whose stream to take, in a scene that has several [default: the first]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NODE")]
     stream: Option<String>,
     /// The folder that res:// stands for [default: found from the source]
     #[arg(long, value_name = "FOLDER")]

@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(default_value = ".")]
     folder: PathBuf,
     /// Quarter notes a minute [default: from the files' tags or names, or else proposed]
-    #[arg(long, value_parser = parse_tempo)]
+    #[arg(long, value_name = "BPM", value_parser = parse_tempo)]
     tempo: Option<Tempo>,
     /// The time signature, such as 3/4 [default: from the files' tags, or else 4/4]
     #[arg(long, value_parser = parse_meter)]

@@ -37,7 +37,7 @@ impl Event {
         match self.kind {
             EventKind::Scheduled(landing) | EventKind::Rescheduled(landing) => Some(landing),
             EventKind::Deferred(landing) => landing,
-            EventKind::Merged(merge) => merge.at,
+            EventKind::Merged(merge) => merge.landing,
             _ => None,
         }
     }
@@ -182,7 +182,7 @@ pub struct Merge {
     /// The earlier request, if one is still on its way.
     pub into: Option<Ticket>,
     /// Where that lands, if it is known.
-    pub at: Option<Landing>,
+    pub landing: Option<Landing>,
 }
 
 /// A change in whether some audio can be had.

@@ -23,7 +23,7 @@ impl Settings {
         Settings { rate, memory_budget: 256 << 20, requests: 4096, voices: None, record: false }
     }
 
-    /// The bytes of decoded audio to keep in memory; 256 MB by default. What does not fit is streamed.
+    /// The bytes of decoded audio to keep in memory; 256 MiB by default. What does not fit is streamed.
     pub fn memory_budget(self, bytes: usize) -> Settings {
         Settings { memory_budget: bytes, ..self }
     }

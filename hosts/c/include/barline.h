@@ -208,7 +208,7 @@ typedef struct {
 
 // What is decided before the music starts. A field that is 0 has its default.
 typedef struct {
-    // The bytes of decoded audio to keep in memory; 256 MB by default. What does not fit is streamed.
+    // The bytes of decoded audio to keep in memory; 256 MiB by default. What does not fit is streamed.
     uint64_t memory_budget;
     // Frames a second, from 8,000 to 384,000. The default is 48,000, or for barline_start_on_device the device's.
     uint32_t rate;

@@ -11,7 +11,7 @@ export interface Options {
   context?: BaseAudioContext;
   /** Where the music goes; by default, the context's destination. */
   destination?: AudioNode;
-  /** The bytes of decoded audio to keep; 256 MB by default. What does not fit is decoded as it plays. */
+  /** The bytes of decoded audio to keep; 256 MiB by default. What does not fit is decoded as it plays. */
   memoryBudget?: number;
   /** Downloads the larger wasm, which reads AIFF, FLAC, MP3 and Opus as well as WAV and Ogg Vorbis. */
   allFormats?: boolean;

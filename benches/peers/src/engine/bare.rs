@@ -1,4 +1,4 @@
-//! The limit: a vector loop that sums four stems a pass and does nothing else.
+//! A yardstick for the limit: a vector loop that sums four stems a pass and does nothing else.
 
 use fearless_simd::{Level, dispatch};
 

@@ -198,10 +198,10 @@ impl Sequencer {
         let (run, planner) = (self.playing(), self.planner());
         let merge = if claim.id == run.pass.route.claim {
             let entry = run.entry.filter(|_| !run.has_begun);
-            Merge { into: run.ticket, at: entry.map(|(boundary, stamp)| planner.landing(&boundary, stamp)) }
+            Merge { into: run.ticket, landing: entry.map(|(boundary, stamp)| planner.landing(&boundary, stamp)) }
         } else {
             let pending = self.pending.as_ref().filter(|pending| pending.claim == claim.id);
-            Merge { into: claim.ticket, at: pending.and_then(|pending| pending.landing(planner)) }
+            Merge { into: claim.ticket, landing: pending.and_then(|pending| pending.landing(planner)) }
         };
         if ticket.is_some() {
             self.tell(io, EventKind::Merged(merge), Subject::Music(target), ticket);

@@ -214,7 +214,7 @@ impl Sequencer {
             self.announce(pass.start, EventKind::Entered, subject, first, io);
         }
         for other in tickets {
-            let merged = EventKind::Merged(crate::event::Merge { into: first, at: None });
+            let merged = EventKind::Merged(crate::event::Merge { into: first, landing: None });
             self.announce(pass.start, merged, subject, Some(other), io);
         }
         let is_seek =

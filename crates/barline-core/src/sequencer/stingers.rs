@@ -50,10 +50,10 @@ impl Sequencer {
         let same =
             self.stingers[..count].iter().find(|old| old.id == new.id && old.boundary.frame() == new.boundary.frame());
         same.inspect(|old| {
-            let at = Some(self.planner().landing(&new.boundary, new.appointment.stamp));
+            let landing = Some(self.planner().landing(&new.boundary, new.appointment.stamp));
             self.tell(
                 io,
-                EventKind::Merged(Merge { into: Some(old.ticket), at }),
+                EventKind::Merged(Merge { into: Some(old.ticket), landing }),
                 Subject::Stinger(new.id),
                 Some(new.ticket),
             );

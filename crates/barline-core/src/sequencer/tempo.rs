@@ -63,8 +63,13 @@ impl Sequencer {
         if let Some(old) =
             self.speed.pending.filter(|old| (old.pace, old.over, old.appointment.grid) == (pace, over, grid))
         {
-            let at = Some(self.planner().landing(&old.boundary, old.appointment.stamp));
-            return self.tell(io, EventKind::Merged(Merge { into: Some(old.ticket), at }), SCORE_CLOCK, Some(ticket));
+            let landing = Some(self.planner().landing(&old.boundary, old.appointment.stamp));
+            return self.tell(
+                io,
+                EventKind::Merged(Merge { into: Some(old.ticket), landing }),
+                SCORE_CLOCK,
+                Some(ticket),
+            );
         }
         let appointment =
             Appointment { lead_in: LeadIn::new(0, self.arrangement.ramp), ..Appointment::new(grid, self.stamp) };

@@ -27,7 +27,7 @@ pub(super) fn describe(score: &Score, event: &Event, rate: u32) -> String {
         EventKind::Entered if event.subject == Subject::Music(Target::Stop) => "the music stopped".into(),
         EventKind::Applied if verb == "sound" => format!("{it} sounded"),
         EventKind::Applied => format!("{it} took effect"),
-        EventKind::Merged(merge) => match (merge.at, merge.into) {
+        EventKind::Merged(merge) => match (merge.landing, merge.into) {
             (Some(landing), _) => {
                 format!("{it} was already on its way, at {}", boundary(landing.bar_beat, landing.frame))
             }
