@@ -23,7 +23,12 @@ impl Workshop {
     pub fn with_shared(folder: &str) -> Option<Workshop> {
         let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(folder);
         if !source.is_dir() {
-            eprintln!("skipped: there is no {}", source.display());
+            // The harness would hide what `eprintln!` says.
+            std::io::Write::write_fmt(
+                &mut std::io::stderr(),
+                format_args!("skipped: there is no {}\n", source.display()),
+            )
+            .unwrap();
             return None;
         }
         let shop = Workshop::new();

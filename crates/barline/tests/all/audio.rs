@@ -130,7 +130,10 @@ fn encode(command: &str, wav: &[u8]) -> Option<Vec<u8>> {
 /// A file that an audio editor exported. These belong to other people, and are kept beside the repository.
 fn export(name: &str) -> Option<Vec<u8>> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/exports").join(name);
-    std::fs::read(path).inspect_err(|_| println!("skipped: `{name}` is absent")).ok()
+    // The harness would hide what `eprintln!` says.
+    let say =
+        || std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("skipped: `{name}` is absent\n")).unwrap();
+    std::fs::read(path).inspect_err(|_| say()).ok()
 }
 
 fn largest_difference(one: &[f32], other: &[f32]) -> f32 {
