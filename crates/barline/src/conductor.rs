@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering;
 
 use inbox::Inbox;
 use recorder::Recorder;
-pub use state::parse_state;
+pub use state::{parse_state, state_entry};
 
 use crate::clocks::Smoother;
 use crate::engine::line::{self, ConductorEnd, MOST_LINES, Message};

@@ -2,7 +2,7 @@
 
 pub use barline_core as core;
 
-pub use crate::conductor::parse_state;
+pub use crate::conductor::{parse_state, state_entry};
 pub use crate::engine::{Loading, arrange, assemble};
 pub use crate::error::Escaped;
 pub use crate::files::read_whole;

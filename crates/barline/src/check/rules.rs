@@ -47,15 +47,6 @@ impl Checker<'_> {
             .collect()
     }
 
-    fn scope_name(&self, scope: Scope) -> String {
-        match scope {
-            Scope::Segment(segment) => self.name(segment).into(),
-            Scope::Group(group) => self.arrangement.score.groups[group].name.clone(),
-            Scope::Stop => "stop".into(),
-            Scope::Any => "any".into(),
-        }
-    }
-
     pub(super) fn judge_rules(&mut self) -> Vec<Response> {
         let score = &*self.arrangement.score;
         let mut routes = Routes::new(self.arrangement, &self.askable());
@@ -101,8 +92,8 @@ impl Checker<'_> {
             each.iter().map(|(waits, route)| waits.mean * route.weight as f64).sum::<f64>() / weight.max(1) as f64;
         let shortest = each.iter().map(|(waits, _)| waits.shortest).fold(f64::INFINITY, f64::min);
         Some(Response {
-            from: self.scope_name(from),
-            to: self.scope_name(rule.to),
+            from: self.score.scope_name(from).into(),
+            to: self.score.scope_name(rule.to).into(),
             at: format_grid(rule.at, |cue| self.arrangement.score.cues[cue].clone()),
             line,
             waits: Waits { shortest, mean: (mean * 1e6).round() / 1e6, longest: slowest.longest },
@@ -157,7 +148,7 @@ impl Checker<'_> {
             Some(None) => "others are more specific or come first".into(),
             None => "there is nothing that it could leave".into(),
         };
-        let (from, to) = (self.scope_name(rule.from), self.scope_name(rule.to));
+        let (from, to) = (self.score.scope_name(rule.from), self.score.scope_name(rule.to));
         let message = format!("the transition from `{from}` to `{to}` never applies: {why}");
         let finding = Finding::new(Code::DeadRule, message, "remove it, or name both its `from` and its `to`");
         self.findings.push(Finding { line: self.score.rule_line(id), ..finding });

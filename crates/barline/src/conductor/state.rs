@@ -24,10 +24,15 @@ impl Conductor {
     /// If the text is not a saved state, or names something that the score no longer has. Nothing is changed then.
     pub fn restore(&mut self, state: &str) -> Result<Ticket> {
         let requests = parse_state(state, &self.score, self.rate())?;
-        let entry = requests.iter().position(|request| matches!(request, Request::Jump(_)));
-        let entry = entry.ok_or_else(|| Error::invalid("the saved state is cut short: it has no `jump` line"))?;
+        let entry = state_entry(&requests)?;
         Ok(self.batch(&requests)?.nth(entry).unwrap_or(self.line.ticket))
     }
+}
+
+/// The place, among a saved state's requests, of the one that enters its segment.
+pub fn state_entry(requests: &[Request]) -> Result<usize> {
+    let entry = requests.iter().position(|request| matches!(request, Request::Jump(_)));
+    entry.ok_or_else(|| Error::invalid("the saved state is cut short: it has no `jump` line"))
 }
 
 /// The requests in a saved state.

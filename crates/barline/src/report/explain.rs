@@ -1,7 +1,7 @@
 //! Why a request lands where it does.
 
 use barline_core::event::{Landing, Reason, Skipped};
-use barline_core::score::{Id, Scope};
+use barline_core::score::Id;
 use barline_core::time::Grid;
 
 use super::words::{boundary, span};
@@ -16,7 +16,7 @@ pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
     let rule = landing.rule.and_then(|id| Some((id.index() + 1, score.model().rules.get(id)?)));
     let mut clauses = vec![match rule {
         Some((number, rule)) => {
-            let (from, to) = (scope(score, rule.from), scope(score, rule.to));
+            let (from, to) = (score.scope_name(rule.from), score.scope_name(rule.to));
             format!("transition {number} (from {from} to {to}) is {}", grid(rule.at))
         }
         None => grid(landing.grid),
@@ -28,15 +28,6 @@ pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
     }
     clauses.extend(landing.skipped.map(|skipped| passed_over(landing, &skipped, rate)));
     clauses.join("; ")
-}
-
-fn scope(score: &Score, scope: Scope) -> &str {
-    match scope {
-        Scope::Segment(segment) => score.name(segment),
-        Scope::Group(group) => score.name(group),
-        Scope::Stop => "stop",
-        Scope::Any => "any",
-    }
 }
 
 fn passed_over(landing: &Landing, skipped: &Skipped, rate: u32) -> String {

@@ -1,7 +1,7 @@
 //! Names to handles, and back.
 
 use barline_core::score::{BusId, ChoiceId, ClipId, ClockId, CueId, GroupId, ParameterId, ParameterKind};
-use barline_core::score::{SegmentId, StingerId, Target};
+use barline_core::score::{Scope, SegmentId, StingerId, Target};
 
 use super::names::Handle;
 use super::{Score, condition};
@@ -77,6 +77,16 @@ impl Score {
             Target::Group(group) => self.name(group),
             Target::Return => "return",
             _ => "stop",
+        }
+    }
+
+    /// One side of a rule, as a score writes it.
+    pub(crate) fn scope_name(&self, scope: Scope) -> &str {
+        match scope {
+            Scope::Segment(segment) => self.name(segment),
+            Scope::Group(group) => self.name(group),
+            Scope::Stop => "stop",
+            Scope::Any => "any",
         }
     }
 

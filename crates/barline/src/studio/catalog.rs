@@ -41,7 +41,7 @@ pub fn describe(score: &Score, revision: u64, error: Option<&Error>) -> Value {
     });
     let rules = model.rules.values().map(|rule| {
         let via = rule.via.map(|bridge| score.name(bridge));
-        let (from, to, at) = (scope(score, rule.from), scope(score, rule.to), format_grid(rule.at, score));
+        let (from, to, at) = (score.scope_name(rule.from), score.scope_name(rule.to), format_grid(rule.at, score));
         json!({ "from": from, "to": to, "via": via, "at": at, "words": words(score, rule) })
     });
     let on_disk = saving::text_on_disk(score);
@@ -80,15 +80,6 @@ pub fn routes(score: &Score, rate: u32, from: SegmentId) -> Value {
         })
     });
     routes.collect()
-}
-
-fn scope(score: &Score, scope: Scope) -> &str {
-    match scope {
-        Scope::Segment(segment) => score.name(segment),
-        Scope::Group(group) => score.name(group),
-        Scope::Stop => "stop",
-        Scope::Any => "any",
-    }
 }
 
 /// A rule in a few words, such as "at bar, fade out 1 beat, via clouds".

@@ -1,7 +1,7 @@
 //! The main thread's instance: from text to requests, and from events to JSON.
 
-use barline::internal::parse_state;
 use barline::internal::report::Members;
+use barline::internal::{parse_state, state_entry};
 use barline::script::parse_request;
 use barline::{BusId, ClipId, Error, Event, GroupId, Handle, Id, ParameterId, Playhead, Request, Score};
 use barline::{SegmentId, StingerId};
@@ -55,8 +55,7 @@ extern "C" fn page_state() -> usize {
     with(&OPENED, |Opened { score, settings }| {
         let requests = parse_state(&wire::input_text(), score, settings.rate())?;
         requests.iter().copied().for_each(reply_with);
-        let entry = requests.iter().position(|request| matches!(request, Request::Jump(_)));
-        entry.ok_or_else(|| Error::invalid("the saved state is cut short: it has no `jump` line"))
+        state_entry(&requests)
     })
 }
 
