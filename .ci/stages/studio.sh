@@ -8,13 +8,13 @@ command -v npm >/dev/null || apt_install nodejs npm
 [ -x target/debug/barline ] || cargo build --locked
 
 # The page is built into the library, so the crate must hold all of it.
-packaged=$(cargo package --list --allow-dirty -p barline)
-if (cd crates/barline && find src/studio/page -type f) | grep -vxF "$packaged"; then
+packaged=$(cargo package --list --allow-dirty -p barline-tools)
+if (cd crates/barline-tools && find src/studio/page -type f) | grep -vxF "$packaged"; then
   echo "cargo package leaves out those files." >&2
   exit 1
 fi
 
-cd crates/barline/tests/page || exit
+cd crates/barline-tools/tests/page || exit
 npm ci --no-audit --no-fund --ignore-scripts
 npm run --silent lint
 npm test --silent

@@ -3,7 +3,7 @@
 
 use std::fmt::Debug;
 
-use barline::internal::text::*;
+use barline_runtime::text::*;
 use barline::{CueId, Result, Score, Script, SegmentId};
 use barline_fuzz::{AnyFile, engine, render, show};
 

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use barline::internal::parse_state;
+use barline_runtime::conductor::parse_state;
 use barline::{Score, Script};
 use barline_fuzz::{AnyFile, RATE, engine, render, show};
 

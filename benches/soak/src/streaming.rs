@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use barline::internal::loader::{self, LoaderHandle};
-use barline::internal::{Loading, arrange, assemble};
 use barline::{Conductor, EventKind, Renderer, Score, Settings};
+use barline_runtime::engine::{Loading, arrange, assemble};
+use barline_runtime::loader::{self, LoaderHandle};
 use cpu_time::ProcessTime;
 
 use crate::music::{self, SEGMENT_SECONDS, SEGMENTS, STEMS};

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use barline::Score;
-use barline::internal::Escaped;
-use barline::internal::check::{Code, Finding, Preparation, Report, Response, Severity, check};
+use barline_runtime::error::Escaped;
+use barline_tools::check::{Code, Finding, Preparation, Report, Response, Severity, check};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::terminal::say;

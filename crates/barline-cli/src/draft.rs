@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use barline::internal::Escaped;
-use barline::internal::text::{is_keyword, nfc};
+use barline_runtime::error::Escaped;
+use barline_runtime::text::{is_keyword, nfc};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
 
 /// The bytes of a name that are kept, which leaves room for a number within a score's limit.

@@ -10,9 +10,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use barline::internal::core::time::{Meter, Tempo};
-use barline::internal::text::{parse_meter, parse_tempo};
 use barline::{Folder, Score};
+use barline_core::time::{Meter, Tempo};
+use barline_runtime::text::{parse_meter, parse_tempo};
 
 use crate::terminal::{say, warn};
 use crate::{draft, output_file};
@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Score::parse(&text, Folder::new(folder)).context("these files make no score that loads, so none was written")?;
     output_file::write_new(&path, &text)?;
     if folder.join(SCHEMA_FILE).symlink_metadata().is_err() {
-        output_file::write_new(&folder.join(SCHEMA_FILE), barline::internal::schema())?;
+        output_file::write_new(&folder.join(SCHEMA_FILE), barline_runtime::score::json_schema())?;
     }
 
     say(format!("Wrote {}.\n", path.display()))?;

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use barline::internal::core::time::Exact;
-use barline::internal::text::parse_duration;
 use barline::{Duration, Folder, Score, Script};
+use barline_core::time::Exact;
+use barline_runtime::text::parse_duration;
 
 use crate::terminal;
 

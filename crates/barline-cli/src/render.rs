@@ -13,7 +13,7 @@ use crate::input::{self, Input};
 use crate::interrupt::Interrupt;
 use crate::output_file::OutputFile;
 use crate::plot::Plot;
-use barline::internal::wav;
+use barline_runtime::wav;
 
 /// The rate of a render for which none is stated.
 pub const USUAL_RATE: u32 = 48_000;

@@ -3,6 +3,6 @@
 use std::process::ExitCode;
 
 pub fn run() -> anyhow::Result<ExitCode> {
-    crate::terminal::say(barline::internal::schema().trim_end())?;
+    crate::terminal::say(barline_runtime::score::json_schema().trim_end())?;
     Ok(ExitCode::SUCCESS)
 }

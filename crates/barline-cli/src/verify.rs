@@ -15,9 +15,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use barline::internal::audio::{SoundReader, probe};
-use barline::internal::core::supply::Fit;
 use barline::{Duration, Folder};
+use barline_core::supply::Fit;
+use barline_runtime::audio::{SoundReader, probe};
 
 pub use self::report::{findings, late_or_early};
 pub use self::signal::{Signal, Stereo};

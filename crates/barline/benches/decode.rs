@@ -3,10 +3,10 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use barline::internal::audio::{SoundReader, probe};
-use barline::internal::core::supply::{CHUNK_FRAMES, Fit};
-use barline::internal::core::time::Exact;
 use barline::{Folder, Result};
+use barline_core::supply::{CHUNK_FRAMES, Fit};
+use barline_core::time::Exact;
+use barline_runtime::audio::{SoundReader, probe};
 
 const RATE: u32 = 48_000;
 

@@ -6,9 +6,9 @@ use std::f32::consts::TAU;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use barline::internal::check::check;
-use barline::internal::core::arrangement::Arrangement;
 use barline::{Audio, MemoryFiles, Score};
+use barline_core::arrangement::Arrangement;
+use barline_tools::check::check;
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
 

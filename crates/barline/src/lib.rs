@@ -31,58 +31,19 @@
 //! With the feature `device`, `Output` is that callback. [`Offline`] renders a [`Script`] with no threads. Names such
 //! as ASK-2 are rules of the contract, which is `docs/contract.md` in the repository.
 
-mod audio;
-#[cfg(feature = "check")]
-mod check;
-mod clocks;
-mod conductor;
-mod engine;
-mod error;
-mod files;
+pub use barline_runtime::{AudibleTime, Audio, BarBeat, BusId, ClipId, Clock, ClockId, Conductor, CountFrom, CueId};
 #[doc(hidden)]
-pub mod internal;
-mod loader;
-#[cfg(feature = "studio")]
-mod monitor;
-mod offline;
+pub use barline_runtime::{ChoiceId, Draws};
 #[cfg(feature = "device")]
-mod output;
-mod renderer;
-mod report;
-mod score;
-pub mod script;
-mod settings;
-mod sort;
+pub use barline_runtime::{Device, Output, OutputOptions, OutputStatus};
+pub use barline_runtime::{Duration, Enter, Error, ErrorKind, Event, EventKind, Fader, FileId, Files, Folder, Frame};
+pub use barline_runtime::{Go, Grid, GroupId, Handle, Id, Landing, LayerStatus, Mark, MemoryFiles, Merge, Meter};
+pub use barline_runtime::{Offline, Outage, ParameterId, Pending, Playhead, Position, Ratio, ReadSeek, Reason};
+pub use barline_runtime::{RenderedTime, Renderer, Request, Result, RuleId, Score, Script, ScriptPlayer, SegmentId};
+pub use barline_runtime::{Settings, Skipped, SmoothedTime, StingerId, Subject, Target, Tempo, Ticket, Watcher, When};
+pub use barline_runtime::{build, script, start};
 #[cfg(feature = "studio")]
-mod studio;
-mod text;
-mod watcher;
-mod wav;
-
-pub use audio::Audio;
-pub use barline_core::event::{Event, EventKind, Landing, Mark, Merge, Outage, Reason, Skipped, Subject};
-pub use barline_core::outlook::{LayerStatus, Pending, Playhead};
-pub use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
-pub use barline_core::score::{BusId, ClipId, ClockId, CueId, Enter, FileId, GroupId, Id};
-#[doc(hidden)]
-pub use barline_core::score::{ChoiceId, Draws};
-pub use barline_core::score::{ParameterId, RuleId, SegmentId, StingerId, Target};
-pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Tempo};
-pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
-pub use conductor::Conductor;
-pub use engine::start;
-pub use error::{Error, ErrorKind, Result};
-pub use files::{Files, Folder, MemoryFiles, ReadSeek};
-pub use offline::{Offline, ScriptPlayer};
-#[cfg(feature = "device")]
-pub use output::{Device, Output, OutputOptions, OutputStatus};
-pub use renderer::Renderer;
-pub use score::{Handle, Score, build};
-pub use script::Script;
-pub use settings::Settings;
-#[cfg(feature = "studio")]
-pub use studio::Studio;
-pub use watcher::Watcher;
+pub use barline_tools::studio::Studio;
 
 /// The manual's examples are compiled as tests.
 #[cfg(all(doctest, feature = "device"))]

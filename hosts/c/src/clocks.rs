@@ -3,8 +3,8 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use barline::internal::text::parse_position;
 use barline::{BarBeat, Frame, Meter};
+use barline_runtime::text::parse_position;
 
 use crate::arguments::{Form, Growable, Text, clear, need};
 use crate::conductor::{Conductor, lock};

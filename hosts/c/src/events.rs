@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
-use barline::internal::report::{reason_of, subject};
-use barline::internal::text::format_grid;
 use barline::{BarBeat, Mark, Ticket};
+use barline_runtime::report::{reason_of, subject};
+use barline_runtime::text::format_grid;
 
 use crate::arguments::{Form, Growable, Text, c_string};
 use crate::conductor::{Conductor, lock, text_of};

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
-use barline::internal::core::dsp::MOST_BUSES;
+use barline_core::dsp::MOST_BUSES;
 use try_lock::{Locked, TryLock};
 
 use crate::arguments::{array, clear, length, need};

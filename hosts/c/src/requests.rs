@@ -2,9 +2,9 @@
 
 use std::mem::MaybeUninit;
 
-use barline::internal::text::parse_grid;
 use barline::script::parse_request;
 use barline::{Clock, Frame, Request, Ticket, When};
+use barline_runtime::text::parse_grid;
 
 use crate::arguments::{Text, array, clear, length};
 use crate::conductor::{Conductor, lock};

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use barline::internal::loader::LoaderHandle;
+use barline_runtime::loader::LoaderHandle;
 
 use crate::arguments::{Growable, clear, need, read};
 use crate::conductor::Conductor;

@@ -3,7 +3,7 @@
 use super::notation::Note;
 use super::reverb;
 use super::synth::{BEAT, Instrument, RATE, ease};
-use barline::internal::wav;
+use barline_runtime::wav;
 
 /// The seconds after the last bar in which notes and the hall ring out.
 const TAIL: f32 = 1.7;

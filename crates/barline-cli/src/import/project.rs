@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use barline::Files;
-use barline::internal::audio::probe;
-use barline::internal::read_whole;
+use barline_runtime::audio::probe;
+use barline_runtime::files::read_whole;
 
 use super::godot_text::{self, Fields, Section, Value};
 use super::stream::{Advance, Clip, Interactive, Playlist, Recording, Stream, Transition};
@@ -52,7 +52,7 @@ impl Document {
             let bytes = read_whole(&*files, &name, MOST_BYTES)?;
             let binary = bytes.starts_with(b"RSRC") || bytes.starts_with(b"RSCC");
             ensure!(!binary, "it is a binary resource; in Godot, save it as .tres or .tscn");
-            let text = barline::internal::text::decode(&bytes)?;
+            let text = barline_runtime::text::decode(&bytes)?;
             Ok(Document { sections: godot_text::parse(&text)? })
         };
         read().with_context(|| format!("cannot read {}", path.display()))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use barline::internal::audio::AudioInfo;
+use barline_runtime::audio::AudioInfo;
 
 use super::godot_text::{Fields, Value};
 

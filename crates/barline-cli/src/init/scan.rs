@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use barline::Folder;
-use barline::internal::audio::{AudioInfo, probe};
-use barline::internal::check::{Envelope, listen};
+use barline_runtime::audio::{AudioInfo, probe};
+use barline_tools::check::{Envelope, listen};
 use walkdir::{DirEntry, WalkDir};
 
 use super::names::Name;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use barline::internal::core::time::{Meter, Tempo};
-use barline::internal::text::{format_meter, format_tempo};
+use barline_core::time::{Meter, Tempo};
+use barline_runtime::text::{format_meter, format_tempo};
 use toml_edit::{Array, InlineTable, Table, Value};
 
 use super::grouping::{self, Item};

@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
-use barline::internal::core::score::{Enter, Rule, Score, Target};
-use barline::internal::core::supply::CHUNK_FRAMES;
 use barline::{Clock, Duration, Event, EventKind, Grid, Landing, Mark, Request, Subject, Ticket};
+use barline_core::score::{Enter, Rule, Score, Target};
+use barline_core::supply::CHUNK_FRAMES;
 
 use super::written::{Written, frames, is_zero, nearest};
 

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use anyhow::Result;
-use barline::internal::audio::SoundReader;
-use barline::internal::core::dsp::{Complexes, Fft};
-use barline::internal::core::supply::{CHUNK_FRAMES, Samples};
+use barline_core::dsp::{Complexes, Fft};
+use barline_core::supply::{CHUNK_FRAMES, Samples};
+use barline_runtime::audio::SoundReader;
 
 /// One frame.
 pub type Stereo = [f32; 2];

@@ -12,9 +12,9 @@ use std::f64::consts::TAU;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use barline::internal::audio::{AudioInfo, SoundReader, probe};
-use barline::internal::core::supply::{CHUNK_FRAMES, Fit, Samples};
 use barline::{Audio, MemoryFiles, Result};
+use barline_core::supply::{CHUNK_FRAMES, Fit, Samples};
+use barline_runtime::audio::{AudioInfo, SoundReader, probe};
 
 /// A name that says nothing of the format, which must be found from the content.
 const NAME: &str = "sound.dat";

@@ -2,9 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use barline::internal::check::{Code, Finding, Report, Severity, check, waits};
-use barline::internal::core::arrangement::Arrangement;
 use barline::{Audio, MemoryFiles, Offline, Score, Script, Settings};
+use barline_core::arrangement::Arrangement;
+use barline_tools::check::{Code, Finding, Report, Severity, check, waits};
 
 const RATE: usize = 48_000;
 /// Two bars at 120 BPM.

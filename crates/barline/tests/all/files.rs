@@ -3,8 +3,8 @@
 use std::fs;
 use std::io::ErrorKind;
 
-use barline::internal::read_whole;
 use barline::{Files, Folder, MemoryFiles};
+use barline_runtime::files::read_whole;
 
 const COMPOSED: &str = "Música/戦闘 ガ é.wav";
 const DECOMPOSED: &str = "Mu\u{301}sica/戦闘 カ\u{3099} e\u{301}.wav";

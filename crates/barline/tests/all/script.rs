@@ -1,10 +1,10 @@
 //! Scripts as text, and as stamped requests.
 
-use barline::internal::core::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline::internal::core::score::{Draws, Enter, Id, Target};
-use barline::internal::core::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
 use barline::script::{Action, Line, format_request, parse_request};
 use barline::{Audio, MemoryFiles, Score, Script};
+use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::score::{Draws, Enter, Id, Target};
+use barline_core::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
 use fastrand::Rng;
 
 /// Many of its names are keywords, or need quotes.

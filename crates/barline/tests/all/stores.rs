@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use barline::ErrorKind;
-use barline::internal::core::arrangement::Arrangement;
-use barline::internal::core::score::{File, FileId, Id, Layer, Pick, Rule, Scope, Score, Segment, SegmentId, SoundId};
-use barline::internal::core::supply::{CHUNK_FRAMES, Demand, Fetch, Need, Samples, Store};
-use barline::internal::core::time::{Duration, Frame};
-use barline::internal::loader::{self, LiveStore, Loader, LoaderHandle, OfflineStore, RecordedOutage};
+use barline_core::arrangement::Arrangement;
+use barline_core::score::{File, FileId, Id, Layer, Pick, Rule, Scope, Score, Segment, SegmentId, SoundId};
+use barline_core::supply::{CHUNK_FRAMES, Demand, Fetch, Need, Samples, Store};
+use barline_core::time::{Duration, Frame};
+use barline_runtime::loader::{self, LiveStore, Loader, LoaderHandle, OfflineStore, RecordedOutage};
 
 use crate::disk::{Disk, eventually, noise};
 

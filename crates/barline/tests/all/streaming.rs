@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::io::{self, Cursor};
 
 use assert_no_alloc::{assert_no_alloc, violation_count};
-use barline::internal::core::supply::CHUNK_FRAMES;
-use barline::internal::loader::{self, Loader};
-use barline::internal::{Loading, arrange, assemble};
 use barline::{Audio, Conductor, Event, EventKind, Files, Frame, Offline, ReadSeek, Reason, Renderer, Score};
 use barline::{Script, ScriptPlayer, Settings, Subject};
+use barline_core::supply::CHUNK_FRAMES;
+use barline_runtime::engine::{Loading, arrange, assemble};
+use barline_runtime::loader::{self, Loader};
 
 use crate::disk::{Disk, eventually, noise};
 

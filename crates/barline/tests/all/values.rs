@@ -2,10 +2,10 @@
 
 use std::fmt::Debug;
 
-use barline::internal::core::score::{CueId, Curve, Enter, Id};
-use barline::internal::core::time::{Duration, Grid, Meter, Position, Ratio, Tempo};
-use barline::internal::text::*;
 use barline::{Error, Result};
+use barline_core::score::{CueId, Curve, Enter, Id};
+use barline_core::time::{Duration, Grid, Meter, Position, Ratio, Tempo};
+use barline_runtime::text::*;
 
 fn lift(name: &str) -> Result<CueId> {
     if name == "Big lift" { Ok(CueId::from_index(3)) } else { Err(Error::invalid("no such cue")) }

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use barline::internal::arrange;
-use barline::internal::loader::{Delivery, Link, Loader, LoaderHandle, Stepper, Wanted};
 use barline::{Id, SegmentId};
+use barline_runtime::engine::arrange;
+use barline_runtime::loader::{Delivery, Link, Loader, LoaderHandle, Stepper, Wanted};
 
 use crate::wire::{self, Channel};
 use crate::{OPENED, Opened, files, with};

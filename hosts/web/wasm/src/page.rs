@@ -1,10 +1,10 @@
 //! The main thread's instance: from text to requests, and from events to JSON.
 
-use barline::internal::report::Members;
-use barline::internal::{parse_state, state_entry};
 use barline::script::parse_request;
 use barline::{BusId, ClipId, Error, Event, GroupId, Handle, Id, ParameterId, Playhead, Request, Score};
 use barline::{SegmentId, StingerId};
+use barline_runtime::conductor::{parse_state, state_entry};
+use barline_runtime::report::Members;
 
 use crate::wire::{self, Channel};
 use crate::{OPENED, Opened, with};

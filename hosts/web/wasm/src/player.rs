@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 
-use barline::internal::loader::{Feeder, Link, handover};
-use barline::internal::{Loading, arrange, assemble};
 use barline::{Clock, Conductor, Event, Frame, Id, Renderer, Request};
+use barline_runtime::engine::{Loading, arrange, assemble};
+use barline_runtime::loader::{Feeder, Link, handover};
 
 use crate::wire::{self, Channel};
 use crate::{OPENED, Opened, with};

@@ -5,11 +5,11 @@
 
 use std::cell::RefCell;
 
-use barline::internal::core::score::SoundId;
-use barline::internal::core::supply::{Chunk, Extent, Samples};
-use barline::internal::loader::{Delivery, Wanted};
-use barline::internal::report::Members;
 use barline::{Error, Result};
+use barline_core::score::SoundId;
+use barline_core::supply::{Chunk, Extent, Samples};
+use barline_runtime::loader::{Delivery, Wanted};
+use barline_runtime::report::Members;
 
 thread_local! {
     static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };

@@ -1,7 +1,7 @@
 //! SOUND-1 and SOUND-2: a sound's length, and what a resampler finds past its edges.
 
-use barline::internal::core::supply::Extent;
-use barline::internal::core::time::Exact;
+use barline_core::supply::Extent;
+use barline_core::time::Exact;
 
 use super::*;
 

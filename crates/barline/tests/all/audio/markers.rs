@@ -1,7 +1,7 @@
 //! Loops, cues and tempos in each format's own terms.
 
-use barline::internal::audio::Cue;
-use barline::internal::core::time::{Meter, Tempo};
+use barline_core::time::{Meter, Tempo};
+use barline_runtime::audio::Cue;
 
 use super::*;
 

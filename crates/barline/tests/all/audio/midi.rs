@@ -1,7 +1,7 @@
 //! Tempo maps from MIDI files.
 
-use barline::internal::audio::midi::{TempoMap, tempo_map};
-use barline::internal::core::time::{Meter, Position, Ratio, Tempo, Timeline};
+use barline_core::time::{Meter, Position, Ratio, Tempo, Timeline};
+use barline_runtime::audio::midi::{TempoMap, tempo_map};
 
 use super::export;
 

@@ -1,9 +1,9 @@
 //! What a score takes from its files, and how it finds them.
 
-use barline::internal::core::arrangement::Arrangement;
-use barline::internal::core::score::{ClipId, SegmentId};
-use barline::internal::core::time::{Duration, Exact, Position, Tempo};
 use barline::{Audio, ErrorKind, MemoryFiles, Score};
+use barline_core::arrangement::Arrangement;
+use barline_core::score::{ClipId, SegmentId};
+use barline_core::time::{Duration, Exact, Position, Tempo};
 
 use super::assert_points_at;
 
@@ -40,7 +40,7 @@ fn segment(keys: &str) -> Score {
     Score::parse(&format!("[segments.a]\n{keys}"), files()).unwrap()
 }
 
-fn at_rate(score: &Score, rate: u32) -> barline::internal::core::arrangement::Layout {
+fn at_rate(score: &Score, rate: u32) -> barline_core::arrangement::Layout {
     Arrangement::new(score.model().clone(), rate, None).segments[SegmentId::default()].clone()
 }
 

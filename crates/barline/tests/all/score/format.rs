@@ -2,9 +2,9 @@
 
 use barline::Score;
 use barline::build::{self as b, Change, Follow, LoopPoints, Select, Transition};
-use barline::internal::Item;
-use barline::internal::core::score::{self as model, *};
-use barline::internal::core::time::{Duration, Grid, Meter, Position, Ratio, Tempo, TempoChange};
+use barline_core::score::{self as model, *};
+use barline_core::time::{Duration, Grid, Meter, Position, Ratio, Tempo, TempoChange};
+use barline_runtime::score::Item;
 
 use super::{EVERYTHING, Placeholders, parse};
 
@@ -250,7 +250,7 @@ fn every_example_in_the_reference_is_a_valid_score() {
 #[cfg(feature = "schema")]
 #[test]
 fn the_schema_describes_keys_words_and_short_forms() {
-    let schema: serde_json::Value = barline::internal::schema().parse().unwrap();
+    let schema: serde_json::Value = barline_runtime::score::json_schema().parse().unwrap();
     let segment = &schema["properties"]["segments"]["additionalProperties"];
     assert_eq!(segment["additionalProperties"], false);
     assert_eq!(segment["properties"]["curve"]["enum"][2], "s-curve");

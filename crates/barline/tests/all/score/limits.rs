@@ -1,7 +1,7 @@
 //! Large scores load, larger ones are refused, and no damage to one causes a panic.
 
 use barline::ErrorKind;
-use barline::internal::core::arrangement::Arrangement;
+use barline_core::arrangement::Arrangement;
 
 use super::{EVERYTHING, parse};
 

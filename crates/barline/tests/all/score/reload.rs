@@ -1,8 +1,8 @@
 //! A score that replaces another keeps its ids.
 
-use barline::internal::core::arrangement::Arrangement;
-use barline::internal::core::score::*;
 use barline::{ErrorKind, Handle, Score};
+use barline_core::arrangement::Arrangement;
+use barline_core::score::*;
 
 use super::{EVERYTHING, parse};
 

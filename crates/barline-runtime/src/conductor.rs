@@ -1,0 +1,175 @@
+//! The game's half of the engine.
+
+mod inbox;
+mod loading;
+#[cfg(feature = "monitor")]
+mod monitoring;
+mod music;
+mod recorder;
+mod state;
+mod watching;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use inbox::Inbox;
+use recorder::Recorder;
+pub use state::{parse_state, state_entry};
+
+use crate::clocks::Smoother;
+use crate::engine::line::{self, ConductorEnd, MOST_LINES, Message};
+use crate::engine::{Order, Shared};
+use crate::{Error, ErrorKind, Event, Frame, Request, Result, Score, Script, Ticket};
+
+/// Asks for music, and hears what becomes of it. Use it from any one thread at a time, but not the audio thread.
+///
+/// No method waits for the audio thread, and only those that say so wait for a file. Each request gives a [`Ticket`],
+/// which gets exactly one outcome among the [events](Conductor::events). A request fails at once only if too many
+/// have no outcome yet ([`ErrorKind::QueueFull`]), or if the renderer has been dropped ([`ErrorKind::Closed`]).
+pub struct Conductor {
+    shared: Arc<Shared>,
+    line: ConductorEnd,
+    inbox: Inbox,
+    recorder: Option<Recorder>,
+    score: Score,
+    /// The count of reloads at which `score` was taken.
+    reloads: u64,
+    smoother: Smoother,
+    calibration: i64,
+}
+
+impl Conductor {
+    pub(crate) fn new(shared: Arc<Shared>, score: Score, line: ConductorEnd) -> Conductor {
+        Conductor {
+            inbox: Inbox::new(shared.settings.requests),
+            recorder: shared.settings.record.then(Recorder::default),
+            reloads: 0,
+            smoother: Smoother::default(),
+            calibration: 0,
+            shared,
+            line,
+            score,
+        }
+    }
+
+    /// The score, which turns names into handles. After a [reload](Conductor::reload) it is the new one.
+    pub fn score(&self) -> &Score {
+        &self.score
+    }
+
+    /// The rate at which frames are counted.
+    pub fn rate(&self) -> u32 {
+        self.shared.settings.rate
+    }
+
+    /// Makes any request. It is stamped with the first frame of the next block (ASK-1).
+    pub fn ask(&mut self, request: impl Into<Request>) -> Result<Ticket> {
+        self.ask_at(Frame::LONG_AGO, request)
+    }
+
+    /// Makes a request that is stamped with a later frame. If that has been rendered, this is [`Conductor::ask`].
+    pub fn ask_at(&mut self, stamp: Frame, request: impl Into<Request>) -> Result<Ticket> {
+        self.send(stamp, &[request.into()])?;
+        Ok(self.line.ticket)
+    }
+
+    /// Makes several requests with one stamp, in order: all of them or, on an error, none (ASK-9).
+    pub fn batch(&mut self, requests: &[Request]) -> Result<impl ExactSizeIterator<Item = Ticket> + use<>> {
+        let first = self.line.ticket.0 + 1;
+        self.send(Frame::LONG_AGO, requests)?;
+        Ok((0..requests.len()).map(move |place| Ticket(first + place as u64)))
+    }
+
+    fn send(&mut self, stamp: Frame, requests: &[Request]) -> Result<()> {
+        self.receive();
+        if self.line.requests.is_abandoned() {
+            return Err(Error::new(ErrorKind::Closed, "the renderer has been dropped"));
+        }
+        let room = self.shared.settings.requests - self.inbox.open();
+        let slots = self.line.requests.write_chunk_uninit(requests.len()).ok().filter(|_| requests.len() <= room);
+        let slots = slots.ok_or_else(|| {
+            Error::new(ErrorKind::QueueFull, "too many requests have no outcome yet")
+                .with_help("ask again once the renderer has run, or raise `Settings::requests`")
+        })?;
+        requests.iter().for_each(|request| self.shared.loading.hear(request));
+        slots.fill_from_iter(requests.iter().map(|&request| {
+            self.line.ticket.0 += 1;
+            self.inbox.expect(self.line.ticket);
+            Message { stamp, ticket: self.line.ticket, request }
+        }));
+        Ok(())
+    }
+
+    /// Takes in what the renderer has sent. Every request does this too, so a game that never polls loses no room.
+    fn receive(&mut self) {
+        let is_closed = self.line.events.is_abandoned();
+        while let Ok(event) = self.line.events.pop() {
+            self.recorder.iter_mut().for_each(|recorder| recorder.note(&event));
+            self.inbox.add(event);
+        }
+        if is_closed {
+            self.inbox.close(self.rendered().frame());
+        }
+        let reloads = self.shared.reloads.load(Ordering::Acquire);
+        if let Some(score) = (reloads != self.reloads).then(|| self.shared.try_score()).flatten() {
+            (self.score, self.reloads) = (score, reloads);
+        }
+    }
+
+    /// The events since the last call, once each and in order, however long ago that was (EVENT-1).
+    ///
+    /// Those that the iterator does not get to are kept for the next call.
+    pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
+        self.receive();
+        std::iter::from_fn(|| self.inbox.next())
+    }
+
+    /// The latest event about one of this conductor's tickets: its stamp, its boundary, and at last its outcome.
+    ///
+    /// It is `None` before the request is stamped, and for an outcome that was polled thousands of requests ago.
+    pub fn status(&mut self, ticket: Ticket) -> Option<Event> {
+        self.receive();
+        self.inbox.status(ticket)
+    }
+
+    /// How many events were lost because nothing polled for them.
+    pub fn lost_events(&self) -> u64 {
+        self.line.lost.load(Ordering::Relaxed) + self.inbox.lost()
+    }
+
+    /// Every stamped request and late load so far, as a script that renders to the same audio (TIME-5).
+    ///
+    /// It is `None` unless [`Settings::record`](crate::Settings::record) is on. Reloads are not in it.
+    pub fn recording(&mut self) -> Option<Script> {
+        let end = self.rendered().frame();
+        self.receive();
+        Some(self.recorder.as_ref()?.script(end).with_rate(self.rate()))
+    }
+
+    /// Another conductor of the same music, for another thread or a tool. It gets every event from the next block on.
+    ///
+    /// # Errors
+    /// If the renderer has had four conductors.
+    pub fn branch(&mut self) -> Result<Conductor> {
+        self.receive();
+        let mut backstage = self.shared.backstage();
+        if backstage.lines == MOST_LINES || backstage.orders.is_full() {
+            return Err(Error::new(ErrorKind::Limit, format!("a renderer can have {MOST_LINES} conductors")));
+        }
+        let (ours, theirs) = line::new(backstage.lines, self.shared.settings.requests, self.line.outlook.read());
+        backstage.lines += usize::from(backstage.orders.push(Order::Connect(theirs)).is_ok());
+        let branch = Conductor::new(self.shared.clone(), self.score.clone(), ours);
+        Ok(Conductor {
+            recorder: self.recorder.clone(),
+            reloads: self.reloads,
+            calibration: self.calibration,
+            ..branch
+        })
+    }
+}
+
+impl std::fmt::Debug for Conductor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Conductor").field("rendered", &self.rendered()).finish_non_exhaustive()
+    }
+}

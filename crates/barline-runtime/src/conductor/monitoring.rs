@@ -1,0 +1,29 @@
+//! What the studio needs of a conductor beyond what a game does.
+
+use barline_core::survey::Survey;
+
+use super::recorder::Recorder;
+use crate::engine::Order;
+use crate::monitor::{self, Monitor};
+use crate::{Conductor, Error, ErrorKind, Result};
+
+impl Conductor {
+    /// A view of the renderer's voices and levels, from the next block on. A conductor may ask for one.
+    #[doc(hidden)]
+    pub fn monitor(&mut self) -> Result<Monitor> {
+        let mut survey = Survey::new(self.line.outlook.read().arrangement.clone(), &self.shared.capacity);
+        survey.outlook = self.line.outlook.read().clone();
+        let (monitor, tap) = monitor::new(&survey);
+        let sent = self.shared.backstage().orders.push(Order::Listen(tap));
+        sent.map_err(|_| Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads"))?;
+        Ok(monitor)
+    }
+
+    /// Records from now on. Gives whether the recording is whole, from frame 0.
+    #[doc(hidden)]
+    pub fn keep_recording(&mut self) -> bool {
+        let is_whole = self.recorder.is_some();
+        self.recorder.get_or_insert_with(Recorder::default);
+        is_whole
+    }
+}

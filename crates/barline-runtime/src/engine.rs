@@ -1,0 +1,144 @@
+//! Puts a conductor, a renderer and a loader together, and holds what they share.
+
+pub(crate) mod line;
+
+use std::sync::atomic::{AtomicI64, AtomicU64};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use barline_core::arrangement::{Arrangement, Capacity};
+use barline_core::mix::Kernel;
+use barline_core::supply::Store;
+
+use line::{MOST_LINES, RendererEnd};
+
+use crate::loader::{self, LoaderHandle, OfflineHandle};
+use crate::{Clock, Conductor, Frame, Renderer, Request, Result, Score, Settings, settings};
+
+/// Starts a score: gives the game its [`Conductor`] and the audio callback its [`Renderer`].
+///
+/// This starts the loader's threads, and waits until the music that plays first is ready. Nothing sounds, and no time
+/// passes, until the renderer is called. The threads end when the renderer is dropped.
+///
+/// # Errors
+/// If the rate is out of range, or the audio that plays first cannot be loaded.
+pub fn start(score: &Score, settings: Settings) -> Result<(Conductor, Renderer)> {
+    let arrangement = arrange(score, settings)?;
+    let (loader, store, handle) = loader::live(score.files().clone(), arrangement.clone(), settings.memory_budget);
+    loader.spawn()?;
+    let (mut conductor, renderer) =
+        assemble(score, arrangement, settings, Box::new(store), Loading::Live(handle.clone()));
+    if let Some(first) = conductor.playhead_at(Clock::Score, Frame(0)).segment
+        && let Err(error) = handle.wait_until_ready(first, false)
+    {
+        drop(renderer);
+        handle.join();
+        return Err(error);
+    }
+    Ok((conductor, renderer))
+}
+
+/// Measures a score at the settings' rate.
+pub fn arrange(score: &Score, settings: Settings) -> Result<Arc<Arrangement>> {
+    settings::check_rate(settings.rate)?;
+    Ok(Arc::new(Arrangement::new(score.model().clone(), settings.rate, None)))
+}
+
+/// A conductor and a renderer over any store.
+pub fn assemble(
+    score: &Score,
+    arrangement: Arc<Arrangement>,
+    settings: Settings,
+    store: Box<dyn Store>,
+    loading: Loading,
+) -> (Conductor, Renderer) {
+    let mut capacity = Capacity::for_score(&arrangement, settings.requests * MOST_LINES);
+    capacity.voices = settings.voices.unwrap_or(capacity.voices);
+    let buses = arrangement.score.buses.len();
+    let core = barline_core::Renderer::new(arrangement.clone(), store, &capacity, buses, Kernel::detect());
+    let mut outlook = barline_core::outlook::Outlook::new(arrangement.clone(), &capacity);
+    core.describe(&mut outlook);
+    let (orders, taken) = rtrb::RingBuffer::new(16);
+    let backstage = Backstage { score: score.clone(), arrangements: vec![arrangement], orders, lines: 1 };
+    let shared = Arc::new(Shared {
+        settings,
+        capacity,
+        loading,
+        backstage: Mutex::new(backstage),
+        reloads: AtomicU64::new(0),
+        times: Times::default(),
+    });
+    let (conductor_end, renderer_end) = line::new(0, settings.requests, &outlook);
+    let renderer = Renderer::new(core, shared.clone(), renderer_end, taken);
+    (Conductor::new(shared, score.clone(), conductor_end), renderer)
+}
+
+/// How a conductor reaches whatever loads its audio.
+pub enum Loading {
+    /// A loader in this process.
+    Live(LoaderHandle),
+    /// A store that loads when it is asked.
+    Offline(OfflineHandle),
+    /// A loader that the host steers by itself, such as a web worker.
+    Elsewhere,
+}
+
+impl Loading {
+    /// Passes on what the loader must know of a request. Stingers and clips have no request of their own for this.
+    pub(crate) fn hear(&self, request: &Request) {
+        if let (Request::Retry(_), Loading::Live(loader)) = (request, self) {
+            loader.retry_all();
+        }
+    }
+}
+
+/// What the renderer is sent, other than requests.
+pub(crate) enum Order {
+    Reload(Arc<Arrangement>),
+    Connect(RendererEnd),
+    #[cfg(feature = "monitor")]
+    Listen(crate::monitor::Tap),
+}
+
+pub(crate) struct Shared {
+    pub settings: Settings,
+    pub capacity: Capacity,
+    pub loading: Loading,
+    backstage: Mutex<Backstage>,
+    /// Counts reloads, so that a conductor sees a new score without taking the lock.
+    pub reloads: AtomicU64,
+    pub times: Times,
+}
+
+/// What conductors share. The audio thread never touches it.
+pub(crate) struct Backstage {
+    pub score: Score,
+    /// The latest is last. Older ones stay until nothing else holds them, so that the audio thread frees none.
+    pub arrangements: Vec<Arc<Arrangement>>,
+    pub orders: rtrb::Producer<Order>,
+    pub lines: usize,
+}
+
+/// The renderer's place in time. Each number stands alone, so none needs to be read together with another.
+#[derive(Default)]
+pub(crate) struct Times {
+    /// The first frame not yet rendered.
+    pub rendered: AtomicI64,
+    /// The first frame of the last block.
+    pub block_start: AtomicI64,
+    /// A recent block's first frame, less the wall clock then, in frames.
+    pub wall_offset: AtomicI64,
+    /// The frames from the start of a block's rendering to its first frame being heard.
+    pub latency: AtomicI64,
+    pub wall: crate::clocks::Wall,
+}
+
+impl Shared {
+    pub fn backstage(&self) -> MutexGuard<'_, Backstage> {
+        self.backstage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The latest score, unless another conductor is replacing it just now.
+    pub fn try_score(&self) -> Option<Score> {
+        self.backstage.try_lock().ok().map(|backstage| backstage.score.clone())
+    }
+}

@@ -1,0 +1,49 @@
+//! What a shipped game adds to the core: files, decoding, the loader, scores and scripts, the conductor and devices.
+//!
+//! Programs use the crate `barline`, which re-exports what is promised. The rest is for Barline's own tools and hosts,
+//! and any release may change it.
+
+pub mod audio;
+mod clocks;
+pub mod conductor;
+pub mod engine;
+pub mod error;
+pub mod files;
+pub mod loader;
+#[cfg(feature = "monitor")]
+pub mod monitor;
+mod offline;
+#[cfg(feature = "device")]
+mod output;
+mod renderer;
+pub mod report;
+pub mod score;
+pub mod script;
+mod settings;
+mod sort;
+pub mod text;
+mod watcher;
+pub mod wav;
+
+pub use audio::Audio;
+pub use barline_core::event::{Event, EventKind, Landing, Mark, Merge, Outage, Reason, Skipped, Subject};
+pub use barline_core::outlook::{LayerStatus, Pending, Playhead};
+pub use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
+pub use barline_core::score::{BusId, ClipId, ClockId, CueId, Enter, FileId, GroupId, Id};
+#[doc(hidden)]
+pub use barline_core::score::{ChoiceId, Draws};
+pub use barline_core::score::{ParameterId, RuleId, SegmentId, StingerId, Target};
+pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Tempo};
+pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
+pub use conductor::Conductor;
+pub use engine::start;
+pub use error::{Error, ErrorKind, Result};
+pub use files::{Files, Folder, MemoryFiles, ReadSeek};
+pub use offline::{Offline, ScriptPlayer};
+#[cfg(feature = "device")]
+pub use output::{Device, Output, OutputOptions, OutputStatus};
+pub use renderer::Renderer;
+pub use score::{Handle, Score, build};
+pub use script::Script;
+pub use settings::Settings;
+pub use watcher::Watcher;

@@ -1,0 +1,233 @@
+//! The audio thread's half of the engine.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use barline_core::dsp::RateConverter;
+
+use crate::engine::line::{EventSender, MOST_LINES, RendererEnd};
+use crate::engine::{Order, Shared};
+use crate::{Event, EventKind, Frame, Result, Subject, settings};
+
+/// The frames that go through the scratch buffer at a time, when a host's layout is not interleaved stereo.
+const SCRATCH_FRAMES: usize = 1024;
+
+/// The wall clock is read once in this many frames at most, since for a short block it costs as much as the mix.
+const WALL_CLOCK_FRAMES: i64 = 256;
+
+/// Makes the audio. Move it to the audio thread and call one of its `render` methods from the callback.
+///
+/// They never allocate, free, lock, wait, log or touch a file, and take blocks of any size. Dropping it frees memory,
+/// so stop the callback first.
+pub struct Renderer {
+    inner: Inner,
+    converter: Option<RateConverter>,
+    output_rate: u32,
+    /// The frame with which the converter began.
+    converted_from: Frame,
+    scratch: Box<[f32]>,
+}
+
+struct Inner {
+    core: Box<barline_core::Renderer>,
+    orders: rtrb::Consumer<Order>,
+    requests: Vec<rtrb::Consumer<crate::engine::line::Message>>,
+    events: Vec<EventSender>,
+    outlooks: Vec<triple_buffer::Input<barline_core::outlook::Outlook>>,
+    #[cfg(feature = "monitor")]
+    taps: Vec<crate::monitor::Tap>,
+    shared: Arc<Shared>,
+    published: u64,
+    wall_clock_due: Frame,
+    /// The first frame not yet taken from the core. Its limiter renders further.
+    taken: Frame,
+}
+
+impl Renderer {
+    pub(crate) fn new(
+        core: barline_core::Renderer,
+        shared: Arc<Shared>,
+        line: RendererEnd,
+        orders: rtrb::Consumer<Order>,
+    ) -> Renderer {
+        let output_rate = shared.settings.rate;
+        let mut inner = Inner {
+            core: Box::new(core),
+            orders,
+            requests: Vec::with_capacity(MOST_LINES),
+            events: Vec::with_capacity(MOST_LINES),
+            outlooks: Vec::with_capacity(MOST_LINES),
+            #[cfg(feature = "monitor")]
+            taps: Vec::with_capacity(MOST_LINES),
+            shared,
+            published: 0,
+            wall_clock_due: Frame(0),
+            taken: Frame(0),
+        };
+        inner.connect(line);
+        Renderer {
+            inner,
+            converter: None,
+            output_rate,
+            converted_from: Frame(0),
+            scratch: vec![0.0; 2 * SCRATCH_FRAMES].into(),
+        }
+    }
+
+    /// Overwrites a block of interleaved stereo.
+    pub fn render(&mut self, block: &mut [f32]) {
+        self.inner.begin();
+        self.inner.stereo(self.converter.as_mut(), block);
+        self.inner.end();
+    }
+
+    /// Overwrites a block of interleaved channels. One channel gets the mean of left and right; any past two, silence.
+    pub fn render_channels(&mut self, block: &mut [f32], channels: usize) {
+        if channels == 2 {
+            return self.render(block);
+        }
+        block.fill(0.0);
+        self.through_scratch(block.len().checked_div(channels).unwrap_or(0), |at, left, right| {
+            match &mut block[at * channels..(at + 1) * channels] {
+                [mono] => *mono = 0.5 * (left + right),
+                [first, second, ..] => (*first, *second) = (left, right),
+                [] => {}
+            }
+        });
+    }
+
+    /// Overwrites a block of stereo in two slices, as far as the shorter goes.
+    pub fn render_planar(&mut self, left: &mut [f32], right: &mut [f32]) {
+        self.through_scratch(left.len().min(right.len()), |at, first, second| (left[at], right[at]) = (first, second));
+    }
+
+    /// Overwrites one block of interleaved stereo for each bus, in the order of their handles (MIX-2).
+    ///
+    /// If there are fewer blocks than buses, the last takes the rest. Pass the same number every time. Separate
+    /// buses are at the engine's own rate and skip the limiter.
+    pub fn render_buses(&mut self, blocks: &mut [&mut [f32]]) {
+        self.inner.begin();
+        self.inner.buses(blocks);
+        self.inner.end();
+    }
+
+    fn through_scratch(&mut self, frames: usize, mut put: impl FnMut(usize, f32, f32)) {
+        self.inner.begin();
+        for first in (0..frames).step_by(SCRATCH_FRAMES) {
+            let scratch = &mut self.scratch[..2 * SCRATCH_FRAMES.min(frames - first)];
+            self.inner.stereo(self.converter.as_mut(), scratch);
+            scratch.chunks_exact(2).enumerate().for_each(|(at, frame)| put(first + at, frame[0], frame[1]));
+        }
+        self.inner.end();
+    }
+
+    /// The engine's rate, at which every frame in a request or an event is counted.
+    pub fn rate(&self) -> u32 {
+        self.inner.shared.settings.rate
+    }
+
+    /// The first frame not yet rendered.
+    pub fn frame(&self) -> Frame {
+        self.inner.core.now()
+    }
+
+    /// The frame with which the next block starts. A limiter and a change of rate render a little past it.
+    #[doc(hidden)]
+    pub fn delivered(&self) -> Frame {
+        let converted = |frames: i64| frames * i64::from(self.rate()) / i64::from(self.output_rate);
+        self.converter
+            .as_ref()
+            .map_or(self.inner.taken, |converter| self.converted_from + converted(converter.written()))
+    }
+
+    /// Goes on from the same place for a device with another rate, at the same pitch. The engine keeps its own rate.
+    ///
+    /// This allocates, so call it while the callback is stopped.
+    ///
+    /// # Errors
+    /// If the rate is not from 8,000 to 384,000.
+    pub fn set_output_rate(&mut self, rate: u32) -> Result<()> {
+        settings::check_rate(rate)?;
+        if std::mem::replace(&mut self.output_rate, rate) != rate {
+            self.converter = (rate != self.rate()).then(|| RateConverter::new(self.rate(), rate));
+            self.converted_from = self.inner.taken;
+        }
+        Ok(())
+    }
+
+    /// Says how many of the output's frames pass between a call to render and its first frame being heard.
+    pub fn set_latency(&mut self, frames: u32) {
+        let at_own_rate = i64::from(frames) * i64::from(self.rate()) / i64::from(self.output_rate);
+        self.inner.shared.times.latency.store(at_own_rate, Relaxed);
+    }
+
+    /// Sends the game an event about the device.
+    #[doc(hidden)]
+    pub fn notify(&mut self, kind: EventKind) {
+        let event = Event::new(self.frame(), kind, Subject::None);
+        self.inner.events.iter_mut().for_each(|line| line.send(event));
+    }
+}
+
+impl Inner {
+    fn connect(&mut self, line: RendererEnd) {
+        self.requests.push(line.requests);
+        self.events.push(line.events);
+        self.outlooks.push(line.outlook);
+        self.published = 0;
+    }
+
+    /// Stamps the requests that have arrived. Those that come meanwhile wait, so a batch is never split (ASK-9).
+    fn begin(&mut self) {
+        let (now, times) = (self.core.now(), &self.shared.times);
+        times.block_start.store(now.0, Relaxed);
+        if now >= self.wall_clock_due {
+            self.wall_clock_due = now + WALL_CLOCK_FRAMES;
+            times.wall_offset.store(now.0 - times.wall.frames(self.shared.settings.rate) as i64, Relaxed);
+        }
+        while let Ok(order) = self.orders.pop() {
+            match order {
+                Order::Reload(arrangement) => self.core.reload(arrangement),
+                Order::Connect(line) => self.connect(line),
+                #[cfg(feature = "monitor")]
+                Order::Listen(tap) => self.taps.push(tap),
+            }
+        }
+        let tell = &mut |event| self.events.iter_mut().for_each(|line| line.send(event));
+        for line in self.requests.iter_mut().filter(|line| !line.is_empty()) {
+            for message in line.read_chunk(line.slots()).into_iter().flatten() {
+                self.core.ask(message.stamp, message.ticket, message.request, tell);
+            }
+        }
+    }
+
+    fn stereo(&mut self, converter: Option<&mut RateConverter>, block: &mut [f32]) {
+        match converter {
+            Some(converter) => converter.render(block, &mut |ahead| self.buses(&mut [ahead])),
+            None => self.buses(&mut [block]),
+        }
+    }
+
+    fn buses(&mut self, blocks: &mut [&mut [f32]]) {
+        self.taken += blocks.iter().map(|block| block.len() as i64 / 2).min().unwrap_or(0);
+        self.core.render(blocks, &mut |event| self.events.iter_mut().for_each(|line| line.send(event)));
+        #[cfg(feature = "monitor")]
+        self.taps.iter_mut().for_each(|tap| tap.listen(&mut self.core, blocks));
+    }
+
+    fn end(&mut self) {
+        if std::mem::replace(&mut self.published, self.core.version()) != self.published {
+            for outlook in &mut self.outlooks {
+                self.core.describe(outlook.input_buffer_mut());
+                outlook.publish();
+            }
+        }
+        self.shared.times.rendered.store(self.core.now().0, std::sync::atomic::Ordering::Release);
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("rate", &self.rate()).field("frame", &self.frame()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,133 @@
+//! Scripts: what a game asks for and when, as text. `docs/script.md` lists every line.
+//!
+//! Nothing here is for the audio thread.
+
+mod format;
+mod forms;
+mod read;
+mod request;
+mod stamp;
+mod words;
+
+use std::fs::File;
+use std::path::Path;
+
+use barline_core::request::Request;
+use barline_core::score::FileId;
+use barline_core::time::Duration;
+
+#[doc(hidden)]
+pub use format::format_grid;
+pub use format::format_request;
+pub use read::parse_request;
+#[doc(hidden)]
+pub use stamp::{Stamped, StampedOutage};
+
+use crate::{Error, Result, Score, text};
+
+/// The most bytes in a script.
+const MOST_BYTES: usize = 64 << 20;
+
+/// Timed requests, and trouble to rehearse. A recording of a game is a script too.
+///
+/// Lines keep the order in which they were written. In a render, the `n`th timed line gets `Ticket(n)`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Script {
+    lines: Vec<Line>,
+    rate: Option<u32>,
+}
+
+/// One timed line of a script.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
+pub struct Line {
+    /// When it happens, in seconds or frames. A musical duration counts as 0.
+    pub time: Duration,
+    /// What happens.
+    pub action: Action,
+    /// The time in `play kick at 3s`. A request holds a frame, which is only known at a rate.
+    due: Option<Duration>,
+}
+
+/// What a line does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[doc(hidden)]
+pub enum Action {
+    /// The game asks for something.
+    Request(Request),
+    /// The game stalls for this long, so requests timed within the stall are stamped at its end.
+    Hitch(Duration),
+    /// Some audio cannot be had for a while, as a recording found.
+    Outage {
+        /// The file.
+        file: FileId,
+        /// The place in the file, in output frames.
+        position: i64,
+        /// Which [use](crate::Outage::usage) of the file; `None` is all of them.
+        usage: Option<u32>,
+        /// How long it lasts, in seconds or frames.
+        length: Duration,
+        /// Whether the load failed, and was not just late.
+        failed: bool,
+    },
+    /// A render with no length of its own ends here.
+    End,
+}
+
+impl From<Request> for Action {
+    fn from(request: Request) -> Action {
+        Action::Request(request)
+    }
+}
+
+impl Line {
+    /// An action at a time, which is in seconds or frames.
+    pub fn new(time: Duration, action: impl Into<Action>) -> Line {
+        Line { time, action: action.into(), due: None }
+    }
+}
+
+impl Script {
+    /// Reads a script from a file in UTF-8 or UTF-16. An error names the file, the line and the fix.
+    pub fn open(path: impl AsRef<Path>, score: &Score) -> Result<Script> {
+        let path = path.as_ref();
+        let file = File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
+        Script::parse(&text::read_limited(file, path, MOST_BYTES)?, score).map_err(|error| error.in_file(path))
+    }
+
+    /// Reads a script whose names are those of a score. An error names the line and the fix.
+    pub fn parse(text: &str, score: &Score) -> Result<Script> {
+        read::script(text, score)
+    }
+
+    /// The same script, with its frames counted at this rate. At another rate they keep their times in seconds.
+    pub fn with_rate(self, rate: u32) -> Script {
+        Script { rate: Some(rate).filter(|&rate| rate > 0), ..self }
+    }
+
+    /// The rate at which its frames are counted, if it states one. Otherwise they are frames of the output.
+    pub fn rate(&self) -> Option<u32> {
+        self.rate
+    }
+
+    /// Its timed lines, as written.
+    #[doc(hidden)]
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
+    }
+
+    /// The text that [`Script::parse`] reads as this script.
+    ///
+    /// A line that no script can say, such as one with a handle of another score, becomes a comment.
+    pub fn to_text(&self, score: &Score) -> String {
+        format::script(self, score)
+    }
+}
+
+#[doc(hidden)]
+impl FromIterator<Line> for Script {
+    fn from_iter<Lines: IntoIterator<Item = Line>>(lines: Lines) -> Script {
+        Script { lines: lines.into_iter().collect(), rate: None }
+    }
+}

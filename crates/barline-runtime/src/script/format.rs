@@ -1,0 +1,212 @@
+//! From requests and scripts to the text that says them.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::score::{Draws, ParameterId, ParameterKind, Target};
+use barline_core::time::{CountFrom, Duration, Grid};
+
+use super::words::in_quotes;
+use super::{Action, Line, Script, forms, read};
+use crate::Score;
+use crate::text::{self, Keyword, format_duration, format_gain, format_position};
+
+/// A request as a script's line with no time, such as `go boss at beat`. A ticket is written as its number.
+///
+/// [`parse_request`](super::parse_request) gives the same request back, if its handles and values are valid.
+pub fn format_request(request: &Request, score: &Score) -> String {
+    Writer { score, due: None, ticket: &|ticket| ticket.0.to_string() }.request(request)
+}
+
+/// A grid as a score writes it.
+pub fn format_grid(grid: Grid, score: &Score) -> String {
+    text::format_grid(grid, |cue| score.name(cue).into())
+}
+
+pub(super) fn script(script: &Script, score: &Score) -> String {
+    let named = RefCell::new(HashSet::new());
+    let note = |ticket: Ticket| {
+        named.borrow_mut().insert(ticket.0);
+        String::from("0")
+    };
+    let readable: Vec<bool> =
+        script.lines.iter().map(|line| read::is_readable(&action(line, score, &note), score)).collect();
+    // No request has ticket 0, so it stands for one that is not in the script.
+    let label = |ticket: Ticket| match usize::try_from(ticket.0).ok().and_then(|n| readable.get(n.checked_sub(1)?)) {
+        Some(true) => format!("t{}", ticket.0),
+        _ => "0".into(),
+    };
+    let mut text = format!("format {}\n", read::FORMAT);
+    text.extend(script.rate.map(|rate| format!("rate {rate}\n")));
+    for ((number, line), &readable) in (1..).zip(&script.lines).zip(&readable) {
+        let time = format_duration(if line.time.frames(1).is_some() { line.time } else { Duration::ZERO });
+        let label_of_line = option(forms::LABEL, named.borrow().contains(&number).then(|| label(Ticket(number))));
+        let comment = if readable { "" } else { "# " };
+        let _ = writeln!(text, "{comment}{time:<9} {}{label_of_line}", action(line, score, &label));
+    }
+    text
+}
+
+fn action(line: &Line, score: &Score, ticket: &dyn Fn(Ticket) -> String) -> String {
+    match line.action {
+        Action::Request(request) => Writer { score, due: line.due, ticket }.request(&request),
+        Action::Hitch(length) => format!("hitch {}", format_duration(length)),
+        Action::Outage { file, position, usage, length, failed } => {
+            let usage = usage.map(|number| format!(" use {number}")).unwrap_or_default();
+            let (file, length) = (name(score.name(file)), format_duration(length));
+            format!("outage {file}{usage} at {position}f for {length} {}", if failed { "failed" } else { "late" })
+        }
+        Action::End => "end".into(),
+    }
+}
+
+struct Writer<'a> {
+    score: &'a Score,
+    due: Option<Duration>,
+    ticket: &'a dyn Fn(Ticket) -> String,
+}
+
+impl Writer<'_> {
+    fn request(&self, request: &Request) -> String {
+        let Writer { score, ticket, .. } = *self;
+        let segment = |segment| name(score.name(segment));
+        let clip = |clip| name(score.name(clip));
+        let bus = |bus| name(score.name(bus));
+        let clock = |verb, clock, when| format!("{verb} clock {}{}", name(score.name(clock)), self.when(when));
+        let over = |length: Option<Duration>| option("over", length.map(format_duration));
+        let change = |grid, length| {
+            self.at((grid != Grid::BAR).then_some(grid)) + &over((length != Duration::ZERO).then_some(length))
+        };
+        let un = |on| if on { "" } else { "un" };
+        match *request {
+            Request::Go(go) if go.target == Target::Stop => format!("stop{}", self.overrides(&go)),
+            Request::Go(go) => format!("go {}{}", name(score.target_name(go.target)), self.overrides(&go)),
+            Request::Push(go, priority) => {
+                let priority = option("priority", (priority != 0).then_some(priority));
+                format!("push {}{}{priority}", name(score.target_name(go.target)), self.overrides(&go))
+            }
+            Request::PushNamed(go, priority, named) => {
+                format!("{} named {}", self.request(&Request::Push(go, priority)), name(score.target_name(named)))
+            }
+            Request::Previous(go) => format!("previous {}{}", name(score.target_name(go.target)), self.overrides(&go)),
+            Request::Jump(go) => format!("jump {}{}", name(score.target_name(go.target)), self.overrides(&go)),
+            Request::Pop(None) => "pop".into(),
+            Request::Pop(Some(target)) => format!("pop {}", name(score.target_name(target))),
+            Request::Cancel => "cancel".into(),
+            Request::Withdraw(other) => format!("withdraw {}", ticket(other)),
+            Request::Seek(position) => format!("seek {}", format_position(position)),
+            Request::Set(parameter, value, glide) => {
+                format!("set {} {}{}", name(score.name(parameter)), self.value(parameter, value), over(glide))
+            }
+            Request::Pause => "pause".into(),
+            Request::Resume => "resume".into(),
+            Request::Tempo(on, tempo, grid, length) => {
+                format!("tempo {}{}{}", text::format_tempo(tempo), self.on(on), change(grid, length))
+            }
+            Request::Speed(speed, grid, length) => {
+                format!("speed {}{}", text::format_number(speed), change(grid, length))
+            }
+            Request::Stinger(stinger, grid) => format!("stinger {}{}", name(score.name(stinger)), self.at(grid)),
+            Request::Gain(fader, gain, when, length) => {
+                let fader = match fader {
+                    Fader::Master => "master".into(),
+                    Fader::Bus(id) => format!("bus {}", bus(id)),
+                    Fader::Clip(id) => format!("clip {}", clip(id)),
+                    Fader::Voice(voice) => format!("voice {}", ticket(voice)),
+                    other => format!("{other:?}"),
+                };
+                format!("gain {fader} {}{}{}", format_gain(gain), self.when(when), over(length))
+            }
+            Request::Mute(id, on) => format!("{}mute {}", un(on), bus(id)),
+            Request::Solo(id, on) => format!("{}solo {}", un(on), bus(id)),
+            Request::Play(id, when, gain) => {
+                format!(
+                    "play {}{}{}",
+                    clip(id),
+                    self.when(when),
+                    option("gain", (gain != 1.0).then(|| format_gain(gain)))
+                )
+            }
+            Request::StopClip(id, when) => format!("stop clip {}{}", clip(id), self.when(when)),
+            Request::StopVoice(voice, when) => format!("stop voice {}{}", ticket(voice), self.when(when)),
+            Request::Move(other, when) => format!("move {}{}", ticket(other), self.when(when)),
+            Request::StartClock(id, when) => clock("start", id, when),
+            Request::StopClock(id, when) => clock("stop", id, when),
+            Request::ResetClock(id, when) => clock("reset", id, when),
+            Request::Subscribe(clock, grid, on) => format!("{}subscribe {}{}", un(on), self.grid(grid), self.on(clock)),
+            Request::Foresee(length) => format!("foresee {}", format_duration(length)),
+            Request::Cold(id, delay) => format!("cold {} {}", segment(id), format_duration(delay)),
+            Request::Missing(id) => format!("missing {}", segment(id)),
+            Request::Retry(id) => format!("retry {}", segment(id)),
+            Request::Forget => "forget".into(),
+            Request::LeftAt(id, position) => format!("left {} at {}", segment(id), format_position(position)),
+            Request::Drawn(choice, Draws { count, last, repeats, used }) => {
+                format!("drawn {} count {count} last {last} repeats {repeats} used {used}", name(score.name(choice)))
+            }
+            other => format!("{other:?}"),
+        }
+    }
+
+    fn overrides(&self, go: &Go) -> String {
+        let score = self.score;
+        let flag = |keyword, given| if given { format!(" {keyword}") } else { String::new() };
+        let options = [
+            self.at(go.at),
+            option("fade", go.fade.map(format_duration)),
+            option("enter", go.enter.map(|enter| text::format_enter(enter, |cue| name(score.name(cue))))),
+            flag("restart", go.restart),
+            flag("direct", go.direct),
+            option("within", go.within.map(|group| name(score.name(group)))),
+            option("plays", go.plays),
+        ];
+        options.concat()
+    }
+
+    fn when(&self, when: When) -> String {
+        match when {
+            When::Now => String::new(),
+            When::Frame(frame) => option("at", Some(self.due.map_or_else(|| format!("{frame}f"), format_duration))),
+            When::Grid(Clock::Score, Grid::Now, CountFrom::Start) => " on score at now".into(),
+            When::Grid(clock, grid, from) => {
+                self.on(clock) + &self.at(Some(grid)) + &option("from", (from != CountFrom::Start).then(|| from.word()))
+            }
+            other => format!(" {other:?}"),
+        }
+    }
+
+    fn on(&self, clock: Clock) -> String {
+        match clock {
+            Clock::Score => String::new(),
+            Clock::Named(clock) => format!(" on {}", name(self.score.name(clock))),
+        }
+    }
+
+    fn at(&self, grid: Option<Grid>) -> String {
+        option("at", grid.map(|grid| self.grid(grid)))
+    }
+
+    fn grid(&self, grid: Grid) -> String {
+        text::format_grid(grid, |cue| name(self.score.name(cue)))
+    }
+
+    fn value(&self, parameter: ParameterId, value: f32) -> String {
+        let index = (value >= 0.0 && value.fract() == 0.0).then_some(value as usize);
+        match (self.score.model().parameters.get(parameter).map(|parameter| &parameter.kind), index) {
+            (Some(ParameterKind::Boolean), Some(index @ 0..=1)) => (index == 1).word().into(),
+            (Some(ParameterKind::State(states)), Some(index)) if index < states.len() => name(&states[index]),
+            _ => value.to_string(),
+        }
+    }
+}
+
+fn option(keyword: &str, value: Option<impl std::fmt::Display>) -> String {
+    value.map_or_else(String::new, |value| format!(" {keyword} {value}"))
+}
+
+/// A name, in quotes unless it is one plain word that could not be taken for a keyword.
+fn name(name: &str) -> String {
+    let is_plain = !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_-./".contains(letter));
+    if is_plain && !forms::is_option(name) && !text::is_keyword(name, "score") { name.into() } else { in_quotes(name) }
+}

@@ -1,0 +1,222 @@
+//! Any stretch of any layer, as the renderer would place it, from a cache of bounded size.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::Instant;
+
+use barline_core::arrangement::Arrangement;
+use barline_core::score::{FileId, SegmentId, SoundId};
+use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
+use barline_core::time::Exact;
+
+use super::envelope::{Envelope, Meter};
+use barline_runtime::audio::{self, SoundReader};
+use barline_runtime::{Error, Files, Result, Score};
+
+/// The chunks that are kept: 32 MB at most, which holds a usual segment for as long as it is judged.
+const MOST_CHUNKS: usize = 256;
+/// The files that are kept open, well under any system's limit.
+const MOST_READERS: usize = 64;
+
+/// One file of one layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Take {
+    pub segment: SegmentId,
+    pub layer: usize,
+    pub file: FileId,
+    pub sound: SoundId,
+}
+
+/// Each file of each layer of a segment.
+pub(super) fn takes(arrangement: &Arrangement, segment: SegmentId) -> Vec<Vec<Take>> {
+    let layers = arrangement.segments[segment].layers.iter().enumerate();
+    let take = |layer, sound| Take { segment, layer, sound, file: arrangement.sounds[sound].file };
+    layers.map(|(layer, layout)| layout.sounds.iter().map(|&sound| take(layer, sound)).collect()).collect()
+}
+
+/// What one reading of a whole sound showed.
+pub(super) struct Survey {
+    pub envelope: Envelope,
+    /// The seconds that opening and decoding took.
+    pub decode: f64,
+    pub bytes: u64,
+    pub peak: f32,
+}
+
+pub(super) struct Tape<'a> {
+    score: &'a Score,
+    arrangement: &'a Arrangement,
+    readers: HashMap<SoundId, SoundReader>,
+    chunks: HashMap<(SoundId, u32), Chunk>,
+    /// `None` for a sound that has failed, and is silent from then on.
+    extents: HashMap<SoundId, Option<Extent>>,
+    bytes: HashMap<SoundId, u64>,
+}
+
+impl<'a> Tape<'a> {
+    pub(super) fn new(score: &'a Score, arrangement: &'a Arrangement) -> Tape<'a> {
+        let (readers, chunks, extents, bytes) = Default::default();
+        Tape { score, arrangement, readers, chunks, extents, bytes }
+    }
+
+    fn open(&self, sound: SoundId) -> Result<SoundReader> {
+        let sound = self.arrangement.sounds[sound];
+        let path = &self.arrangement.score.files[sound.file].path;
+        SoundReader::open(&**self.score.files(), path, sound.fit, self.arrangement.rate)
+    }
+
+    /// The seconds that it takes to open some sounds afresh and decode the first chunk of each.
+    pub(super) fn time_heads(&self, sounds: &[SoundId]) -> f64 {
+        let started = Instant::now();
+        for &sound in sounds {
+            // A failure is the survey's to report.
+            let _ = self.open(sound).and_then(|mut reader| reader.chunk(0));
+        }
+        started.elapsed().as_secs_f64()
+    }
+
+    /// Decodes a whole sound.
+    pub(super) fn survey(&mut self, sound: SoundId) -> Result<Survey> {
+        self.extents.insert(sound, None);
+        let started = Instant::now();
+        let mut reader = self.open(sound)?;
+        let mut decode = started.elapsed();
+        let (mut meter, mut bytes, mut peak) = (Meter::new(self.arrangement.rate), 0, 0.0f32);
+        for index in chunks_of(reader.extent()) {
+            let started = Instant::now();
+            let chunk = reader.chunk(index)?;
+            decode += started.elapsed();
+            let frames = frames_of(&chunk);
+            meter.add(&frames);
+            peak = frames.as_flattened().iter().fold(peak, |peak, sample| peak.max(sample.abs()));
+            bytes += match &chunk.samples {
+                Samples::F32(samples) => size_of_val(&**samples),
+                Samples::I16(samples) => size_of_val(&**samples),
+            } as u64;
+            self.keep(sound, index, chunk);
+        }
+        self.extents.insert(sound, Some(reader.extent()));
+        self.bytes.insert(sound, bytes);
+        Ok(Survey { envelope: meter.finish(), decode: decode.as_secs_f64(), bytes, peak })
+    }
+
+    pub(super) fn bytes_in_all(&self) -> u64 {
+        self.bytes.values().sum()
+    }
+
+    /// Lets go of the audio, so that memory follows the largest segment and not the score.
+    pub(super) fn clear(&mut self) {
+        self.chunks.clear();
+        self.readers.clear();
+    }
+
+    fn keep(&mut self, sound: SoundId, index: u32, chunk: Chunk) {
+        if self.chunks.len() >= MOST_CHUNKS {
+            self.chunks.clear();
+        }
+        self.chunks.insert((sound, index), chunk);
+    }
+
+    fn reader(&mut self, sound: SoundId) -> Result<&mut SoundReader> {
+        if !self.readers.contains_key(&sound) {
+            if self.readers.len() >= MOST_READERS {
+                self.readers.clear();
+            }
+            self.readers.insert(sound, self.open(sound)?);
+        }
+        self.readers.get_mut(&sound).ok_or_else(|| Error::invalid("a file was closed"))
+    }
+
+    /// The extent of a sound, unless it cannot be read.
+    pub(super) fn extent(&mut self, sound: SoundId) -> Option<Extent> {
+        if let Entry::Occupied(known) = self.extents.entry(sound) {
+            return *known.get();
+        }
+        let extent = self.reader(sound).ok().map(|reader| reader.extent());
+        self.extents.insert(sound, extent);
+        extent
+    }
+
+    /// Adds a file's audio from a frame on, counted from bar 1, and before `limit`.
+    fn add_until(&mut self, take: Take, from: i64, limit: i64, gain: f32, out: &mut [[f32; 2]]) {
+        let Some(extent) = self.extent(take.sound) else { return };
+        let pickup = self.arrangement.segments[take.segment].pickup.nearest().0;
+        let (first, mut at) = (from + pickup, (from + pickup).max(0));
+        let end = (first + out.len() as i64).min(extent.frames).min(limit.saturating_add(pickup));
+        while at < end {
+            let (index, offset) = ((at / CHUNK_FRAMES) as u32, at % CHUNK_FRAMES);
+            if !self.chunks.contains_key(&(take.sound, index)) {
+                let Ok(chunk) = self.reader(take.sound).and_then(|reader| reader.chunk(index)) else { return };
+                self.keep(take.sound, index, chunk);
+            }
+            let count = (CHUNK_FRAMES - offset).min(end - at);
+            let sums = out[(at - first) as usize..][..count as usize].as_flattened_mut();
+            add_samples(&self.chunks[&(take.sound, index)], 2 * offset as usize, gain, sums);
+            at += count;
+        }
+    }
+
+    /// Where a file is to end, counted from bar 1: at its layer's period, or with the pass.
+    pub(super) fn period(&self, take: Take) -> Exact {
+        let layout = &self.arrangement.segments[take.segment];
+        layout.layers[take.layer].period.unwrap_or(layout.length)
+    }
+
+    /// Adds one playing of a file, tail and all, from a frame on.
+    pub(super) fn add_file(&mut self, take: Take, from: i64, gain: f32, out: &mut [[f32; 2]]) {
+        let seamless = self.extent(take.sound).is_some_and(|extent| extent.seamless);
+        let limit = if seamless { self.period(take).nearest().0 } else { i64::MAX };
+        self.add_until(take, from, limit, gain, out);
+    }
+
+    /// Adds a layer as it sounds in one pass, with its repeats (FORM-8), from a frame on.
+    pub(super) fn add_layer(&mut self, take: Take, from: i64, gain: f32, out: &mut [[f32; 2]]) {
+        let Some(extent) = self.extent(take.sound) else { return };
+        let (layout, period) = (&self.arrangement.segments[take.segment], self.period(take));
+        let first = Exact::frames((from - extent.frames).max(0)).count(period);
+        let last = (Exact::frames(from + out.len() as i64) + layout.pickup).min(layout.length - Exact::HALF);
+        for start in (first..).map(|repeat| period.repeated(repeat)).take_while(|&start| start <= last) {
+            let end = (start + period).min(layout.length);
+            let is_cut = extent.seamless || start + period > layout.length + Exact::HALF;
+            let limit = if is_cut { end.nearest().0 - start.nearest().0 } else { i64::MAX };
+            self.add_until(take, from - start.nearest().0, limit, gain, out);
+        }
+    }
+}
+
+/// The envelope of a whole file, at its own rate. It fails if any of the file cannot be decoded.
+pub fn listen(files: &dyn Files, path: &str) -> Result<Envelope> {
+    let rate = audio::probe(files, path)?.rate;
+    let mut reader = SoundReader::open(files, path, Fit::Free, rate)?;
+    let mut meter = Meter::new(rate);
+    for index in chunks_of(reader.extent()) {
+        meter.add(&frames_of(&reader.chunk(index)?));
+    }
+    Ok(meter.finish())
+}
+
+fn chunks_of(extent: Extent) -> std::ops::Range<u32> {
+    0..(extent.frames as u64).div_ceil(CHUNK_FRAMES as u64) as u32
+}
+
+fn frames_of(chunk: &Chunk) -> Vec<[f32; 2]> {
+    let samples = match &chunk.samples {
+        Samples::F32(samples) => samples.len(),
+        Samples::I16(samples) => samples.len(),
+    };
+    let mut frames = vec![[0.0; 2]; samples / 2];
+    add_samples(chunk, 0, 1.0, frames.as_flattened_mut());
+    frames
+}
+
+fn add_samples(chunk: &Chunk, skip: usize, gain: f32, sums: &mut [f32]) {
+    match &chunk.samples {
+        Samples::F32(samples) => {
+            sums.iter_mut().zip(samples.iter().skip(skip)).for_each(|(sum, sample)| *sum += sample * gain);
+        }
+        Samples::I16(samples) => {
+            let gain = gain / 32_768.0;
+            sums.iter_mut().zip(samples.iter().skip(skip)).for_each(|(sum, &sample)| *sum += f32::from(sample) * gain);
+        }
+    }
+}

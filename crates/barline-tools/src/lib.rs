@@ -1,0 +1,7 @@
+//! The tools with which music is made and judged. A shipped game needs none of them.
+//!
+//! Only the studio is promised, through the crate `barline`. Any release may change the rest.
+
+pub mod check;
+#[cfg(feature = "studio")]
+pub mod studio;

@@ -1,0 +1,94 @@
+//! Plays a transition or a seam from two bars before it, with the requests that a game could make.
+
+use barline_core::arrangement::Arrangement;
+use barline_core::survey::Survey;
+use barline_core::time::Exact;
+use serde::Deserialize;
+
+use crate::check;
+use barline_runtime::{Conductor, Duration, Enter, Event, EventKind, Go, Grid, Position, Ratio, Request, Result};
+use barline_runtime::{SegmentId, Target, Ticket};
+
+const RUN_UP_BARS: u32 = 2;
+/// The request for the transition is stamped at least this long after the run-up starts, so that it can be sent in time.
+const EARLIEST_SECONDS: f64 = 0.5;
+/// And this long before the last moment, so that the timeline shows some of its wait.
+const SPARE_SECONDS: f64 = 0.25;
+
+/// What to audition. With no `to`, it is the end of `from` and whatever follows that by itself.
+#[derive(Deserialize)]
+pub struct Pair {
+    from: String,
+    to: Option<String>,
+}
+
+pub struct Audition {
+    run_up: Ticket,
+    /// The transition, and the time from the start of the run-up to its stamp.
+    then: Option<(Target, Exact)>,
+    /// When the run-up started, on the score's clock.
+    started: Option<Exact>,
+}
+
+impl Audition {
+    pub fn begin(pair: &Pair, conductor: &mut Conductor) -> Result<Audition> {
+        let score = conductor.score();
+        let (from, to) = (score.segment(&pair.from)?, pair.to.as_deref().map(|name| score.target(name)).transpose()?);
+        let arrangement = Arrangement::new(score.model().clone(), conductor.rate(), None);
+        let layout = &arrangement.segments[from];
+        let (boundary, stamp) =
+            to.map_or((layout.end(), layout.end()), |to| boundary_and_stamp(&arrangement, from, to));
+        let start = boundary - layout.timeline.measure_back(Duration::Bars(Ratio::whole(RUN_UP_BARS)), boundary);
+        let start = start.min(stamp - frames(EARLIEST_SECONDS, &arrangement)).max(Exact::ZERO);
+        let position = match layout.has_grid {
+            true => layout.timeline.position_at(start),
+            false => Position::After(Duration::Frames(start.nearest().0 as u64)),
+        };
+        let mut run_up = Go::to(from).at(Grid::Now).fade(Duration::ZERO).enter(Enter::At(position)).restart().direct();
+        run_up.plays = to.is_none().then_some(1);
+        let is_paused = conductor.playhead().is_paused;
+        let requests: Vec<Request> =
+            is_paused.then_some(Request::Resume).into_iter().chain([Request::Forget, run_up.into()]).collect();
+        let run_up = conductor.batch(&requests)?.last().unwrap_or(Ticket(0));
+        Ok(Audition { run_up, then: to.map(|to| (to, stamp - start)), started: None })
+    }
+
+    /// Asks for the transition when its time is near. Gives `None` once nothing is left to do.
+    pub fn goes_on(&mut self, events: &[Event], survey: &Survey, conductor: &mut Conductor) -> Option<()> {
+        let ((target, after), transport) = (self.then?, survey.transport());
+        if let Some(outcome) = events.iter().find(|event| event.ticket == Some(self.run_up) && event.is_outcome()) {
+            self.started = Some((outcome.kind == EventKind::Entered).then(|| transport.clock_at(outcome.frame))?);
+        }
+        let Some(started) = self.started.filter(|_| !transport.is_paused()) else { return Some(()) };
+        let stamp = transport.output_at(started + after, survey.output);
+        if stamp > survey.output + frames(EARLIEST_SECONDS, &survey.outlook.arrangement).nearest().0 {
+            return Some(());
+        }
+        // If the queue is full, it is tried again.
+        conductor.ask_at(stamp, Go::to(target)).err().map(drop)
+    }
+}
+
+fn frames(seconds: f64, arrangement: &Arrangement) -> Exact {
+    barline_runtime::Frame::from_seconds(seconds, arrangement.rate).into()
+}
+
+/// The first boundary of a transition that leaves room for the run-up, and a stamp that takes it and no earlier one.
+fn boundary_and_stamp(arrangement: &Arrangement, from: SegmentId, to: Target) -> (Exact, Exact) {
+    let to = if let Target::Segment(segment) = to { Some(segment) } else { None };
+    let (layout, rule) = (&arrangement.segments[from], arrangement.rule(Some(from), to).1);
+    let notice = Exact::frames(check::notice(arrangement, rule, from, to).ceil() as i64);
+    let run_up = layout.timeline.measure(Duration::Bars(Ratio::whole(RUN_UP_BARS)), Exact::ZERO);
+    let earliest = run_up.max(notice + frames(EARLIEST_SECONDS + SPARE_SECONDS, arrangement));
+    if layout.is_continuous(rule.at) {
+        let boundary = earliest.min(layout.end());
+        return (boundary, boundary - notice);
+    }
+    let next = |from: Exact| layout.next_on_grid(rule.at, Exact::ZERO, from).filter(|&time| time < layout.end());
+    let overlap = layout.timeline.measure_back(rule.overlap, layout.length).max(layout.overlap);
+    let boundary = next(earliest).unwrap_or(layout.length - overlap);
+    // The spare time is halved until no other boundary falls within it.
+    let mut spares = (0..8).map(|halvings| frames(SPARE_SECONDS / f64::from(1 << halvings), arrangement));
+    let is_clear = |spare: &Exact| next(boundary - *spare).is_none_or(|time| time + Exact::HALF > boundary);
+    (boundary, boundary - notice - spares.find(is_clear).unwrap_or(Exact::HALF))
+}

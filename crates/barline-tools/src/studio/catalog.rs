@@ -1,0 +1,105 @@
+//! A score as the page lists it: its parts, its text, and the ways out of each segment.
+
+use std::collections::HashSet;
+
+use barline_core::arrangement::Arrangement;
+use barline_core::score::{Align, Enter, ParameterKind, Rule, Scope};
+use serde_json::{Value, json};
+
+use super::{edit, saving};
+use crate::check;
+use barline_runtime::script::format_grid;
+use barline_runtime::text::{format_duration, format_enter};
+use barline_runtime::{BusId, ClipId, Duration, Error, GroupId, Id, ParameterId, Score, SegmentId, StingerId};
+
+pub fn fault(error: &Error) -> Value {
+    json!({ "message": error.message(), "help": error.help(), "line": error.line(), "excerpt": error.excerpt() })
+}
+
+/// `error` says why the file, as it is now, is not the score that is playing.
+pub fn describe(score: &Score, revision: u64, error: Option<&Error>) -> Value {
+    let model = score.model();
+    let bridges: HashSet<SegmentId> = model.rules.values().filter_map(|rule| rule.via).collect();
+    let segments = score.names::<SegmentId>().map(|(id, name)| {
+        let segment = &model.segments[id];
+        json!({
+            "name": name,
+            "id": id.index(),
+            "length": format_duration(segment.length),
+            "next": segment.next.map(|next| score.target_name(next)),
+            "isBridge": bridges.contains(&id),
+            "layers": segment.layers.iter().map(|layer| &layer.name).collect::<Vec<_>>(),
+        })
+    });
+    let groups = score.names::<GroupId>().map(|(id, name)| {
+        let members = model.groups[id].members.values.iter().map(|&member| score.name(member));
+        json!({ "name": name, "members": members.collect::<Vec<_>>() })
+    });
+    let parameters = score.names::<ParameterId>().map(|(id, name)| {
+        let (parameter, states, range) = (&model.parameters[id], score.states(id), score.range(id));
+        let is_boolean = parameter.kind == ParameterKind::Boolean;
+        json!({ "name": name, "isBoolean": is_boolean, "states": states, "range": range, "initial": parameter.initial })
+    });
+    let rules = model.rules.values().map(|rule| {
+        let via = rule.via.map(|bridge| score.name(bridge));
+        let (from, to, at) = (score.scope_name(rule.from), score.scope_name(rule.to), format_grid(rule.at, score));
+        json!({ "from": from, "to": to, "via": via, "at": at, "words": words(score, rule) })
+    });
+    let on_disk = saving::text_on_disk(score);
+    let text = on_disk.as_deref().unwrap_or(score.text());
+    json!({
+        "revision": revision,
+        "path": score.path().map(|path| path.display().to_string()),
+        "segments": segments.collect::<Vec<_>>(),
+        "groups": groups.collect::<Vec<_>>(),
+        "parameters": parameters.collect::<Vec<_>>(),
+        "stingers": score.names::<StingerId>().map(|(_, name)| name).collect::<Vec<_>>(),
+        "clips": score.names::<ClipId>().map(|(_, name)| name).collect::<Vec<_>>(),
+        "buses": score.names::<BusId>().map(|(id, name)| (id.index(), name)).collect::<Vec<_>>(),
+        "rules": rules.collect::<Vec<_>>(),
+        "written": edit::as_json(score.text()),
+        "base": saving::fingerprint(score.text()),
+        "file": { "text": text, "base": saving::fingerprint(text), "isWritable": on_disk.is_some() },
+        "error": error.map(fault),
+    })
+}
+
+/// The rule and the waits from a segment to each other one, and to silence.
+pub fn routes(score: &Score, rate: u32, from: SegmentId) -> Value {
+    let arrangement = Arrangement::new(score.model().clone(), rate, None);
+    let targets = score.names::<SegmentId>().filter(|&(id, _)| id != from).map(|(id, name)| (Some(id), name));
+    let routes = targets.chain([(None, "stop")]).map(|(to, name)| {
+        let (id, rule) = arrangement.rule(Some(from), to);
+        json!({
+            "to": name,
+            "transition": id.and_then(|id| score.transition_index(id)),
+            "isNamed": rule.to != Scope::Any,
+            "at": format_grid(rule.at, score),
+            "via": rule.via.map(|bridge| score.name(bridge)),
+            "words": words(score, rule),
+            "waits": check::waits(&arrangement, from, to),
+        })
+    });
+    routes.collect()
+}
+
+/// A rule in a few words, such as "at bar, fade out 1 beat, via clouds".
+fn words(score: &Score, rule: &Rule) -> String {
+    let timed =
+        |what: &str, length: Option<Duration>| length.map(|length| format!("{what} {}", format_duration(length)));
+    let overlap = Some(rule.overlap).filter(|&overlap| overlap != Duration::ZERO);
+    let fades: Vec<String> = match (rule.fade_out, rule.fade_in) {
+        (None, None) => vec![timed("overlap", overlap).unwrap_or("cut".into())],
+        (out, fade_in) if out == fade_in => timed("crossfade", out).into_iter().collect(),
+        (out, fade_in) => timed("fade out", out).into_iter().chain(timed("fade in", fade_in)).collect(),
+    };
+    let rest = [
+        (rule.align == Align::End).then(|| "ending there".to_owned()),
+        rule.via.map(|bridge| format!("via {}", score.name(bridge))),
+        (rule.enter != Enter::Start)
+            .then(|| format!("enter {}", format_enter(rule.enter, |cue| score.name(cue).into()))),
+        timed("within", rule.max_wait),
+    ];
+    let at = format!("at {}", format_grid(rule.at, score));
+    [at].into_iter().chain(fades).chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+}

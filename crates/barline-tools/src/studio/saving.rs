@@ -1,0 +1,145 @@
+//! Writes the score's file: whole or not at all, only if it plays, and never over a change made elsewhere.
+
+use std::collections::HashSet;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use barline_runtime::files::read_whole;
+use barline_runtime::{Error, ErrorKind, Files, ReadSeek, Result, Score, text};
+
+/// As much as the largest score.
+const MOST_BYTES: u64 = 16 << 20;
+
+/// Tells one text from another, for as long as the program runs.
+pub fn fingerprint(text: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// The score's file as it is now, unless the score came from code or from an archive.
+fn on_disk(score: &Score) -> Option<(&Path, Vec<u8>)> {
+    let (path, bytes) = (score.path()?, read_whole(&**score.files(), score.file_name()?, MOST_BYTES).ok()?);
+    // A path in an archive may happen to name another file on disk.
+    (fs::read(path).ok()? == bytes).then_some((path, bytes))
+}
+
+pub fn text_on_disk(score: &Score) -> Option<String> {
+    text::decode(&on_disk(score)?.1).ok()
+}
+
+/// Replaces the text whose fingerprint is `base` with a change of it, and gives the new score.
+pub fn save(score: &Score, base: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<Score> {
+    let absent = || Error::new(ErrorKind::Io, "this score is not a file on disk, so it cannot be saved");
+    let (path, bytes) = on_disk(score).ok_or_else(absent)?;
+    let old = text::decode(&bytes)?;
+    if fingerprint(&old) != base {
+        return Err(changed_elsewhere());
+    }
+    let new = text::decode(change(&old)?.as_bytes())?;
+    let named = score.named_files().iter().map(|file| file.path.clone()).collect();
+    Score::parse(&new, Fenced { files: score.files().clone(), named })?;
+    let saved = score.with_text(&new)?;
+    match replace(path, &bytes, &encoded_like(&bytes, &new)) {
+        Ok(true) => Ok(saved),
+        Ok(false) => Err(changed_elsewhere()),
+        Err(cause) => Err(Error::io("write", path, &cause)),
+    }
+}
+
+fn changed_elsewhere() -> Error {
+    Error::invalid("the score has been changed elsewhere since this page read it, so nothing was saved")
+        .with_help("make the change again in the new version")
+}
+
+/// Puts new bytes in a file's place, and gives `false` if by then it no longer holds the old ones.
+fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<bool> {
+    // A link keeps pointing at the file that it named.
+    let path = fs::canonicalize(path)?;
+    let permissions = fs::metadata(&path)?.permissions();
+    if permissions.readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+    }
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().prefix(".barline-").suffix(".part").tempfile_in(folder)?;
+    draft.write_all(new)?;
+    // Some file systems have no permissions to keep.
+    draft.as_file().set_permissions(permissions).ok();
+    draft.as_file().sync_all()?;
+    if fs::read(&path)? != old {
+        return Ok(false);
+    }
+    draft.persist(&path)?;
+    Ok(true)
+}
+
+/// Text in the encoding, and with the byte-order mark and the line endings, of the file that it replaces.
+fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
+    let unit: Option<fn(u16) -> [u8; 2]> = match old {
+        [0xFF, 0xFE, ..] | [_, 0, ..] => Some(u16::to_le_bytes),
+        [0xFE, 0xFF, ..] | [0, _, ..] => Some(u16::to_be_bytes),
+        _ => None,
+    };
+    let encode = |text: &str| match unit {
+        Some(unit) => text.encode_utf16().flat_map(unit).collect(),
+        None => text.as_bytes().to_vec(),
+    };
+    let has = |part: &&str| {
+        let part = encode(part);
+        old.windows(part.len()).step_by(if unit.is_some() { 2 } else { 1 }).any(|window| window == part)
+    };
+    let mark = if old.starts_with(&encode("\u{feff}")) { "\u{feff}" } else { "" };
+    encode(&(mark.to_owned() + &text.replace('\n', ["\r\n", "\n", "\r"].into_iter().find(has).unwrap_or("\n"))))
+}
+
+/// The files that an edit from the page may name: those that the score does already, and those under its folder.
+struct Fenced {
+    files: Arc<dyn Files>,
+    named: HashSet<String>,
+}
+
+impl Fenced {
+    fn admit<'a>(&self, path: &'a str) -> io::Result<&'a str> {
+        let leads_out = path.starts_with(['/', '\\'])
+            || path.split(['/', '\\']).any(|part| part.trim_end() == ".." || part.contains(':'));
+        if leads_out && !self.named.contains(path) {
+            let why = "it is outside the score's folder, so it can be added in an editor but not in the studio";
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, why));
+        }
+        Ok(path)
+    }
+}
+
+impl Files for Fenced {
+    fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + Send + Sync>> {
+        self.files.open(self.admit(path)?)
+    }
+
+    fn revision(&self, path: &str) -> io::Result<u64> {
+        self.files.revision(self.admit(path)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_save_keeps_the_encoding_the_mark_and_the_line_endings() {
+        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+        let forms: [Form<'_>; 5] = [
+            &|text| text.into(),
+            &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+            &|text| text.replace('\n', "\r").into(),
+            &|text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
+            &|text| utf16(text, u16::to_be_bytes),
+        ];
+        for form in forms {
+            assert_eq!(encoded_like(&form("a = 1\n# é\n"), "a = 2\n# é\n"), form("a = 2\n# é\n"));
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! The studio's place at a running engine: what it has seen there, and what it has asked.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use barline_core::score::ParameterId;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::audition::{Audition, Pair};
+use super::takes::Takes;
+use super::trace::Trace;
+use barline_runtime::monitor::Monitor;
+use barline_runtime::script::parse_request;
+use barline_runtime::text::format_meter;
+use barline_runtime::{
+    Clock, Conductor, Error, Event, EventKind, Frame, Request, Result, Score, SegmentId, Subject, Target,
+};
+
+/// The trace keeps this many passes, voices and requests: half an hour of 32 layers in passes of eight seconds.
+const MOST_ITEMS: usize = 8000;
+const STALL_SECONDS: i64 = 2;
+/// The meters show the highest sample of this many looks, so that a page that polls less often misses none.
+const PEAK_LOOKS: usize = 10;
+
+/// The layers, by name, that are muted and soloed in every segment.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Listening {
+    muted: Vec<String>,
+    soloed: Vec<String>,
+}
+
+/// What a page has already: the count of changes to the trace, and that of changes to its future.
+#[derive(Deserialize)]
+pub struct Seen {
+    changes: u64,
+    future: u64,
+}
+
+pub struct Session {
+    pub conductor: Conductor,
+    /// Counts changes to the score and to its error.
+    pub revision: u64,
+    /// Why the score's file, as it is now, cannot be played.
+    pub error: Option<Error>,
+    pub output: String,
+    pub takes: Takes,
+    monitor: Monitor,
+    trace: Trace,
+    /// The score at `revision`.
+    score: Score,
+    /// The score that the renderer had when layers were last silenced.
+    playing: Arc<barline_core::score::Score>,
+    listening: Listening,
+    audition: Option<Audition>,
+    /// The `cold` or `missing` that is in force for each segment.
+    troubles: BTreeMap<SegmentId, Request>,
+    stalled_until: Frame,
+    peaks: VecDeque<[f32; 2]>,
+}
+
+impl Session {
+    pub fn new(mut conductor: Conductor) -> Result<Session> {
+        let is_whole = conductor.keep_recording() || conductor.rendered().frame() == Frame(0);
+        let score = conductor.score().clone();
+        Ok(Session {
+            revision: 1,
+            error: None,
+            output: String::new(),
+            takes: Takes::new(is_whole),
+            monitor: conductor.monitor()?,
+            trace: Trace::new(conductor.rate(), MOST_ITEMS),
+            playing: score.model().clone(),
+            listening: Listening::default(),
+            audition: None,
+            troubles: BTreeMap::new(),
+            stalled_until: Frame::LONG_AGO,
+            peaks: VecDeque::new(),
+            score,
+            conductor,
+        })
+    }
+
+    /// Catches up with the renderer.
+    pub fn follow(&mut self) {
+        let events: Vec<Event> = self.conductor.events().collect();
+        if !Arc::ptr_eq(self.score.model(), self.conductor.score().model()) {
+            (self.score, self.revision) = (self.conductor.score().clone(), self.revision + 1);
+        }
+        if self.monitor.update() {
+            self.trace.observe(self.monitor.survey());
+            self.takes.observe(self.monitor.survey(), self.troubles.values());
+        }
+        events.iter().for_each(|event| self.hear(event));
+        let survey = self.monitor.survey();
+        self.audition.take_if(|audition| audition.goes_on(&events, survey, &mut self.conductor).is_none());
+        if !Arc::ptr_eq(&self.playing, &survey.outlook.arrangement.score) {
+            self.playing = survey.outlook.arrangement.score.clone();
+            self.listen(self.listening.clone());
+        }
+        self.peaks.truncate(PEAK_LOOKS - 1);
+        self.peaks.push_front(self.monitor.take_peaks());
+    }
+
+    fn hear(&mut self, event: &Event) {
+        self.trace.hear(event, &self.score, self.monitor.survey());
+        match (event.kind, event.subject) {
+            (EventKind::Asked(trouble @ (Request::Cold(segment, _) | Request::Missing(segment))), _) => {
+                self.troubles.insert(segment, trouble);
+            }
+            (EventKind::Asked(Request::Retry(segment)), _) => drop(self.troubles.remove(&segment)),
+            (EventKind::Entered, Subject::Music(Target::Segment(entered))) => {
+                self.troubles.retain(|_, trouble| !matches!(*trouble, Request::Cold(cold, _) if cold == entered));
+            }
+            // A script cannot say that the score changed under it.
+            (EventKind::Reloaded, _) => self.takes.begin_after(event.frame),
+            _ => {}
+        }
+    }
+
+    /// Plays a score that has been saved, or keeps the reason why it cannot be.
+    pub fn take_saved(&mut self, saved: Result<Score>) {
+        let reloaded = saved.and_then(|saved| {
+            let playing = self.conductor.score();
+            let is_same = saved.text() == playing.text() && saved.named_files() == playing.named_files();
+            if is_same { Ok(()) } else { self.conductor.reload(&saved) }
+        });
+        if reloaded.as_ref().err() != self.error.as_ref() {
+            (self.error, self.revision) = (reloaded.err(), self.revision + 1);
+        }
+        self.follow();
+    }
+
+    /// Makes requests, which are written as in a script.
+    pub fn ask(&mut self, lines: &[String]) -> Result<()> {
+        let parse = |line: &String| parse_request(line, &self.score, self.conductor.rate());
+        for request in lines.iter().map(parse).collect::<Result<Vec<_>>>()? {
+            if matches!(request, Request::Go(_) | Request::Push(..) | Request::Cancel | Request::Seek(_)) {
+                self.audition = None;
+            }
+            self.conductor.ask_at(self.stalled_until, request)?;
+        }
+        Ok(())
+    }
+
+    /// Rehearses a stall of the game: what the page asks meanwhile is stamped at its end.
+    pub fn stall(&mut self) {
+        let now = self.conductor.rendered().frame();
+        self.stalled_until = now + STALL_SECONDS * i64::from(self.conductor.rate());
+        self.trace.stall(now..self.stalled_until, self.monitor.survey());
+    }
+
+    pub fn listen(&mut self, listening: Listening) {
+        let Listening { muted, soloed } = &listening;
+        let is_hushed = |name| muted.contains(name) || !soloed.is_empty() && !soloed.contains(name);
+        let hushed = self.playing.segments.iter().flat_map(|(id, segment)| {
+            (0..).zip(&segment.layers).filter(|(_, layer)| is_hushed(&layer.name)).map(move |(place, _)| (id, place))
+        });
+        self.monitor.hush(hushed.collect());
+        self.listening = listening;
+    }
+
+    pub fn audition(&mut self, pair: &Pair) -> Result<()> {
+        self.audition = Some(Audition::begin(pair, &mut self.conductor)?);
+        Ok(())
+    }
+
+    pub fn begin_take(&mut self) {
+        self.takes.begin_after(Frame::LONG_AGO);
+    }
+
+    pub fn keep_take(&mut self) -> Result<Value> {
+        self.takes.keep(&mut self.conductor)
+    }
+
+    /// How things stand, with what has changed in the trace since a page last looked.
+    pub fn state(&mut self, seen: Seen) -> Value {
+        let (rate, heard) = (self.conductor.rate(), self.conductor.smoothed().frame().max(Frame(0)));
+        let (survey, score) = (self.monitor.survey(), &self.score);
+        let playhead = survey.outlook.playhead(Clock::Score, heard);
+        let pending = survey.outlook.pending(survey.output).map(|pending| {
+            let wait =
+                pending.landing.map(|landing| landing.frame - if playhead.is_paused { survey.output } else { heard });
+            json!({ "to": score.target_name(pending.target), "wait": wait.map(|wait| Frame(wait).seconds(rate)) })
+        });
+        let (master, strips) = survey.desk();
+        let trouble = |(&segment, trouble): (&SegmentId, &Request)| {
+            (score.name(segment), if matches!(trouble, Request::Cold(..)) { "cold" } else { "missing" })
+        };
+        self.trace.foresee(survey);
+        json!({
+            "revision": self.revision,
+            "trace": self.trace.since(seen.changes, seen.future),
+            "clock": survey.transport().clock_at(heard).to_f64() / f64::from(rate),
+            "seconds": heard.seconds(rate),
+            "speed": playhead.speed,
+            "isPaused": playhead.is_paused,
+            "isReloading": !Arc::ptr_eq(&self.playing, score.model()),
+            "segment": playhead.segment.map(|segment| score.name(segment)),
+            "bar": playhead.bar_beat.map(|place| place.bar),
+            "beat": playhead.bar_beat.map(|place| place.beat),
+            "tempo": playhead.tempo,
+            "meter": playhead.meter.map(format_meter),
+            "pending": pending,
+            "values": score.names::<ParameterId>().map(|(id, _)| survey.outlook.value(id)).collect::<Vec<_>>(),
+            "master": master,
+            "buses": strips.collect::<Vec<_>>(),
+            "peaks": ([0, 1].map(|side| self.peaks.iter().map(|peaks| peaks[side]).fold(0.0, f32::max))),
+            "listening": self.listening,
+            "troubles": self.troubles.iter().map(trouble).collect::<Vec<_>>(),
+            "isStalled": survey.output < self.stalled_until,
+            "take": Frame(survey.output - self.takes.start()).seconds(rate),
+            "output": self.output,
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! Takes: a stretch of what was played, as a script, from which its audio is rendered again (TIME-5).
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+
+use barline_core::score::File;
+use barline_core::survey::Survey;
+use serde_json::{Value, json};
+
+use super::http::Response;
+use super::trace::Trace;
+use barline_runtime::script::{Action, Line};
+use barline_runtime::{
+    Conductor, Duration, Error, Frame, Offline, Request, Result, Score, Script, Settings, Ticket, text, wav,
+};
+
+const MOST_TAKES: usize = 32;
+/// How much of an opened script is shown.
+const MOST_SECONDS: i64 = 3600;
+const MOST_ITEMS: usize = 100_000;
+/// How long an opened script with no `end` runs on after its last request.
+const RUN_ON_SECONDS: i64 = 10;
+const BLOCK_FRAMES: usize = 1024;
+
+pub struct Takes {
+    /// The state from which the take that is being played starts, unless it starts on frame 0.
+    opening: Option<Opening>,
+    /// A new take begins with the first survey after this frame.
+    due: Option<Frame>,
+    kept: VecDeque<Take>,
+}
+
+struct Opening {
+    frame: Frame,
+    requests: Vec<Request>,
+    /// The frames that those requests take to be heard.
+    lead: i64,
+}
+
+#[derive(Clone)]
+pub struct Take {
+    number: u32,
+    script: Script,
+    score: Score,
+    rate: u32,
+}
+
+impl Takes {
+    /// `is_whole` is whether the conductor's recording goes back to frame 0.
+    pub fn new(is_whole: bool) -> Takes {
+        Takes { opening: None, due: (!is_whole).then_some(Frame::LONG_AGO), kept: VecDeque::new() }
+    }
+
+    pub fn start(&self) -> Frame {
+        self.opening.as_ref().map_or(Frame(0), |opening| opening.frame)
+    }
+
+    pub fn begin_after(&mut self, frame: Frame) {
+        self.due = Some(frame);
+    }
+
+    pub fn observe<'a>(&mut self, survey: &Survey, troubles: impl Iterator<Item = &'a Request>) {
+        let (frame, arrangement) = (survey.output, &survey.outlook.arrangement);
+        if self.due.take_if(|due| *due < frame).is_some() {
+            let segment = survey.outlook.playhead(barline_runtime::Clock::Score, frame).segment;
+            let lead = arrangement.lead.max(segment.map_or(0, |segment| arrangement.segments[segment].lead));
+            let requests = troubles.copied().chain(survey.outlook.save(frame)).collect();
+            self.opening = Some(Opening { frame, requests, lead });
+        }
+    }
+
+    /// Keeps the take as it is now, so that its script and its audio end on one frame.
+    pub fn keep(&mut self, conductor: &mut Conductor) -> Result<Value> {
+        let whole = conductor.recording().ok_or_else(|| Error::invalid("nothing has been recorded"))?;
+        let (number, rate) = (self.kept.back().map_or(1, |last| last.number + 1), conductor.rate());
+        let script = self.opening.as_ref().map(|opening| opening.cut(&whole, rate)).unwrap_or(whole);
+        let take = Take { number, script, score: conductor.score().clone(), rate };
+        let summary =
+            json!({ "number": number, "start": self.start().seconds(rate), "seconds": take.end().seconds(rate) });
+        if self.kept.len() == MOST_TAKES {
+            self.kept.pop_front();
+        }
+        self.kept.push_back(take);
+        Ok(summary)
+    }
+
+    pub fn get(&self, number: u32) -> Option<Take> {
+        self.kept.iter().find(|take| take.number == number).cloned()
+    }
+}
+
+impl Opening {
+    /// The part of a recording from here on, after the requests that bring the music here.
+    fn cut(&self, whole: &Script, rate: u32) -> Script {
+        let frame_of = |line: &Line| Frame(line.time.frames(rate).unwrap_or(0));
+        let dropped = whole.lines().iter().take_while(|line| frame_of(line) < self.frame).count();
+        let moved = |frame: Frame| Frame((frame - self.frame + self.lead).max(0));
+        let later = whole.lines()[dropped..].iter().map(|line| {
+            let mut action = line.action;
+            if let Action::Request(request) = &mut action {
+                request.frame_mut().into_iter().for_each(|frame| *frame = moved(*frame));
+                if let Some(Ticket(number)) = request.ticket_mut() {
+                    let kept = number.checked_sub(dropped as u64).filter(|&place| place > 0);
+                    *number = kept.map_or(0, |place| place + self.requests.len() as u64);
+                }
+            }
+            Line::new(Duration::Frames(moved(frame_of(line)).0 as u64), action)
+        });
+        let first = self.requests.iter().map(|&request| Line::new(Duration::ZERO, request));
+        first.chain(later).collect::<Script>().with_rate(rate)
+    }
+}
+
+impl Take {
+    fn end(&self) -> Frame {
+        self.script.end(self.rate).unwrap_or_default()
+    }
+
+    pub fn text(&self) -> String {
+        self.script.to_text(&self.score)
+    }
+
+    /// Its WAV, which is rendered as it is sent.
+    pub fn audio(self) -> Response {
+        let is_current = |file: &&File| self.score.files().revision(&file.path).ok() == Some(file.revision);
+        if let Some(changed) = self.score.named_files().iter().find(|file| !is_current(file)) {
+            return Response::text(
+                409,
+                format!("`{}` has changed since this take, so its audio is gone", changed.path),
+            );
+        }
+        let frames = self.end().0 as usize;
+        let header = wav::header(self.rate, frames as u64);
+        let length = header.len() as u64 + 8 * frames as u64;
+        let write = move |out: &mut dyn Write| {
+            let mut offline =
+                Offline::new(&self.score, &self.script, Settings::new(self.rate)).map_err(io::Error::other)?;
+            out.write_all(&header)?;
+            for first in (0..frames).step_by(BLOCK_FRAMES) {
+                let block = &mut [0.0; 2 * BLOCK_FRAMES][..2 * BLOCK_FRAMES.min(frames - first)];
+                offline.render(block).map_err(io::Error::other)?;
+                offline.events().for_each(drop);
+                out.write_all(&wav::bytes(block))?;
+            }
+            Ok(())
+        };
+        Response { status: 200, media_type: "audio/wav", length, write: Box::new(write) }
+    }
+}
+
+/// What a script does, as the timeline shows it. The music that is playing is not touched.
+pub fn trace_of(score: &Score, bytes: &[u8], rate: u32) -> Result<Value> {
+    let script = Script::parse(&text::decode(bytes)?, score)?;
+    let rate = script.rate().unwrap_or(rate);
+    let last_stamp = || script.stamped(rate).last().map_or(Frame(0), |last| last.frame);
+    let end = script.end(rate).unwrap_or_else(|| last_stamp() + RUN_ON_SECONDS * i64::from(rate));
+    let mut offline = Offline::new(score, &script, Settings::new(rate))?;
+    let (mut monitor, mut trace) = (offline.conductor().monitor()?, Trace::new(rate, MOST_ITEMS));
+    let mut now = Frame(0);
+    while now < end.min(Frame(MOST_SECONDS * i64::from(rate))) && !trace.is_full() {
+        offline.render(&mut [0.0; 2 * BLOCK_FRAMES])?;
+        now += BLOCK_FRAMES as i64;
+        monitor.update();
+        trace.observe(monitor.survey());
+        offline.events().for_each(|event| trace.hear(&event, score, monitor.survey()));
+    }
+    let clock = monitor.survey().now.seconds(rate);
+    Ok(
+        json!({ "trace": trace.since(0, 0), "clock": clock, "seconds": now.min(end).seconds(rate), "isCutShort": now < end }),
+    )
+}

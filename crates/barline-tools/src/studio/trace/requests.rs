@@ -1,0 +1,217 @@
+//! The course of each request: its stamp, its lead, the boundaries that it passed over, and the one that it took.
+
+use std::collections::HashMap;
+
+use barline_core::survey::Survey;
+use barline_core::time::Exact;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Items, seconds};
+use barline_runtime::script::format_request;
+use barline_runtime::{Event, EventKind, Frame, Landing, Reason, Request, Score, Skipped, Subject, Ticket};
+
+/// Requests that are answered at once share an item if they come this close, as from a fader or a game's every frame.
+const REPEAT_SECONDS: f64 = 0.4;
+/// The most boundaries that are marked as passed over.
+const MOST_SKIPPED: usize = 64;
+
+#[derive(Default)]
+pub struct Requests {
+    asked: HashMap<Ticket, Course>,
+    /// The change that the score has asked for by itself, which has no ticket.
+    chosen: Option<(Subject, Course)>,
+    /// The latest items that took no time, each with what it was about and when it was last repeated.
+    brief: Vec<(Course, f64)>,
+}
+
+#[derive(Clone, Default, Serialize)]
+#[serde(tag = "type", rename = "request", rename_all = "camelCase")]
+struct Course {
+    #[serde(skip)]
+    id: Option<u64>,
+    /// Its text, less the value that it sets.
+    #[serde(skip)]
+    topic: String,
+    text: String,
+    count: u32,
+    stamp: f64,
+    stamp_seconds: f64,
+    landing: Option<Place>,
+    skipped: Vec<(f64, &'static str)>,
+    /// Where it got its outcome.
+    end: Option<f64>,
+    /// `pending`, `landed`, `merged`, or how it fell through.
+    status: &'static str,
+    words: String,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    /// The end of the lead.
+    earliest: f64,
+    /// The start of a pickup or a fade, or else the boundary.
+    first: f64,
+    at: f64,
+    seconds: f64,
+    bar: Option<i32>,
+    beat: Option<u32>,
+    /// The segment whose bar that is, if the request leaves it. From there on the ruler counts another's bars.
+    of: Option<String>,
+    via: Option<String>,
+    why: String,
+}
+
+impl Course {
+    fn new(text: String, stamp: Frame, survey: &Survey, rate: u32) -> Course {
+        let (stamp, stamp_seconds) = (seconds(survey.transport().clock_at(stamp), rate), seconds(stamp, rate));
+        Course { topic: text.clone(), text, count: 1, stamp, stamp_seconds, status: "pending", ..Course::default() }
+    }
+
+    fn land(&mut self, landing: &Landing, event: &Event, score: &Score, survey: &Survey, rate: u32) {
+        let (transport, now) = (survey.transport(), event.frame);
+        let is_transition = matches!(event.subject, Subject::Music(_));
+        // In a pause, frames to come are those that a resume now would give.
+        let clock = |frame: Frame| {
+            transport.speed.clock_at((transport.played_at(now.min(frame)) + (frame - now).max(0)).into())
+        };
+        let stamp = Frame::from_seconds(self.stamp_seconds, rate);
+        let earliest = || seconds(transport.speed.clock_at((transport.played_at(stamp) + landing.lead).into()), rate);
+        if let Some(skipped) = landing.skipped {
+            let after = self.skipped.last().map_or(self.stamp, |last| last.0);
+            let places = passed_over(landing, &skipped, clock(skipped.frame), survey).map(|time| seconds(time, rate));
+            let new = places.filter(|&place| place > after + 1e-4).take(MOST_SKIPPED - self.skipped.len());
+            self.skipped.extend(new.map(|place| (place, reason(skipped.reason))));
+        }
+        let just_before = clock(landing.frame) - Exact::frames(2);
+        let passes = survey.heard().into_iter().chain(survey.passes().take_while(|pass| pass.start < just_before));
+        let leaving = passes.filter(|pass| is_transition && pass.start < just_before).max_by_key(|pass| pass.start);
+        // A pause or a change of speed moves only its frame.
+        let is_same_bar = |old: &&Place| old.bar == landing.bar_beat.map(|place| place.bar);
+        let is_moved = matches!(event.kind, EventKind::Rescheduled(_));
+        let moved_from =
+            self.landing.as_ref().filter(|old| is_moved && is_same_bar(old)).and_then(|old| old.of.clone());
+        self.landing = Some(Place {
+            earliest: self.landing.as_ref().map_or_else(earliest, |old| old.earliest),
+            first: seconds(clock(landing.frame - landing.lead_in), rate),
+            at: seconds(clock(landing.frame), rate),
+            seconds: seconds(landing.frame, rate),
+            bar: landing.bar_beat.map(|place| place.bar),
+            beat: landing.bar_beat.map(|place| place.beat),
+            of: moved_from.or(leaving.and_then(|pass| pass.route.segment).map(|segment| score.name(segment).into())),
+            via: landing.via.map(|bridge| score.name(bridge).into()),
+            why: score.explain(landing, rate),
+        });
+    }
+
+    fn write(&mut self, items: &mut Items) {
+        match self.id {
+            Some(id) => items.replace(id, json!(self)),
+            None => self.id = Some(items.add(json!(self))),
+        }
+    }
+}
+
+fn reason(reason: Reason) -> &'static str {
+    match reason {
+        Reason::NotReady => "not loaded",
+        Reason::LeadIn => "no room for the pickup or fade",
+        _ => "within the lead",
+    }
+}
+
+/// A landing names only the last boundary that it passed over. The others are those of its grid just before that.
+fn passed_over(landing: &Landing, skipped: &Skipped, last: Exact, survey: &Survey) -> impl Iterator<Item = Exact> {
+    let (arrangement, mut times) = (&survey.outlook.arrangement, Vec::new());
+    let from = survey.transport().clock_at(landing.frame - landing.wait);
+    for pass in survey.passes().take_while(|pass| skipped.count > 1 && pass.start < last) {
+        let Some(layout) = pass.layout(arrangement).filter(|layout| !layout.is_continuous(landing.grid)) else { break };
+        let next = |time: &Exact| {
+            let step = layout.next_on_grid(landing.grid, Exact::ZERO, *time + Exact::HALF - pass.origin);
+            step.map(|step| pass.origin + step).filter(|&step| step + Exact::HALF < pass.end)
+        };
+        times.extend(std::iter::successors(next(&from.max(pass.start)), next).take(MOST_SKIPPED).chain([pass.end]));
+    }
+    times.into_iter().filter(move |&time| time + Exact::frames(2) < last).chain([last])
+}
+
+impl Requests {
+    pub(super) fn hear(&mut self, event: &Event, score: &Score, survey: &Survey, items: &mut Items) {
+        let rate = items.rate;
+        let status = match event.kind {
+            EventKind::Asked(request) => return self.note_asked(event, &request, score, survey, rate),
+            EventKind::Scheduled(_) | EventKind::Rescheduled(_) | EventKind::Deferred(_) | EventKind::Waiting(_) => {
+                "pending"
+            }
+            EventKind::Entered | EventKind::Applied => "landed",
+            EventKind::Merged(_) => "merged",
+            EventKind::Replaced(_) => "replaced",
+            EventKind::Cancelled(_) => "cancelled",
+            EventKind::Dropped(_) => "dropped",
+            EventKind::Failed(_) => "failed",
+            _ => return,
+        };
+        let Some(mut course) = self.take_course(event, score, survey, rate) else { return };
+        // A ticket's number means nothing on the page, which shows the request beside these words.
+        let numbered = format!("request {}", event.ticket.map_or(0, |ticket| ticket.0));
+        (course.status, course.words) = (status, score.describe(event, rate).replace(&numbered, "it"));
+        match (event.landing(), event.kind) {
+            (_, EventKind::Merged(_)) => {}
+            (Some(landing), _) => course.land(&landing, event, score, survey, rate),
+            (None, EventKind::Deferred(_) | EventKind::Waiting(_)) => course.landing = None,
+            (None, _) => {}
+        }
+        course.end = (status != "pending").then(|| seconds(survey.transport().clock_at(event.frame), rate));
+        if course.end.is_some() && course.id.is_none() {
+            return self.write_brief(course, items);
+        }
+        course.write(items);
+        match event.ticket {
+            _ if course.end.is_some() => {}
+            Some(ticket) => drop(self.asked.insert(ticket, course)),
+            None => self.chosen = Some((event.subject, course)),
+        }
+    }
+
+    fn note_asked(&mut self, event: &Event, request: &Request, score: &Score, survey: &Survey, rate: u32) {
+        // These steer the reports and the memory, and a listener has nothing to see of them.
+        use Request::{Drawn, Foresee, Forget, LeftAt, Previous, Subscribe};
+        if matches!(request, Subscribe(..) | Foresee(_) | Forget | LeftAt(..) | Previous(_) | Drawn(..)) {
+            return;
+        }
+        let mut course = Course::new(format_request(request, score), event.frame, survey, rate);
+        match request {
+            Request::Set(parameter, ..) => course.topic = format!("{parameter:?}"),
+            Request::Gain(fader, ..) => course.topic = format!("{fader:?}"),
+            _ => {}
+        }
+        self.asked.extend(event.ticket.map(|ticket| (ticket, course)));
+    }
+
+    fn take_course(&mut self, event: &Event, score: &Score, survey: &Survey, rate: u32) -> Option<Course> {
+        let (None, Subject::Music(target)) = (event.ticket, event.subject) else {
+            return self.asked.remove(&event.ticket?);
+        };
+        // A group is asked for under its own name, and one of its segments enters.
+        let is_due =
+            |course: &Course| course.landing.as_ref().is_some_and(|place| place.seconds == seconds(event.frame, rate));
+        let chosen = self.chosen.take_if(|(subject, course)| {
+            *subject == event.subject || event.kind == EventKind::Entered && is_due(course)
+        });
+        let text = format!("the score selects {}", score.target_name(target));
+        let new = || (event.kind != EventKind::Entered).then(|| Course::new(text, event.frame, survey, rate));
+        chosen.map(|(_, course)| course).or_else(new)
+    }
+
+    fn write_brief(&mut self, mut course: Course, items: &mut Items) {
+        let now = course.stamp_seconds;
+        self.brief.retain(|(_, last)| now - last < REPEAT_SECONDS);
+        let same = self.brief.iter().position(|(old, _)| (&old.topic, old.status) == (&course.topic, course.status));
+        if let Some((old, _)) = same.map(|place| self.brief.swap_remove(place)) {
+            course = Course { text: course.text, count: old.count.saturating_add(1), end: course.end, ..old };
+        }
+        course.write(items);
+        self.brief.push((course, now));
+    }
+}
