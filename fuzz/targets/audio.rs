@@ -2,10 +2,10 @@
 #![no_main]
 
 use barline::MemoryFiles;
-use barline_runtime::audio::midi::tempo_map;
-use barline_runtime::audio::{SoundReader, probe};
 use barline_core::supply::{CHUNK_FRAMES, Fit, Samples};
 use barline_core::time::{Exact, Position, Timeline};
+use barline_runtime::audio::midi::tempo_map;
+use barline_runtime::audio::{SoundReader, probe};
 
 const NAME: &str = "audio";
 

@@ -3,9 +3,9 @@
 
 use std::fmt::Debug;
 
-use barline_runtime::text::*;
 use barline::{CueId, Result, Score, Script, SegmentId};
 use barline_fuzz::{AnyFile, engine, render, show};
+use barline_runtime::text::*;
 
 libfuzzer_sys::fuzz_target!(
     init: with_condition("boss").expect("the score around a condition is valid"),

@@ -3,9 +3,9 @@
 
 use std::sync::LazyLock;
 
-use barline_runtime::conductor::parse_state;
 use barline::{Score, Script};
 use barline_fuzz::{AnyFile, RATE, engine, render, show};
+use barline_runtime::conductor::parse_state;
 
 static SCORE: LazyLock<Score> =
     LazyLock::new(|| Score::parse(include_str!("script.toml"), AnyFile).expect("the score is valid"));

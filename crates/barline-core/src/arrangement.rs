@@ -11,7 +11,9 @@ pub use capacity::Capacity;
 pub use layout::{LayerLayout, Layout};
 use rule_index::RuleIndex;
 
-use crate::score::{ClipId, ClockId, FileId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table};
+use crate::model::score::{
+    ClipId, ClockId, FileId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table,
+};
 use crate::supply::{Fit, Sound};
 use crate::time::{Exact, Timeline};
 

@@ -4,14 +4,12 @@
 
 pub mod arrangement;
 pub mod dsp;
-pub mod event;
 pub mod mix;
+pub mod model;
 pub mod outlook;
 mod plan;
 mod renderer;
-pub mod request;
 mod scheduler;
-pub mod score;
 mod sequencer;
 pub mod supply;
 pub mod survey;

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 
 use crate::arrangement::{Arrangement, Capacity};
-use crate::event::Landing;
+use crate::model::event::Landing;
+use crate::model::request::{Clock, Go, Ticket};
+use crate::model::score::{Id, ParameterId, SegmentId, Table, Target};
 use crate::plan::{Boundary, Course, Memory, Pass, Plan, Planner};
-use crate::request::{Clock, Go, Ticket};
 use crate::scheduler::{Desk, NamedClock};
-use crate::score::{Id, ParameterId, SegmentId, Table, Target};
 use crate::time::{BarBeat, Exact, Frame, Meter, Position, Stamp, Timeline, Transport};
 
 /// Where a clock is on one frame.
@@ -192,7 +192,7 @@ impl Outlook {
 
     /// Where a request stamped `now` would land. `None` if its target is playing or unknown.
     pub fn preview(&self, go: Go, now: Frame) -> Option<Landing> {
-        crate::request::Request::Go(go).check(&self.arrangement.score).ok()?;
+        crate::model::request::Request::Go(go).check(&self.arrangement.score).ok()?;
         let memory = &self.course.memory;
         let go = match (go.target, &memory.claims[..]) {
             (Target::Return, [.., under, _]) => under.go,

@@ -22,7 +22,7 @@ pub(crate) use search::{Boundary, LeadIn, Search, Window};
 pub(crate) use transition::{Departure, Plan, Way};
 
 use crate::arrangement::Arrangement;
-use crate::event::Landing;
+use crate::model::event::Landing;
 use crate::time::{Duration, Exact, Frame, Stamp, Transport};
 
 /// The most chains of passes that can sound at once: the one that is playing, and those fading out under it.

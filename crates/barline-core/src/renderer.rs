@@ -13,11 +13,11 @@ use queue::Queue;
 
 use crate::arrangement::{Arrangement, Capacity};
 use crate::dsp::{Limiter, MOST_BUSES, SpeedStage};
-use crate::event::{Event, EventKind, Outage, Subject};
 use crate::mix::{Kernel, Ramp};
+use crate::model::event::{Event, EventKind, Outage, Subject};
+use crate::model::score::SegmentId;
 use crate::outlook::Outlook;
 use crate::scheduler::Scheduler;
-use crate::score::SegmentId;
 use crate::sequencer::{Io, Sequencer};
 use crate::supply::{CHUNK_FRAMES, Demand, Need, Store, Supply};
 use crate::survey::Survey;

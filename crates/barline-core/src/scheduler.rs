@@ -14,11 +14,11 @@ pub(crate) use desk::Desk;
 pub(crate) use named_clock::NamedClock;
 
 use crate::arrangement::{Arrangement, Capacity};
-use crate::event::{Event, EventKind, Mark, Reason, Subject};
 use crate::mix::{Kernel, Mixer, Owner, Ramp, Voice};
+use crate::model::event::{Event, EventKind, Mark, Reason, Subject};
+use crate::model::request::{Clock, Request, Ticket, When};
+use crate::model::score::{ClockId, Id, Table};
 use crate::plan::{Appointment, Boundary, LeadIn};
-use crate::request::{Clock, Request, Ticket, When};
-use crate::score::{ClockId, Id, Table};
 use crate::sequencer::{Booking, Io, Sequencer};
 use crate::supply::Need;
 use crate::time::{CountFrom, Exact, Frame, Grid};

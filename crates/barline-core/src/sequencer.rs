@@ -35,11 +35,11 @@ use stingers::Stingers;
 use tempo::Speed;
 
 use crate::arrangement::{Arrangement, Capacity};
-use crate::event::{EventKind, Reason, Subject};
 use crate::mix::{Kernel, Mixer};
+use crate::model::event::{EventKind, Reason, Subject};
+use crate::model::request::{Clock, Go, Request, Ticket};
+use crate::model::score::{BusId, Target};
 use crate::plan::{Course, MOST_RUNS, Memory, Pass, Planner};
-use crate::request::{Clock, Go, Request, Ticket};
-use crate::score::{BusId, Target};
 use crate::supply::Trouble;
 use crate::time::{Frame, Stamp, Transport};
 

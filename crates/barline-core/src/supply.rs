@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use aligned::Aligned;
 pub(crate) use watch::{Readiness, Supply, Trouble};
 
-use crate::score::{FileId, SegmentId, SoundId};
+use crate::model::score::{FileId, SegmentId, SoundId};
 use crate::time::{Exact, Frame};
 
 /// The frames in every chunk of a sound but its last.

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use arrayvec::ArrayVec;
 
 use crate::arrangement::{Arrangement, Capacity};
-use crate::event::Subject;
 use crate::mix::Ramp;
+use crate::model::event::Subject;
+use crate::model::score::{BusId, Id, SoundId};
 use crate::outlook::Outlook;
 pub use crate::plan::Pass;
 use crate::plan::Way;
-use crate::score::{BusId, Id, SoundId};
 use crate::supply::Fit;
 use crate::time::{Exact, Frame, Transport};
 

@@ -24,7 +24,7 @@ mod threads;
 use std::sync::Arc;
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::SoundId;
+use barline_core::model::score::SoundId;
 
 use catalog::{Catalog, Job, Outcome};
 pub use feeder::{Feeder, handover};

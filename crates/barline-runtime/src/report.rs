@@ -7,9 +7,9 @@ mod words;
 
 pub use object::Members;
 
-use barline_core::event::{Event, EventKind, Landing, Mark, Reason, Subject};
-use barline_core::request::Clock;
-use barline_core::score::{SegmentId, Target};
+use barline_core::model::event::{Event, EventKind, Landing, Mark, Reason, Subject};
+use barline_core::model::request::Clock;
+use barline_core::model::score::{SegmentId, Target};
 
 use crate::Score;
 

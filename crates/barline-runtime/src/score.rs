@@ -20,7 +20,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use barline_core::score::{self as model, FileId};
+use barline_core::model::score::{self as model, FileId};
 
 pub use names::Handle;
 #[cfg(feature = "schema")]

@@ -12,8 +12,8 @@ mod words;
 use std::fs::File;
 use std::path::Path;
 
-use barline_core::request::Request;
-use barline_core::score::FileId;
+use barline_core::model::request::Request;
+use barline_core::model::score::FileId;
 use barline_core::time::Duration;
 
 #[doc(hidden)]

@@ -23,7 +23,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Id, SegmentId, Table};
+use barline_core::model::score::{Id, SegmentId, Table};
 use barline_core::time::Exact;
 use serde::Serialize;
 
@@ -108,7 +108,7 @@ struct Checker<'a> {
     tape: Tape<'a>,
     findings: Vec<Finding>,
     /// A file that many segments or joins share is reported once for each kind of fault.
-    reported: HashSet<(Code, barline_core::score::FileId)>,
+    reported: HashSet<(Code, barline_core::model::score::FileId)>,
 }
 
 impl<'a> Checker<'a> {

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use barline::{Clock, Duration, Event, EventKind, Grid, Landing, Mark, Request, Subject, Ticket};
-use barline_core::score::{Enter, Rule, Score, Target};
+use barline_core::model::score::{Enter, Rule, Score, Target};
 use barline_core::supply::CHUNK_FRAMES;
 
 use super::written::{Written, frames, is_zero, nearest};

@@ -3,7 +3,7 @@
 //! The repetition is the point: a build whose planner is wrong would otherwise agree with itself.
 
 use barline::{Duration, Grid, Position};
-use barline_core::score::Segment;
+use barline_core::model::score::Segment;
 
 /// Segments with more bars or steps than this are not worked out.
 const MOST_STEPS: usize = 100_000;

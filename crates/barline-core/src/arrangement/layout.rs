@@ -1,7 +1,7 @@
 //! One segment, in frames.
 
 use super::Sounds;
-use crate::score::{CueId, GroupId, Segment, SegmentId, SoundId, Target};
+use crate::model::score::{CueId, GroupId, Segment, SegmentId, SoundId, Target};
 use crate::supply::Fit;
 use crate::time::{BarBeat, Exact, Grid, Timeline};
 

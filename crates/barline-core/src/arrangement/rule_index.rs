@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::score::{RuleId, Scope, Score};
+use crate::model::score::{RuleId, Scope, Score};
 
 #[derive(Debug)]
 pub(super) struct RuleIndex(HashMap<(Scope, Scope), RuleId>);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Ramp, Source};
-use crate::event::EventKind;
-use crate::score::{SegmentId, SoundId};
+use crate::model::event::EventKind;
+use crate::model::score::{SegmentId, SoundId};
 use crate::supply::{CHUNK_FRAMES, Chunk, Extent, Fetch, Samples, Supply};
 use crate::time::Frame;
 

@@ -1,7 +1,7 @@
 //! What a tool does to the mix: it looks at voices, and silences layers so that others can be heard alone.
 
 use super::{Mixer, Ramp, Slot, Voice};
-use crate::score::SegmentId;
+use crate::model::score::SegmentId;
 use crate::time::Frame;
 
 /// Layers that are silenced, by their segments and their places in them, in order.

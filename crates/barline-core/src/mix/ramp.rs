@@ -8,7 +8,7 @@ mod tests;
 
 pub(super) use shape::Lanes;
 
-use crate::score::Curve;
+use crate::model::score::Curve;
 use crate::time::Frame;
 
 /// A gain that is `from` up to `start`, follows a curve, and is `to` from `end` on.

@@ -4,9 +4,9 @@ use arrayvec::ArrayVec;
 
 use super::feed::{Fed, Feed};
 use super::{Ramp, Source, Stem};
-use crate::event::{EventKind, Subject};
-use crate::request::Ticket;
-use crate::score::{BusId, ClipId, SegmentId, SoundId, StingerId};
+use crate::model::event::{EventKind, Subject};
+use crate::model::request::Ticket;
+use crate::model::score::{BusId, ClipId, SegmentId, SoundId, StingerId};
 use crate::supply::{Need, Supply};
 use crate::survey::Sounding;
 use crate::time::Frame;

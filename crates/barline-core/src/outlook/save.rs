@@ -3,8 +3,8 @@
 //! Requests already have a text form that holds at any rate and survives a reload, so no other format is needed.
 
 use super::Outlook;
-use crate::request::{Fader, Go, Request, When};
-use crate::score::{Draws, Enter, Id, SegmentId};
+use crate::model::request::{Fader, Go, Request, When};
+use crate::model::score::{Draws, Enter, Id, SegmentId};
 use crate::time::{Duration, Exact, Frame, Grid, Position, Ratio};
 
 impl Outlook {

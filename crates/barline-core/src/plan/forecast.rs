@@ -4,8 +4,8 @@ use arrayvec::ArrayVec;
 
 use super::{Arrival, ClaimId, Memory, Pass, Route};
 use crate::arrangement::Arrangement;
-use crate::request::Go;
-use crate::score::{ChoiceId, Draws, Enter, GroupId, SegmentId, Target};
+use crate::model::request::Go;
+use crate::model::score::{ChoiceId, Draws, Enter, GroupId, SegmentId, Target};
 use crate::time::Exact;
 
 /// How many passes ahead the planner looks. What lies beyond is planned when the music gets nearer.

@@ -2,7 +2,7 @@
 
 use super::{Arrival, Pass, Planner};
 use crate::arrangement::Layout;
-use crate::event::Mark;
+use crate::model::event::Mark;
 use crate::time::{Exact, Grid};
 
 impl Planner<'_> {

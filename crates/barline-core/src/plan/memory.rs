@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 
 use crate::arrangement::Capacity;
-use crate::request::{Go, Ticket};
-use crate::score::{ChoiceId, Draws, Pick, Score, SegmentId, Table, Target};
+use crate::model::request::{Go, Ticket};
+use crate::model::score::{ChoiceId, Draws, Pick, Score, SegmentId, Table, Target};
 use crate::time::Exact;
 
 /// The game's own request, and fifteen interruptions on top of it.

@@ -2,8 +2,8 @@
 
 use super::ClaimId;
 use crate::arrangement::{Arrangement, Layout};
-use crate::request::Go;
-use crate::score::{ChoiceId, Draws, Enter, GroupId, SegmentId, Target};
+use crate::model::request::Go;
+use crate::model::score::{ChoiceId, Draws, Enter, GroupId, SegmentId, Target};
 use crate::time::{BarBeat, Exact};
 
 /// What a pass plays, and what decides the pass after it.

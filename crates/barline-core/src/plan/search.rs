@@ -2,7 +2,7 @@
 
 use super::Pass;
 use crate::arrangement::Layout;
-use crate::event::{Landing, Reason, Skipped};
+use crate::model::event::{Landing, Reason, Skipped};
 use crate::time::{BarBeat, CountFrom, Exact, Frame, Grid, Stamp};
 
 /// How many boundaries of one pass are tried in turn. After that the search jumps, which keeps its work bounded.

@@ -2,10 +2,10 @@
 
 use super::search::PassedOver;
 use super::{Arrival, Boundary, ClaimId, LeadIn, Pass, Planner, Route, Search, Window};
-use crate::event::Landing;
 use crate::mix::Ramp;
-use crate::request::Go;
-use crate::score::{Align, Enter, Rule, RuleId};
+use crate::model::event::Landing;
+use crate::model::request::Go;
+use crate::model::score::{Align, Enter, Rule, RuleId};
 use crate::time::{Duration, Exact, Frame, Grid, Stamp};
 
 /// How the old music leaves.

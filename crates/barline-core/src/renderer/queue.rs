@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use crate::request::{Request, Ticket};
+use crate::model::request::{Request, Ticket};
 use crate::time::Frame;
 
 struct Waiting {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Engine, Renderer};
-use crate::event::{Event, EventKind, Reason, Subject};
-use crate::request::{Request, Ticket};
+use crate::model::event::{Event, EventKind, Reason, Subject};
+use crate::model::request::{Request, Ticket};
 use crate::scheduler::Scheduler;
 use crate::sequencer::Io;
 use crate::time::Frame;

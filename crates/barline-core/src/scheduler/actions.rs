@@ -1,11 +1,11 @@
 //! What each scheduled request does when its time comes.
 
 use super::{Booked, Scheduler};
-use crate::event::{EventKind, Reason};
 use crate::mix::{Owner, Ramp, Slot, Voice};
+use crate::model::event::{EventKind, Reason};
+use crate::model::request::{Clock, Fader, Request, Ticket};
+use crate::model::score::{ClipId, ClockId};
 use crate::plan::Boundary;
-use crate::request::{Clock, Fader, Request, Ticket};
-use crate::score::{ClipId, ClockId};
 use crate::sequencer::{Io, Sequencer};
 use crate::supply::Fetch;
 use crate::time::{Duration, Exact, Grid};

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use crate::dsp::MOST_BUSES;
 use crate::mix::Ramp;
-use crate::score::{BusId, Id, Score};
+use crate::model::score::{BusId, Id, Score};
 use crate::time::Frame;
 
 #[derive(Clone, Copy, PartialEq)]

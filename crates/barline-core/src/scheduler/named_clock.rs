@@ -1,8 +1,8 @@
 //! A grid with a tempo of its own (CLOCK-3). Like the score's clock, it is a timeline and a map of speed.
 
 use crate::arrangement::Arrangement;
+use crate::model::score::{self, ClockId};
 use crate::plan::{Appointment, Boundary};
-use crate::score::{self, ClockId};
 use crate::time::{Duration, Exact, Frame, Grid, Ratio, SpeedMap, Tempo, Timeline};
 
 #[derive(Clone, Debug)]

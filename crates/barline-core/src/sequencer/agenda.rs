@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Io, Sequencer};
-use crate::event::Event;
+use crate::model::event::Event;
 use crate::plan::{Leg, Way};
 use crate::time::{Exact, Frame};
 

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::Sequencer;
-use crate::event::{Event, EventKind, Landing, Subject};
+use crate::model::event::{Event, EventKind, Landing, Subject};
+use crate::model::request::Ticket;
 use crate::plan::Boundary;
-use crate::request::Ticket;
 use crate::supply::Supply;
 use crate::time::{Exact, Frame};
 

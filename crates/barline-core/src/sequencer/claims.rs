@@ -1,10 +1,10 @@
 //! Requests for music. Each is a claim; the topmost one is playing or pending (ASK-4, ASK-5, STACK-1).
 
 use super::{Io, Sequencer};
-use crate::event::{EventKind, Merge, Reason, Subject};
+use crate::model::event::{EventKind, Merge, Reason, Subject};
+use crate::model::request::{Go, Ticket};
+use crate::model::score::{Enter, Target};
 use crate::plan::{Arrival, Claim, ClaimId, Pass, Way};
-use crate::request::{Go, Ticket};
-use crate::score::{Enter, Target};
 use crate::time::{Duration, Grid, Position};
 
 impl Sequencer {

@@ -3,9 +3,9 @@
 use super::Sequencer;
 use super::place::sounding_option;
 use crate::arrangement::Arrangement;
+use crate::model::score::SegmentId;
 use crate::outlook::Outlook;
 use crate::plan::{Arrival, Pass, Plan};
-use crate::score::SegmentId;
 use crate::supply::Need;
 use crate::time::{Exact, Frame};
 

@@ -3,10 +3,10 @@
 use super::place::Placer;
 use super::run::Run;
 use super::{Io, Sequencer};
-use crate::event::{EventKind, Subject};
 use crate::mix::{Ramp, Slot};
+use crate::model::event::{EventKind, Subject};
+use crate::model::score::Layer;
 use crate::plan::{Arrival, LeadIn, Pass, Planner, Search};
-use crate::score::Layer;
 use crate::time::{Exact, Frame, Stamp};
 
 #[derive(Clone, Copy, Debug)]
@@ -90,7 +90,7 @@ fn shape(planner: Planner<'_>, layer: &Layer, joins: bool, pass: &Pass, time: Ex
         false if rings_out => frame,
         false => Frame::LONG_AGO,
     };
-    let curve = if is_cut { crate::score::Curve::Linear } else { layer.curve };
+    let curve = if is_cut { crate::model::score::Curve::Linear } else { layer.curve };
     let ramp = Ramp::new(start, end, f32::from(!joins), f32::from(joins), curve);
     (Change { boundary: time, ramp, first_pass, rings_out, is_cut }, LeadIn { audible: pickup, commit: frame - start })
 }

@@ -3,7 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::{Io, Sequencer};
-use crate::event::{Event, EventKind, Mark, Reason, Subject};
+use crate::model::event::{Event, EventKind, Mark, Reason, Subject};
 use crate::plan::Pass;
 use crate::time::{Duration, Exact, Frame, Grid};
 

@@ -4,10 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::{Io, Sequencer};
 use crate::arrangement::Capacity;
-use crate::event::Reason;
 use crate::mix::{Ramp, Slot};
+use crate::model::event::Reason;
+use crate::model::score::{ParameterId, ParameterKind, Score, Table};
 use crate::plan::Arrival;
-use crate::score::{ParameterId, ParameterKind, Score, Table};
 use crate::time::{Duration, Frame};
 
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! The one transition that is planned but not committed, and what happens if its audio is late (LOAD-1, LOAD-2).
 
 use super::{Booking, Io, Sequencer};
-use crate::event::{EventKind, Landing, Reason, Subject};
+use crate::model::event::{EventKind, Landing, Reason, Subject};
+use crate::model::score::Late;
 use crate::plan::{Boundary, ClaimId, Plan, Planner, Way};
-use crate::score::Late;
 use crate::supply::Readiness;
 use crate::time::{Frame, Stamp};
 

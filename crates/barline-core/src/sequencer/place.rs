@@ -4,8 +4,8 @@ use super::gate::Gate;
 use super::run::{LayerState, Run};
 use crate::arrangement::Arrangement;
 use crate::mix::{LayerTag, Mixer, Owner, Ramp, Slot, Voice};
+use crate::model::score::{FileId, ParameterId, Pick, Table};
 use crate::plan::{Arrival, Memory, Pass};
-use crate::score::{FileId, ParameterId, Pick, Table};
 use crate::time::{Exact, Frame};
 
 /// What it takes to make a voice.

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::run::Run;
 use super::{Io, Sequencer};
 use crate::arrangement::Arrangement;
-use crate::event::{EventKind, Subject};
 use crate::mix::{Ramp, Slot};
+use crate::model::event::{EventKind, Subject};
+use crate::model::score::{Layer, SegmentId};
 use crate::plan::{Appointment, Arrival, Boundary, LeadIn, Pass};
-use crate::score::{Layer, SegmentId};
 use crate::supply::{Need, Readiness};
 use crate::time::{Exact, Frame, Grid};
 

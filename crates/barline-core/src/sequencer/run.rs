@@ -4,9 +4,9 @@ use super::gate::Gate;
 use super::place::Placer;
 use crate::arrangement::Arrangement;
 use crate::mix::{Ramp, Slot, Voice};
+use crate::model::request::Ticket;
+use crate::model::score::SegmentId;
 use crate::plan::{Arrival, Boundary, Departure, Pass};
-use crate::request::Ticket;
-use crate::score::SegmentId;
 use crate::time::{Exact, Frame, Stamp};
 
 /// A committed end of a run.

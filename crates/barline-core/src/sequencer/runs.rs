@@ -5,11 +5,11 @@ use arrayvec::ArrayVec;
 use super::place::Placer;
 use super::run::{Exit, Run};
 use super::{Io, Sequencer};
-use crate::event::{EventKind, Reason, Subject};
 use crate::mix::Ramp;
+use crate::model::event::{EventKind, Reason, Subject};
+use crate::model::request::{Go, Ticket};
+use crate::model::score::{Enter, Target};
 use crate::plan::{Arrival, Departure, Pass, Plan, Way};
-use crate::request::{Go, Ticket};
-use crate::score::{Enter, Target};
 use crate::supply::{CHUNK_FRAMES, Fetch};
 use crate::time::{Exact, Stamp};
 
@@ -214,7 +214,7 @@ impl Sequencer {
             self.announce(pass.start, EventKind::Entered, subject, first, io);
         }
         for other in tickets {
-            let merged = EventKind::Merged(crate::event::Merge { into: first, landing: None });
+            let merged = EventKind::Merged(crate::model::event::Merge { into: first, landing: None });
             self.announce(pass.start, merged, subject, Some(other), io);
         }
         let is_seek =

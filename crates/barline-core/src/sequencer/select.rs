@@ -1,9 +1,9 @@
 //! The game says what is happening, and the score decides what plays (SELECT-1, SELECT-2).
 
 use super::{Io, Sequencer};
-use crate::event::EventKind;
-use crate::request::{Go, Ticket};
-use crate::score::{Selection, Target};
+use crate::model::event::EventKind;
+use crate::model::request::{Go, Ticket};
+use crate::model::score::{Selection, Target};
 use crate::time::{Frame, Grid, Transport};
 
 /// Which line of the score's selections is in force. Frames are played frames, so a pause stops its timers.

@@ -3,11 +3,11 @@
 use arrayvec::ArrayVec;
 
 use super::{Booking, Io, Sequencer};
-use crate::event::{EventKind, Merge, Reason, Subject};
 use crate::mix::{Ducking, Owner, Voice};
+use crate::model::event::{EventKind, Merge, Reason, Subject};
+use crate::model::request::Ticket;
+use crate::model::score::{FileId, Pick, SoundId, StingerId};
 use crate::plan::{Appointment, Boundary, LeadIn};
-use crate::request::Ticket;
-use crate::score::{FileId, Pick, SoundId, StingerId};
 use crate::supply::{Fetch, Need};
 use crate::time::{Frame, Grid};
 

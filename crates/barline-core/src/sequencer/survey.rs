@@ -2,8 +2,8 @@
 
 use super::Sequencer;
 use crate::mix::Slot;
+use crate::model::score::SegmentId;
 use crate::plan::{Departure, Way};
-use crate::score::SegmentId;
 use crate::survey::Sounding;
 use crate::time::Frame;
 

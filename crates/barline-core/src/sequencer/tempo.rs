@@ -3,9 +3,9 @@
 //! A pending change is written into the transport at once, so that every frame reported from then on allows for it.
 
 use super::{Booking, Io, Sequencer};
-use crate::event::{EventKind, Merge, Reason, Subject};
+use crate::model::event::{EventKind, Merge, Reason, Subject};
+use crate::model::request::{Clock, Ticket};
 use crate::plan::{Appointment, Boundary, LeadIn};
-use crate::request::{Clock, Ticket};
 use crate::time::{Duration, Exact, Frame, Grid, Ratio, SpeedMap, Tempo};
 
 const SCORE_CLOCK: Subject = Subject::Clock(Clock::Score);

@@ -6,8 +6,8 @@
 use arrayvec::ArrayVec;
 
 use super::{CHUNK_FRAMES, Demand, Fetch, Store};
-use crate::event::{Outage, Reason};
-use crate::score::{SegmentId, SoundId};
+use crate::model::event::{Outage, Reason};
+use crate::model::score::{SegmentId, SoundId};
 use crate::time::Frame;
 
 const MOST_OUTAGES: usize = 256;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use barline_core::score::FileId;
+use barline_core::model::score::FileId;
 
 use crate::script::{Action, Line};
 use crate::{Duration, Event, EventKind, Frame, Reason, Script, Subject, Ticket};

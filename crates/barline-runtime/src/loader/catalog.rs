@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Id, SoundId};
+use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{Chunk, Extent, Fit};
 
 use super::outlook::every_sound;

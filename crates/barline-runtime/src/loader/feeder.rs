@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::iter::repeat_with;
 use std::sync::Arc;
 
-use barline_core::score::{Id, SoundId};
+use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::Chunk;
 use rtrb::{PushError, RingBuffer};
 use triple_buffer::TripleBuffer;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{JoinHandle, Thread};
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Id, SegmentId};
+use barline_core::model::score::{Id, SegmentId};
 use barline_core::supply::CHUNK_FRAMES;
 
 use super::Counts;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use barline_core::score::{SegmentId, SoundId};
+use barline_core::model::score::{SegmentId, SoundId};
 use barline_core::supply::{Chunk, Need};
 
 /// From the loader to the store. The order matters.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{FileId, SoundId};
+use barline_core::model::score::{FileId, SoundId};
 use barline_core::supply::{Chunk, Demand, Extent, Fetch, Store, Update};
 use barline_core::time::Frame;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use barline_core::arrangement::{Arrangement, Layout};
-use barline_core::score::{Enter, Scope, SegmentId, SoundId, Target};
+use barline_core::model::score::{Enter, Scope, SegmentId, SoundId, Target};
 use barline_core::supply::{CHUNK_FRAMES, Need};
 use barline_core::time::Exact;
 

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use barline_core::score::SoundId;
+use barline_core::model::score::SoundId;
 use barline_core::supply::{CHUNK_FRAMES, Need};
 
 use super::outlook::{HEAD_FRAMES, Head, Outlook};

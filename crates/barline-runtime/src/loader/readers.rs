@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use barline_core::score::SoundId;
+use barline_core::model::score::SoundId;
 
 use crate::audio::SoundReader;
 

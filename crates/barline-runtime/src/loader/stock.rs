@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
 
-use barline_core::score::{Id, SoundId};
+use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Samples};
 
 use crate::Error;

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use barline_core::score::{Id, SoundId};
+use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{Chunk, Demand, Fetch, Store, Update};
 use barline_core::time::Frame;
 

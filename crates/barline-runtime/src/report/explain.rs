@@ -1,7 +1,7 @@
 //! Why a request lands where it does.
 
-use barline_core::event::{Landing, Reason, Skipped};
-use barline_core::score::Id;
+use barline_core::model::event::{Landing, Reason, Skipped};
+use barline_core::model::score::Id;
 use barline_core::time::Grid;
 
 use super::words::{boundary, span};

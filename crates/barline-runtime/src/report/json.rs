@@ -1,7 +1,7 @@
 //! An event as a line of JSON. `docs/events.md` lists the keys.
 
-use barline_core::event::{Event, EventKind, Landing, Mark, Subject};
-use barline_core::score::Id;
+use barline_core::model::event::{Event, EventKind, Landing, Mark, Subject};
+use barline_core::model::score::Id;
 use barline_core::time::BarBeat;
 
 use super::{Members, explain::explain, kind_name, mark_name, reason_of, reason_texts, subject};

@@ -1,7 +1,7 @@
 //! An event as a sentence.
 
-use barline_core::event::{Event, EventKind, Landing, Mark, Subject};
-use barline_core::score::Target;
+use barline_core::model::event::{Event, EventKind, Landing, Mark, Subject};
+use barline_core::model::score::Target;
 use barline_core::time::{BarBeat, Frame};
 
 use super::{kind_name, reason_of, reason_texts, subject};

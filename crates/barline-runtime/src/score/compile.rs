@@ -11,7 +11,7 @@ mod timing;
 
 use std::collections::{HashMap, HashSet};
 
-use barline_core::score::{self as model, BusId, Condition, CueId, GroupId, Id, Pick, SegmentId, Table, Target};
+use barline_core::model::score::{self as model, BusId, Condition, CueId, GroupId, Id, Pick, SegmentId, Table, Target};
 use barline_core::time::{Duration, Grid, Ratio};
 
 use super::condition;

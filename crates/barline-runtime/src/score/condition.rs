@@ -1,6 +1,6 @@
 //! The language of `when`, by recursive descent: `or` of `and` of `not` of tests.
 
-use barline_core::score::{Comparison, Condition, Parameter, ParameterId, ParameterKind, Table};
+use barline_core::model::score::{Comparison, Condition, Parameter, ParameterId, ParameterKind, Table};
 
 use super::limits::{CONDITION_DEPTH, CONDITION_TESTS, too_many};
 use super::names::Names;

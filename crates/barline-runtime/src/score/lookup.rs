@@ -1,7 +1,7 @@
 //! Names to handles, and back.
 
-use barline_core::score::{BusId, ChoiceId, ClipId, ClockId, CueId, GroupId, ParameterId, ParameterKind};
-use barline_core::score::{Scope, SegmentId, StingerId, Target};
+use barline_core::model::score::{BusId, ChoiceId, ClipId, ClockId, CueId, GroupId, ParameterId, ParameterKind};
+use barline_core::model::score::{Scope, SegmentId, StingerId, Target};
 
 use super::names::Handle;
 use super::{Score, condition};

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use barline_core::score::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
-use barline_core::score::{SegmentId, StingerId, Target};
+use barline_core::model::score::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
+use barline_core::model::score::{SegmentId, StingerId, Target};
 
 use crate::text::{is_keyword, nfc, unknown};
 use crate::{Error, ErrorKind, Result};

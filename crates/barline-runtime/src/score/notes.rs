@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use barline_core::score::{File, Id, ParameterId, RuleId, SegmentId};
+use barline_core::model::score::{File, Id, ParameterId, RuleId, SegmentId};
 use barline_core::time::Duration;
 
 use super::Score;

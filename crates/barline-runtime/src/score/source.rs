@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use barline_core::score::{BusId, ClipId, ClockId, FileId, GroupId, ParameterId, RuleId, SegmentId, StingerId};
+use barline_core::model::score::{BusId, ClipId, ClockId, FileId, GroupId, ParameterId, RuleId, SegmentId, StingerId};
 
 use crate::Error;
 

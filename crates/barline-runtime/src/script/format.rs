@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline_core::score::{Draws, ParameterId, ParameterKind, Target};
+use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::model::score::{Draws, ParameterId, ParameterKind, Target};
 use barline_core::time::{CountFrom, Duration, Grid};
 
 use super::words::in_quotes;

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use barline_core::request::{Request, Ticket};
-use barline_core::score::FileId;
+use barline_core::model::request::{Request, Ticket};
+use barline_core::model::score::FileId;
 use barline_core::time::Duration;
 
 use super::forms::{LABEL, Sentence};

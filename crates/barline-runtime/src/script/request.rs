@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::str::FromStr;
 
-use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline_core::score::{Draws, Target};
+use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::model::score::{Draws, Target};
 use barline_core::time::{CountFrom, Duration, Frame, Grid, Ratio};
 
 use super::forms::Sentence;

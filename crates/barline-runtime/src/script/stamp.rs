@@ -1,7 +1,7 @@
 //! From a script's times to frames at one rate (ASK-1).
 
-use barline_core::request::{Request, Ticket};
-use barline_core::score::FileId;
+use barline_core::model::request::{Request, Ticket};
+use barline_core::model::score::FileId;
 use barline_core::time::{Duration, Frame, Ratio};
 
 use super::{Action, Line, Script};

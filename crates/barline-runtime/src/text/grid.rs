@@ -1,6 +1,6 @@
 //! Grids, and places to enter. Both can name a cue, which the caller looks up.
 
-use barline_core::score::{CueId, Enter};
+use barline_core::model::score::{CueId, Enter};
 use barline_core::time::{Grid, Ratio};
 
 use super::duration::{format_note, note_value};

@@ -1,6 +1,6 @@
 //! Values that are one of a few words.
 
-use barline_core::score::{Align, Curve, Late, Order};
+use barline_core::model::score::{Align, Curve, Late, Order};
 use barline_core::time::CountFrom;
 
 use super::unknown;

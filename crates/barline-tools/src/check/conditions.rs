@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use barline_core::score::{Condition, ParameterId, ParameterKind, Score, Table};
+use barline_core::model::score::{Condition, ParameterId, ParameterKind, Score, Table};
 
 use super::{Checker, Code, Finding};
 use barline_runtime::score::Item;

@@ -1,7 +1,7 @@
 //! The joins that a score writes out, at which one pass follows another with no fade (SOUND-2).
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Enter, Order, Scope, Score, SegmentId, Table, Target};
+use barline_core::model::score::{Enter, Order, Scope, Score, SegmentId, Table, Target};
 use barline_core::time::{Exact, Grid};
 
 /// The most joins that are judged for one segment, and made for one side of a rule. It keeps the work linear.

@@ -1,6 +1,6 @@
 //! Clipping, when layers and tails add up, and jumps in loudness between segments.
 
-use barline_core::score::{Rule, RuleId, Scope, SegmentId, SoundId, Table};
+use barline_core::model::score::{Rule, RuleId, Scope, SegmentId, SoundId, Table};
 use barline_core::supply::CHUNK_FRAMES;
 use barline_core::time::Exact;
 use ebur128::{EbuR128, Mode};

@@ -1,6 +1,6 @@
 //! The fullest mixes that a segment can have, so that layers whose conditions exclude each other are not added up.
 
-use barline_core::score::{Layer, Score, SegmentId};
+use barline_core::model::score::{Layer, Score, SegmentId};
 
 use super::conditions::Settings;
 

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Rule, RuleId, Scope, SegmentId};
+use barline_core::model::score::{Rule, RuleId, Scope, SegmentId};
 use barline_core::time::Exact;
 
 use super::joins::named;

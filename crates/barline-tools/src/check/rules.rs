@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use barline_core::score::{Align, Enter, Id, Rule, RuleId, Scope, SegmentId};
+use barline_core::model::score::{Align, Enter, Id, Rule, RuleId, Scope, SegmentId};
 use barline_core::time::Exact;
 use serde::Serialize;
 

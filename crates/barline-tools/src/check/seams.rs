@@ -1,6 +1,6 @@
 //! Puts together what is heard across each loop seam and written join, and looks for a gap, a step or a second attack.
 
-use barline_core::score::SegmentId;
+use barline_core::model::score::SegmentId;
 use barline_core::time::{Exact, Grid};
 
 use super::edges::{Window, gap, is_cut_off, is_doubled, step};

@@ -1,6 +1,6 @@
 //! Holds each file against its pass: whether it decodes, how long it is, its tempo and its first attack.
 
-use barline_core::score::{SegmentId, SoundId, Target};
+use barline_core::model::score::{SegmentId, SoundId, Target};
 use barline_core::time::{Duration, Exact, Grid};
 
 use super::edges::{Window, first_attack};

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::time::Instant;
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{FileId, SegmentId, SoundId};
+use barline_core::model::score::{FileId, SegmentId, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
 use barline_core::time::Exact;
 

@@ -1,7 +1,7 @@
 //! How long a request waits for its boundary, over every moment of a pass at which it can be stamped.
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Align, Enter, Rule, SegmentId, Target};
+use barline_core::model::score::{Align, Enter, Rule, SegmentId, Target};
 use barline_core::time::{Exact, Grid};
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{Align, Enter, ParameterKind, Rule, Scope};
+use barline_core::model::score::{Align, Enter, ParameterKind, Rule, Scope};
 use serde_json::{Value, json};
 
 use super::{edit, saving};

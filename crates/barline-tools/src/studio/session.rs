@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use barline_core::score::ParameterId;
+use barline_core::model::score::ParameterId;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -50,7 +50,7 @@ pub struct Session {
     /// The score at `revision`.
     score: Score,
     /// The score that the renderer had when layers were last silenced.
-    playing: Arc<barline_core::score::Score>,
+    playing: Arc<barline_core::model::score::Score>,
     listening: Listening,
     audition: Option<Audition>,
     /// The `cold` or `missing` that is in force for each segment.

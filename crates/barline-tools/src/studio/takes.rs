@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 
-use barline_core::score::File;
+use barline_core::model::score::File;
 use barline_core::survey::Survey;
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use barline::script::{Action, Line, format_request, parse_request};
 use barline::{Audio, MemoryFiles, Score, Script};
-use barline_core::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline_core::score::{Draws, Enter, Id, Target};
+use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::model::score::{Draws, Enter, Id, Target};
 use barline_core::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
 use fastrand::Rng;
 

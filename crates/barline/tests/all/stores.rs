@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use barline::ErrorKind;
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{File, FileId, Id, Layer, Pick, Rule, Scope, Score, Segment, SegmentId, SoundId};
+use barline_core::model::score::{File, FileId, Id, Layer, Pick, Rule, Scope, Score, Segment, SegmentId, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Demand, Fetch, Need, Samples, Store};
 use barline_core::time::{Duration, Frame};
 use barline_runtime::loader::{self, LiveStore, Loader, LoaderHandle, OfflineStore, RecordedOutage};

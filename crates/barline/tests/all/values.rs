@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use barline::{Error, Result};
-use barline_core::score::{CueId, Curve, Enter, Id};
+use barline_core::model::score::{CueId, Curve, Enter, Id};
 use barline_core::time::{Duration, Grid, Meter, Position, Ratio, Tempo};
 use barline_runtime::text::*;
 

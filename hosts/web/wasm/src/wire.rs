@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use barline::{Error, Result};
-use barline_core::score::SoundId;
+use barline_core::model::score::SoundId;
 use barline_core::supply::{Chunk, Extent, Samples};
 use barline_runtime::loader::{Delivery, Wanted};
 use barline_runtime::report::Members;

@@ -1,7 +1,7 @@
 //! A parameter, as the arrow keys move it.
 
 use barline::{ParameterId, Request, Score};
-use barline_core::score::{Condition, ParameterKind};
+use barline_core::model::score::{Condition, ParameterKind};
 
 pub struct Knob {
     pub parameter: ParameterId,

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::score::Curve;
+use crate::model::score::Curve;
 
 fn bits(samples: &[f32]) -> Vec<u32> {
     samples.iter().map(|sample| sample.to_bits()).collect()

@@ -3,7 +3,7 @@
 use std::f32::consts::LN_10;
 use std::ops::{Add, Mul};
 
-use crate::score::Curve;
+use crate::model::score::Curve;
 
 /// One `f32`, or a vector of them.
 pub trait Lanes: Copy + Add<f32, Output = Self> + Mul<f32, Output = Self> + Mul<Output = Self> {}

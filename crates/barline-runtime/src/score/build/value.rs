@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use barline_core::score::Enter;
+use barline_core::model::score::Enter;
 use barline_core::time::{Duration, Grid, Meter, Position, Tempo};
 
 use crate::text;

@@ -1,6 +1,6 @@
 //! Groups, and every other choice among several things.
 
-use barline_core::score::{Choice, ChoiceId, FileId, Group, MOST_OPTIONS, Odds, Order, Pick, Target};
+use barline_core::model::score::{Choice, ChoiceId, FileId, Group, MOST_OPTIONS, Odds, Order, Pick, Target};
 use barline_core::time::Ratio;
 
 use super::{Compiler, put};

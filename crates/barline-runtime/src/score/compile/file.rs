@@ -1,6 +1,6 @@
 //! What a score takes from its files. A file is opened only if a key says `"file"`, so large scores load quickly.
 
-use barline_core::score::{File, FileId, Segment};
+use barline_core::model::score::{File, FileId, Segment};
 use barline_core::time::{Duration, Exact, Meter, Position, Ratio, Tempo, Timeline};
 
 use super::segment::Marker;

@@ -1,6 +1,6 @@
 //! A segment's layers.
 
-use barline_core::score::{GainCurve, Layer, Pick, SegmentId};
+use barline_core::model::score::{GainCurve, Layer, Pick, SegmentId};
 use barline_core::time::{Duration, Grid};
 
 use super::{Compiler, fade, gain};

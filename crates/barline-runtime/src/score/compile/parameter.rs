@@ -1,6 +1,6 @@
 //! Parameters, and the list that turns them into music.
 
-use barline_core::score::{Parameter, ParameterId, ParameterKind, Selection, Target};
+use barline_core::model::score::{Parameter, ParameterId, ParameterKind, Selection, Target};
 use barline_core::time::Duration;
 
 use super::{Compiler, put};

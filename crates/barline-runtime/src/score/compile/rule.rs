@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use barline_core::score::{Enter, Rule, Scope, SegmentId, Target};
+use barline_core::model::score::{Enter, Rule, Scope, SegmentId, Target};
 use barline_core::time::{Duration, Grid};
 
 use super::{Compiler, fade, is_zero};

@@ -1,6 +1,6 @@
 //! A segment's time: its tempo, length, loop points and cues.
 
-use barline_core::score::{Segment, SegmentId};
+use barline_core::model::score::{Segment, SegmentId};
 use barline_core::time::{Duration, Exact, Position};
 
 use super::timing::{Ruler, distance_to, exceeds, is_too_short};

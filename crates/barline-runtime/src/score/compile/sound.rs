@@ -1,6 +1,6 @@
 //! What stands beside the segments: buses, stingers, clips and clocks.
 
-use barline_core::score::{Bus, BusId, Clip, Duck, Id, NamedClock, Stinger};
+use barline_core::model::score::{Bus, BusId, Clip, Duck, Id, NamedClock, Stinger};
 use barline_core::time::{Duration, Grid, Ratio};
 
 use super::timing::Ruler;

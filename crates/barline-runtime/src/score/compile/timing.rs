@@ -1,6 +1,6 @@
 //! A segment's tempos and meters, and the checks that need to measure in them.
 
-use barline_core::score::Segment;
+use barline_core::model::score::Segment;
 use barline_core::time::{Duration, Exact, Meter, Position, Ratio, TempoChange, Timeline};
 
 use super::file::Origin;

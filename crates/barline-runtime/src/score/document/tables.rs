@@ -1,6 +1,6 @@
 //! Every key of the format. Each comment here is also the key's help in an editor, and its builder method's doc.
 
-use barline_core::score::{Align, Curve, Late, Order};
+use barline_core::model::score::{Align, Curve, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 
 use super::node::{Key, Node, Read, Shape};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use barline_core::score::{Align, Curve, Late, Order};
+use barline_core::model::score::{Align, Curve, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 use toml::de::DeValue;
 

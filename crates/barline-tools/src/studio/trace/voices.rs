@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use barline_core::arrangement::Arrangement;
-use barline_core::score::SoundId;
+use barline_core::model::score::SoundId;
 use barline_core::survey::{Sounding, Survey};
 use serde::Serialize;
 use serde_json::{Value, json};

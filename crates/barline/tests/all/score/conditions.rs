@@ -1,7 +1,7 @@
 //! The language of `when`.
 
 use barline::Result;
-use barline_core::score::Condition;
+use barline_core::model::score::Condition;
 
 const PARAMETERS: &str = "parameters = { x = 0, boss = false, area = ['wood', 'cave', 'dark wood'] }";
 

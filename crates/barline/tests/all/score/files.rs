@@ -2,7 +2,7 @@
 
 use barline::{Audio, ErrorKind, MemoryFiles, Score};
 use barline_core::arrangement::Arrangement;
-use barline_core::score::{ClipId, SegmentId};
+use barline_core::model::score::{ClipId, SegmentId};
 use barline_core::time::{Duration, Exact, Position, Tempo};
 
 use super::assert_points_at;

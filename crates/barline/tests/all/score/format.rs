@@ -2,7 +2,7 @@
 
 use barline::Score;
 use barline::build::{self as b, Change, Follow, LoopPoints, Select, Transition};
-use barline_core::score::{self as model, *};
+use barline_core::model::score::{self as model, *};
 use barline_core::time::{Duration, Grid, Meter, Position, Ratio, Tempo, TempoChange};
 use barline_runtime::score::Item;
 

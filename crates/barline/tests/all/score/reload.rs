@@ -2,7 +2,7 @@
 
 use barline::{ErrorKind, Handle, Score};
 use barline_core::arrangement::Arrangement;
-use barline_core::score::*;
+use barline_core::model::score::*;
 
 use super::{EVERYTHING, parse};
 

@@ -1,7 +1,7 @@
 //! What the renderer tells the game.
 
-use crate::request::{Clock, Request, Ticket};
-use crate::score::{ClipId, CueId, FileId, RuleId, SegmentId, StingerId, Target};
+use crate::model::request::{Clock, Request, Ticket};
+use crate::model::score::{ClipId, CueId, FileId, RuleId, SegmentId, StingerId, Target};
 use crate::time::{BarBeat, Frame, Grid};
 
 /// Something that happened on an exact frame.

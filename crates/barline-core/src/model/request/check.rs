@@ -1,8 +1,8 @@
 //! What the renderer makes sure of before it trusts a request.
 
 use super::{Clock, Fader, Go, Request, Ticket, When};
-use crate::event::{Reason, Subject};
-use crate::score::{ParameterKind, Score, Target};
+use crate::model::event::{Reason, Subject};
+use crate::model::score::{ParameterKind, Score, Target};
 use crate::time::Frame;
 
 /// Sixty decibels. More than that is a mistake, such as decibels given as a factor.

@@ -2,7 +2,7 @@
 
 mod check;
 
-use crate::score::{
+use crate::model::score::{
     BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, ParameterId, SegmentId, StingerId, Target,
 };
 use crate::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
