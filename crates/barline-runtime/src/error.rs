@@ -46,11 +46,11 @@ struct Details {
     message: String,
     help: Option<String>,
     file: Option<PathBuf>,
-    place: Option<Place>,
+    place: Option<TextPlace>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
-struct Place {
+struct TextPlace {
     line: usize,
     column: usize,
     excerpt: String,
@@ -146,7 +146,7 @@ impl Error {
         let to = text[start..].char_indices().nth(EXCERPT_REACH).map_or(text.len(), |(index, _)| start + index);
         let marked = start - from..text.floor_char_boundary(span.end).clamp(start, to) - from;
         let column = text[..start].chars().count() + 1;
-        self.0.place = Some(Place { line, column, excerpt: text[from..to].into(), marked });
+        self.0.place = Some(TextPlace { line, column, excerpt: text[from..to].into(), marked });
         self
     }
 }
@@ -161,7 +161,7 @@ impl fmt::Display for Error {
             (None, None) => {}
         }
         write!(f, "{}", Escaped(message))?;
-        if let Some(Place { line, excerpt, marked, .. }) = place.as_ref().filter(|_| !f.alternate()) {
+        if let Some(TextPlace { line, excerpt, marked, .. }) = place.as_ref().filter(|_| !f.alternate()) {
             let width = |text| Escaped(text).to_string().chars().count();
             let (indent, carets) = (width(&excerpt[..marked.start]), width(&excerpt[marked.clone()]).max(1));
             write!(f, "\n{line:>6} | {}\n{:6} | {:indent$}{}", Escaped(excerpt), "", "", "^".repeat(carets))?;

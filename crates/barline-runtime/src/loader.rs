@@ -2,20 +2,20 @@
 //!
 //! ```text
 //! LoaderHandle ─ commands ─▶ Loader ─ Delivery ─▶ Feeder ─ ring ─▶ LiveStore
-//!  (the game)  ◀─ board ───   plan  ◀─ Wanted ──  frees  ◀─ needs ─ (the audio thread)
+//!  (the game)  ◀─ board ───   list  ◀─ Wanted ──  frees  ◀─ needs ─ (the audio thread)
 //! ```
 //!
-//! `outlook` says what can come next, `plan` decides what the budget holds and in which order it is read, and `stock`
-//! remembers what is there. Offline there is nothing to look ahead to: [`OfflineStore`] reads when it is asked.
+//! `prospects` says what can come next, `reading_list` decides what the budget holds and in which order it is read,
+//! and `stock` remembers what is there. Offline nothing is read ahead: [`OfflineStore`] reads when it is asked.
 
 mod catalog;
 mod feeder;
 mod handle;
 mod link;
 mod offline;
-mod outlook;
-mod plan;
+mod prospects;
 mod readers;
+mod reading_list;
 mod stepper;
 mod stock;
 mod store;
@@ -26,15 +26,15 @@ use std::sync::Arc;
 use barline_core::arrangement::Arrangement;
 use barline_core::model::score::SoundId;
 
-use catalog::{Catalog, Job, Outcome};
+use catalog::{Catalog, FinishedJob, Job};
 pub use feeder::{Feeder, handover};
 pub use handle::LoaderHandle;
-use handle::{Command, Reporter};
+use handle::{Command, Publisher};
 pub use link::{Counts, Delivery, Link, Wanted};
-pub use offline::{OfflineHandle, OfflineStore, RecordedOutage};
-use outlook::{Outlook, Wishes};
-use plan::Plan;
+pub use offline::{OfflineHandle, OfflineStore};
+use prospects::{Prospects, Wishes};
 use readers::Readers;
+use reading_list::ReadingList;
 pub use stepper::Stepper;
 use stock::Stock;
 pub use store::LiveStore;
@@ -53,16 +53,16 @@ pub struct Loader {
     catalog: Catalog,
     budget: usize,
     link: Box<dyn Link>,
-    reporter: Reporter,
+    publisher: Publisher,
     wanted: Wanted,
     wishes: Wishes,
-    outlook: Outlook,
+    prospects: Prospects,
     stock: Stock,
-    plan: Plan,
+    list: ReadingList,
     readers: Readers,
     /// How many jobs are being run, and how many of them are not urgent.
     running: (usize, usize),
-    /// Whether a length was learnt that the plan had to guess.
+    /// Whether a length was learnt that the list had to guess.
     guessed: bool,
 }
 
@@ -74,23 +74,23 @@ impl Loader {
         budget: usize,
         link: Box<dyn Link>,
     ) -> (Loader, LoaderHandle) {
-        let (reporter, handle) = handle::pair(arrangement.clone(), link.counts());
+        let (publisher, handle) = handle::pair(arrangement.clone(), link.counts());
         let wishes = Wishes::default();
         let mut loader = Loader {
-            outlook: Outlook::new(&arrangement, &wishes),
+            prospects: Prospects::new(&arrangement, &wishes),
             stock: Stock::new(arrangement.sounds.len()),
             catalog: Catalog::new(files, arrangement),
             wanted: Wanted::default(),
-            plan: Plan::default(),
+            list: ReadingList::default(),
             readers: Readers::default(),
             running: (0, 0),
             guessed: false,
             wishes,
             budget,
             link,
-            reporter,
+            publisher,
         };
-        loader.replan();
+        loader.relist();
         (loader, handle)
     }
 
@@ -110,20 +110,20 @@ impl Loader {
 
     /// Takes in the game's commands and the renderer's needs.
     fn poll(&mut self) {
-        let commands = self.reporter.take_commands();
-        let mut outlook_changed = !commands.is_empty();
+        let commands = self.publisher.take_commands();
+        let mut prospects_changed = !commands.is_empty();
         commands.into_iter().for_each(|command| self.obey(command));
         let mut needs_changed = false;
         if let Some(wanted) = self.link.receive() {
-            needs_changed = !plan::same_chunks(&self.wanted.needs, &wanted.needs);
+            needs_changed = !reading_list::same_chunks(&self.wanted.needs, &wanted.needs);
             self.wanted.copy_from(wanted);
-            outlook_changed |= self.wishes.follow(self.wanted.playing);
+            prospects_changed |= self.wishes.follow(self.wanted.playing);
         }
-        if outlook_changed {
-            self.outlook = Outlook::new(self.catalog.arrangement(), &self.wishes);
+        if prospects_changed {
+            self.prospects = Prospects::new(self.catalog.arrangement(), &self.wishes);
         }
-        if outlook_changed || needs_changed && !self.is_complete() {
-            self.replan();
+        if prospects_changed || needs_changed && !self.is_complete() {
+            self.relist();
         }
     }
 
@@ -132,10 +132,6 @@ impl Loader {
             Command::Expect(segment) => self.wishes.expect(segment),
             Command::Preload(segment) => self.wishes.preload(segment),
             Command::Release(segment) => self.wishes.release(segment),
-            Command::Retry(segment) => {
-                let sounds = outlook::sounds_of(self.catalog.arrangement(), segment);
-                sounds.into_iter().for_each(|sound| self.retry(sound));
-            }
             Command::RetryAll => self.retry_all(),
             Command::Replace(files, arrangement) => {
                 self.stock.grow(arrangement.sounds.len());
@@ -145,54 +141,52 @@ impl Loader {
         }
     }
 
-    fn retry(&mut self, sound: SoundId) {
-        if self.stock.forgive(sound) {
-            self.link.send(Delivery::Failed { sound, failed: false });
+    fn retry_all(&mut self) {
+        for (sound, _) in self.catalog.arrangement().sounds.iter() {
+            if self.stock.forgive(sound) {
+                self.link.send(Delivery::Failed { sound, failed: false });
+            }
         }
     }
 
-    fn retry_all(&mut self) {
-        self.catalog.arrangement().clone().sounds.iter().for_each(|(sound, _)| self.retry(sound));
-    }
-
-    /// Whether all of the score is in memory, so that no need can change the plan.
+    /// Whether all of the score is in memory, so that no need can change the list.
     fn is_complete(&self) -> bool {
-        self.plan.holds_everything() && self.wanted.needs.iter().all(|need| self.stock.is_whole(need.sound))
+        self.list.holds_everything() && self.wanted.needs.iter().all(|need| self.stock.is_whole(need.sound))
     }
 
-    fn replan(&mut self) {
+    fn relist(&mut self) {
         self.guessed = false;
-        self.plan = Plan::new(&self.wanted.needs, &self.outlook, self.budget, &mut self.stock);
+        self.list = ReadingList::new(&self.wanted.needs, &self.prospects, self.budget, &mut self.stock);
         let link = &mut self.link;
         self.stock.evict_unmarked(|sound, index| link.send(Delivery::Evict { sound, index }));
-        self.readers.favour(self.plan.playing().filter(|&sound| !self.stock.is_whole(sound)));
+        self.readers.favour(self.list.playing().filter(|&sound| !self.stock.is_whole(sound)));
     }
 
-    /// Where the first chunk that can be read now is in the plan.
+    /// Where the first chunk that can be read now is in the list.
     fn next_read(&mut self) -> Option<usize> {
-        let mut next = self.plan.first_free(&self.stock);
+        let mut next = self.list.first_free(&self.stock);
         if next.is_none() && self.guessed {
-            self.replan();
-            next = self.plan.first_free(&self.stock);
+            self.relist();
+            next = self.list.first_free(&self.stock);
         }
         // Guesses are read one at a time, so that they neither take the game's cores nor delay what is due.
         let has_room = self.memory_used().saturating_add((self.running.0 + 1) * stock::FULL_CHUNK_BYTES) <= self.budget;
         // What was evicted is freed once the audio thread has run, and a read that has the time waits for that.
-        let can_go = |at| has_room || self.link.lingering() == 0 || self.plan.is_imminent(at);
-        next.filter(|&at| if self.plan.is_urgent(at) { can_go(at) } else { self.running.1 == 0 && has_room })
+        let can_go = |at| has_room || self.link.lingering() == 0 || self.list.is_imminent(at);
+        next.filter(|&at| if self.list.is_urgent(at) { can_go(at) } else { self.running.1 == 0 && has_room })
     }
 
     fn take_job(&mut self) -> Option<Job> {
         let at = self.next_read()?;
-        let urgent = self.plan.is_urgent(at);
-        let (sound, index) = self.plan.take(at);
+        let urgent = self.list.is_urgent(at);
+        let (sound, index) = self.list.take(at);
         self.running = (self.running.0 + 1, self.running.1 + usize::from(!urgent));
         self.stock.set_busy(sound, true);
         let (reader, extent) = (self.readers.take(sound), self.stock.extent(sound));
-        Some(Job { source: self.catalog.source(sound)?, sound, index, urgent, reader, extent })
+        Some(Job { file: self.catalog.file(sound)?, sound, index, urgent, reader, extent })
     }
 
-    fn finish(&mut self, Outcome { sound, index, urgent, read }: Outcome) {
+    fn finish(&mut self, FinishedJob { sound, index, urgent, read }: FinishedJob) {
         self.running = (self.running.0 - 1, self.running.1 - usize::from(!urgent));
         self.stock.set_busy(sound, false);
         let (reader, chunk) = match read {
@@ -215,11 +209,11 @@ impl Loader {
     fn fail(&mut self, sound: SoundId, error: Error) {
         // The old version of a file that was exported again is expected to be gone.
         if self.catalog.is_current(sound) {
-            self.reporter.add_error(error.clone());
+            self.publisher.add_error(error.clone());
         }
         self.stock.fail(sound, error);
         self.link.send(Delivery::Failed { sound, failed: true });
-        self.replan();
+        self.relist();
     }
 
     fn memory_used(&self) -> usize {
@@ -234,7 +228,7 @@ impl Loader {
         if idle {
             self.readers.close_spare();
         }
-        self.reporter.publish(self.memory_used(), idle.then_some(self.wanted.serial), &mut self.stock);
+        self.publisher.publish(self.memory_used(), idle.then_some(self.wanted.serial), &mut self.stock);
         has_work
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::engine::{self, Loading};
-use crate::loader::{OfflineHandle, OfflineStore, RecordedOutage};
-use crate::script::{Stamped, StampedOutage};
+use crate::loader::{OfflineHandle, OfflineStore};
+use crate::script::Stamped;
 use crate::{Conductor, Event, Frame, Renderer, Result, Score, Script, Settings, Ticket};
 
 /// Events are collected at least this often, so that none is lost however long a block is.
@@ -42,16 +42,8 @@ impl Offline {
     /// If the rate is out of range.
     pub fn new(score: &Score, script: &Script, settings: Settings) -> Result<Offline> {
         let arrangement = engine::arrange(score, settings)?;
-        let recorded = |StampedOutage { file, position, usage, from, until, failed }| RecordedOutage {
-            file,
-            position,
-            usage,
-            from,
-            until,
-            failed,
-        };
         let store = OfflineStore::new(score.files().clone(), arrangement.clone(), settings.memory_budget);
-        let store = store.with_outages(script.outages(settings.rate).into_iter().map(recorded));
+        let store = store.with_outages(script.outages(settings.rate));
         let (player, handle) = (ScriptPlayer::new(script, settings.rate), store.handle());
         let settings = settings.requests(settings.requests + player.most_within(Offline::margin(settings.rate)));
         let (conductor, renderer) =

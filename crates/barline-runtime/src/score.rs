@@ -32,7 +32,7 @@ use crate::{Error, Files, Folder, Result, audio};
 use build::ScoreBuilder;
 use names::Names;
 use notes::Notes;
-use source::Source;
+use source::ScoreText;
 use subfolder::Subfolder;
 
 /// What a composer wrote: segments, layers and the rules between them. It never changes, and a clone is cheap.
@@ -56,7 +56,7 @@ struct Parts {
     model: Arc<model::Score>,
     names: Names,
     notes: Notes,
-    source: Arc<Source>,
+    source: Arc<ScoreText>,
     files: Arc<dyn Files>,
 }
 
@@ -71,7 +71,7 @@ impl Score {
         let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
         let text = saved_text(file, path)?;
         let folder = Folder::new(path.parent().unwrap_or(Path::new("")));
-        Score::compile(Source::new(text, Some(path.into())).into(), Arc::new(folder), None)
+        Score::compile(ScoreText::new(text, Some(path.into())).into(), Arc::new(folder), None)
     }
 
     /// Opens a score in any source of files, such as a game's archive. The paths in it are relative to its folder.
@@ -112,15 +112,15 @@ impl Score {
     fn read(files: Arc<dyn Files>, name: &str, path: PathBuf) -> Result<Score> {
         let file = files.open(name).map_err(|cause| Error::io("read", &path, &cause))?;
         let text = saved_text(file, &path)?;
-        Score::compile(Source::new(text, Some(path)).into(), files, None)
+        Score::compile(ScoreText::new(text, Some(path)).into(), files, None)
     }
 
     fn from_text(text: &str, files: Arc<dyn Files>, path: Option<PathBuf>) -> Result<Score> {
         let text = read_limited(text.as_bytes(), Path::new("score"), limits::SCORE_BYTES)?;
-        Score::compile(Source::new(text, path).into(), files, None)
+        Score::compile(ScoreText::new(text, path).into(), files, None)
     }
 
-    fn compile(source: Arc<Source>, files: Arc<dyn Files>, previous: Option<&Score>) -> Result<Score> {
+    fn compile(source: Arc<ScoreText>, files: Arc<dyn Files>, previous: Option<&Score>) -> Result<Score> {
         let previous = previous.map(|previous| (&*previous.0.model, &previous.0.names));
         let (model, names, notes) = compile::compile(&source, &*files, previous)?;
         Ok(Score(Arc::new(Parts { model: Arc::new(model), names, notes, source, files })))

@@ -112,14 +112,14 @@ pub unsafe fn read<T: Growable>(source: *const T, size: usize) -> Result<Option<
 }
 
 /// The caller's struct, to be filled in.
-pub struct Form<T>(*mut T, usize);
+pub struct Blank<T>(*mut T, usize);
 
-impl<T: Growable> Form<T> {
+impl<T: Growable> Blank<T> {
     /// # Safety
     /// `target` is null, or has `size` bytes for as long as the form lives.
-    pub unsafe fn new(target: *mut T, size: usize, name: &'static str) -> Result<Form<T>> {
+    pub unsafe fn new(target: *mut T, size: usize, name: &'static str) -> Result<Blank<T>> {
         need((!target.is_null()).then_some(()), name)?;
-        check_size::<T>(size).map(|()| Form(target, size))
+        check_size::<T>(size).map(|()| Blank(target, size))
     }
 
     /// Writes the fields that both sides know, and zeros for those that are later than the library.

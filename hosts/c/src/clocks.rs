@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use barline::{BarBeat, Frame, Meter};
 use barline_runtime::text::parse_position;
 
-use crate::arguments::{Form, Growable, Text, clear, need};
+use crate::arguments::{Blank, Growable, Text, clear, need};
 use crate::conductor::{Conductor, lock};
 use crate::requests::{NOW, clock_in, frame_in};
 use crate::status::{Failure, Status, call, query};
@@ -71,9 +71,9 @@ unsafe impl Growable for Playhead {
 pub unsafe extern "C" fn barline_time(conductor: Option<&Conductor>, time: *mut Time, size: usize) -> Status {
     call(|| {
         // SAFETY: the caller passes the struct's size.
-        let (form, music) = (unsafe { Form::new(time, size, "time") }?, &mut lock(conductor)?.music);
+        let (blank, music) = (unsafe { Blank::new(time, size, "time") }?, &mut lock(conductor)?.music);
         let (rendered, audible) = (music.rendered().frame().0, music.audible().frame().0);
-        form.fill(Time {
+        blank.fill(Time {
             rendered,
             audible,
             smoothed: music.smoothed().frames(),
@@ -97,17 +97,17 @@ pub unsafe extern "C" fn barline_playhead(
 ) -> Status {
     call(|| {
         // SAFETY: the caller passes the struct's size.
-        let (form, game) = (unsafe { Form::new(playhead, size, "playhead") }?, &mut *lock(conductor)?);
+        let (blank, game) = (unsafe { Blank::new(playhead, size, "playhead") }?, &mut *lock(conductor)?);
         let frame = if frame == NOW { game.music.smoothed().frame().max(Frame(0)) } else { frame_in(frame) };
         let found = game.music.playhead_at(clock_in(game.music.score(), &clock)?, frame);
         let BarBeat { bar, beat, fraction, .. } = found.bar_beat.unwrap_or_default();
-        form.fill(Playhead {
+        blank.fill(Playhead {
             frame: found.frame.0,
             seconds: found.seconds,
             length: found.length,
             tempo: found.tempo.unwrap_or(0.0),
             speed: found.speed,
-            segment: game.reporter.keep(found.segment.map_or("", |segment| game.music.score().name(segment))),
+            segment: game.reader.keep(found.segment.map_or("", |segment| game.music.score().name(segment))),
             bar,
             beat,
             fraction,

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::arguments::{Text, clear, need, owned};
-use crate::events::Reporter;
+use crate::events::EventReader;
 use crate::requests::request;
 use crate::score::Score;
 use crate::status::{Result, Status, call, free, query};
@@ -15,12 +15,12 @@ pub struct Conductor(Mutex<Game>);
 
 pub struct Game {
     pub music: barline::Conductor,
-    pub reporter: Reporter,
+    pub reader: EventReader,
 }
 
 impl Conductor {
     pub fn new(music: barline::Conductor) -> Conductor {
-        Conductor(Mutex::new(Game { music, reporter: Reporter::default() }))
+        Conductor(Mutex::new(Game { music, reader: EventReader::default() }))
     }
 }
 

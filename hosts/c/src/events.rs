@@ -8,7 +8,7 @@ use barline::{BarBeat, Mark, Ticket};
 use barline_runtime::report::{reason_of, subject};
 use barline_runtime::text::format_grid;
 
-use crate::arguments::{Form, Growable, Text, c_string};
+use crate::arguments::{Blank, Growable, Text, c_string};
 use crate::conductor::{Conductor, lock, text_of};
 use crate::kinds::{EventKind, Reason, Subject};
 use crate::status::{Result, Status, query};
@@ -59,12 +59,12 @@ unsafe impl Growable for Event {
 
 /// Keeps what the structs that C was given refer to.
 #[derive(Default)]
-pub struct Reporter {
+pub struct EventReader {
     texts: HashMap<String, CString>,
     last: Option<barline::Event>,
 }
 
-impl Reporter {
+impl EventReader {
     pub fn keep(&mut self, text: &str) -> *const c_char {
         match self.texts.get(text) {
             Some(kept) => kept.as_ptr(),
@@ -123,7 +123,7 @@ impl Reporter {
 /// Runs the body of a function that gives an event, if there is one.
 ///
 /// # Safety
-/// As for [`Form::new`].
+/// As for [`Blank::new`].
 unsafe fn event_of(
     conductor: Option<&Conductor>,
     event: *mut Event,
@@ -132,8 +132,8 @@ unsafe fn event_of(
 ) -> Status {
     query(|| {
         // SAFETY: the caller vouches for it.
-        let (form, game) = (unsafe { Form::new(event, size, "event") }?, &mut *lock(conductor)?);
-        Ok(find(&mut game.music)?.map(|found| form.fill(game.reporter.flatten(game.music.score(), found))))
+        let (blank, game) = (unsafe { Blank::new(event, size, "event") }?, &mut *lock(conductor)?);
+        Ok(find(&mut game.music)?.map(|found| blank.fill(game.reader.flatten(game.music.score(), found))))
     })
 }
 
@@ -191,7 +191,7 @@ pub extern "C" fn barline_last_event_words(
     conductor: Option<&Conductor>,
     text: Option<&mut MaybeUninit<*mut c_char>>,
 ) -> Status {
-    text_of(conductor, text, |game| Some(game.music.score().describe(&game.reporter.last?, game.music.rate())))
+    text_of(conductor, text, |game| Some(game.music.score().describe(&game.reader.last?, game.music.rate())))
 }
 
 /// The same, as the line of JSON that `barline render --events` writes. That also says why a boundary was chosen.
@@ -201,5 +201,5 @@ pub extern "C" fn barline_last_event_json(
     conductor: Option<&Conductor>,
     text: Option<&mut MaybeUninit<*mut c_char>>,
 ) -> Status {
-    text_of(conductor, text, |game| Some(game.music.score().event_json(&game.reporter.last?, game.music.rate())))
+    text_of(conductor, text, |game| Some(game.music.score().event_json(&game.reader.last?, game.music.rate())))
 }

@@ -11,9 +11,9 @@ use crate::host_files::{FileCallbacks, HostFiles};
 use crate::status::{Failure, Result, Status, call, free};
 
 /// Where a score and its audio come from: memory, or the host's callbacks.
-pub struct Files(Source);
+pub struct Files(Storage);
 
-enum Source {
+enum Storage {
     Memory(Mutex<MemoryFiles>),
     Host(HostFiles),
 }
@@ -21,13 +21,13 @@ enum Source {
 impl Files {
     pub fn snapshot(&self) -> Arc<dyn barline::Files> {
         match &self.0 {
-            Source::Memory(files) => Arc::new(files.lock().unwrap_or_else(PoisonError::into_inner).clone()),
-            Source::Host(files) => Arc::new(files.clone()),
+            Storage::Memory(files) => Arc::new(files.lock().unwrap_or_else(PoisonError::into_inner).clone()),
+            Storage::Host(files) => Arc::new(files.clone()),
         }
     }
 
     fn insert(&self, path: &str, bytes: impl Into<Arc<[u8]>>) -> Result<()> {
-        let Source::Memory(files) = &self.0 else {
+        let Storage::Memory(files) = &self.0 else {
             return Err(Failure::Argument("files", "are not in memory; make them with barline_files_in_memory"));
         };
         files.lock().unwrap_or_else(PoisonError::into_inner).insert(path, bytes);
@@ -40,7 +40,7 @@ impl Files {
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_files_in_memory(files: Option<&mut MaybeUninit<Option<Box<Files>>>>) -> Status {
     call(|| {
-        *need(clear(files), "files")? = Some(Box::new(Files(Source::Memory(Mutex::default()))));
+        *need(clear(files), "files")? = Some(Box::new(Files(Storage::Memory(Mutex::default()))));
         Ok(())
     })
 }
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn barline_files_from_callbacks(
         let files = need(clear(files), "files")?;
         // SAFETY: the caller passes the struct's size.
         let callbacks = need(unsafe { read(callbacks, size) }?, "callbacks")?;
-        *files = Some(Box::new(Files(Source::Host(HostFiles::new(callbacks)?))));
+        *files = Some(Box::new(Files(Storage::Host(HostFiles::new(callbacks)?))));
         Ok(())
     })
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use barline::SegmentId;
 
-use crate::arguments::{Form, Growable, Text, clear, need};
+use crate::arguments::{Blank, Growable, Text, clear, need};
 use crate::conductor::{Conductor, lock, text_of};
 use crate::status::{Status, call};
 
@@ -100,8 +100,8 @@ pub extern "C" fn barline_load_errors(
 pub unsafe extern "C" fn barline_usage(conductor: Option<&Conductor>, usage: *mut Usage, size: usize) -> Status {
     call(|| {
         // SAFETY: the caller passes the struct's size.
-        let (form, music) = (unsafe { Form::new(usage, size, "usage") }?, &lock(conductor)?.music);
-        form.fill(Usage { memory: music.memory_used() as u64, lost_events: music.lost_events() });
+        let (blank, music) = (unsafe { Blank::new(usage, size, "usage") }?, &lock(conductor)?.music);
+        blank.fill(Usage { memory: music.memory_used() as u64, lost_events: music.lost_events() });
         Ok(())
     })
 }

@@ -42,7 +42,7 @@ pub fn read(files: &dyn Files, path: &str) -> Result<TempoMap> {
 /// The tempo map in a file's bytes. It fails if they are not whole MIDI, count time code, or pass a limit.
 pub fn tempo_map(bytes: &[u8]) -> Result<TempoMap> {
     let events = Events::read(bytes)?;
-    let bars = Bars::new(&events)?;
+    let bars = BarLines::new(&events)?;
     let mut tempos: Vec<_> = [(0, Tempo::default())].into_iter().chain(events.tempos).collect();
     tempos.drain(..usize::from(tempos.get(1).is_some_and(|stated| stated.0 == 0)));
     tempos.dedup_by_key(|change| change.1);
@@ -138,23 +138,25 @@ fn tempo(micros: u64) -> Result<Tempo> {
 }
 
 #[derive(Clone, Copy)]
-struct Span {
+struct MeterRun {
     time: u64,
     bar: u64,
     meter: Meter,
 }
 
 /// The bar lines.
-struct Bars {
+struct BarLines {
     whole_note: u64,
     /// Never empty.
-    spans: Vec<Span>,
+    spans: Vec<MeterRun>,
 }
 
-impl Bars {
-    fn new(events: &Events) -> Result<Bars> {
-        let mut bars =
-            Bars { whole_note: events.whole_note, spans: vec![Span { time: 0, bar: 1, meter: Meter::default() }] };
+impl BarLines {
+    fn new(events: &Events) -> Result<BarLines> {
+        let mut bars = BarLines {
+            whole_note: events.whole_note,
+            spans: vec![MeterRun { time: 0, bar: 1, meter: Meter::default() }],
+        };
         for (&time, &meter) in &events.meters {
             let span = bars.span_at(time);
             let length = bars.length_of(span.meter);
@@ -166,22 +168,22 @@ impl Bars {
                 let short = whole.find_map(|note| Meter::new((rest * u64::from(note) / bars.whole_note) as u32, note));
                 let cause = || fault::unfit(format!("its meter changes off the beat in bar {bar}"));
                 let short = short.ok_or_else(|| cause().with_help("move the change to a bar line"))?;
-                bars.push(Span { time: time - rest, bar, meter: short });
+                bars.push(MeterRun { time: time - rest, bar, meter: short });
                 bar += 1;
             }
-            bars.push(Span { time, bar, meter });
+            bars.push(MeterRun { time, bar, meter });
         }
         Ok(bars)
     }
 
-    fn push(&mut self, span: Span) {
+    fn push(&mut self, span: MeterRun) {
         self.spans.pop_if(|last| last.time == span.time);
         if self.spans.last().is_none_or(|last| last.meter != span.meter) {
             self.spans.push(span);
         }
     }
 
-    fn span_at(&self, time: u64) -> Span {
+    fn span_at(&self, time: u64) -> MeterRun {
         self.spans[self.spans.partition_point(|span| span.time <= time) - 1]
     }
 

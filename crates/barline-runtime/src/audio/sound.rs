@@ -11,7 +11,7 @@ use barline_core::supply::{Aligned, CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
 use barline_core::time::{Exact, Ratio};
 
 use super::input::Input;
-use super::stream::Stream;
+use super::stream::FrameReader;
 use super::{AudioInfo, fault, predict};
 use crate::{Files, Result};
 
@@ -42,7 +42,7 @@ struct Part {
 /// Reads one sound. Chunks have the same bits in any order, and cost least in rising order. It may block.
 pub struct SoundReader {
     path: String,
-    stream: Stream,
+    stream: FrameReader,
     resampler: Option<Resampler>,
     extent: Extent,
     /// What comes before a loop: a pickup or an intro.
@@ -55,7 +55,7 @@ pub struct SoundReader {
 impl SoundReader {
     /// Opens a file for one use at an output rate. It fails as [`probe`](super::probe) does.
     pub fn open(files: &dyn Files, path: &str, fit: Fit, rate: u32) -> Result<SoundReader> {
-        let stream = fault::guarded(path, || Stream::open(Input::open(files, path)?))?;
+        let stream = fault::guarded(path, || FrameReader::open(Input::open(files, path)?))?;
         let (frames, own_rate) = (stream.frames(), stream.info.rate);
         let resampler = (own_rate != rate).then(|| Resampler::new(own_rate, rate));
         let own = |time: Exact| time.scaled(Ratio::new(own_rate.into(), rate.into()));
@@ -138,7 +138,7 @@ impl Part {
     /// Fills `out` with output frames from `from`.
     fn render(
         &self,
-        stream: &mut Stream,
+        stream: &mut FrameReader,
         resampler: Option<&Resampler>,
         from: i64,
         out: &mut [[f32; 2]],
@@ -157,7 +157,7 @@ impl Part {
     }
 
     /// Fills `out` with the file's frames from `from`, and with the edges where it runs past the part.
-    fn read(&self, stream: &mut Stream, from: i64, out: &mut [[f32; 2]]) -> Result<()> {
+    fn read(&self, stream: &mut FrameReader, from: i64, out: &mut [[f32; 2]]) -> Result<()> {
         let (Range { start, end }, until) = (self.frames.clone(), from + out.len() as i64);
         let index = |frame: i64| (frame.clamp(from, until) - from) as usize;
         if from < start {
@@ -177,10 +177,10 @@ impl Part {
     }
 
     /// The `count` frames before the part.
-    fn before(&self, stream: &mut Stream, count: usize) -> Result<Vec<[f32; 2]>> {
+    fn before(&self, stream: &mut FrameReader, count: usize) -> Result<Vec<[f32; 2]>> {
         let Range { start, end } = self.frames;
         let previous = start - count as i64..start;
-        let loop_end = |stream: &mut Stream| {
+        let loop_end = |stream: &mut FrameReader| {
             let mut last = vec![[0.0; 2]; count.min((end - start) as usize)];
             stream.glimpse(end - last.len() as i64, &mut last)?;
             Ok(last.iter().cycle().skip(last.len() - count % last.len()).take(count).copied().collect())
@@ -194,13 +194,13 @@ impl Part {
     }
 
     /// The `count` frames after the part.
-    fn after(&self, stream: &mut Stream, count: usize) -> Result<Vec<[f32; 2]>> {
+    fn after(&self, stream: &mut FrameReader, count: usize) -> Result<Vec<[f32; 2]>> {
         let Range { start, end } = self.frames;
         let repeated = |frames: Vec<[f32; 2]>| frames.into_iter().cycle().take(count).collect();
-        let predicted = |stream: &mut Stream, part: Range<i64>| {
+        let predicted = |stream: &mut FrameReader, part: Range<i64>| {
             Ok(predict::forward(&frames(stream, part.start.max(part.end - CONTEXT)..part.end)?, count))
         };
-        let loop_start = |stream: &mut Stream| frames(stream, start..end.min(start + count as i64)).map(repeated);
+        let loop_start = |stream: &mut FrameReader| frames(stream, start..end.min(start + count as i64)).map(repeated);
         match self.after {
             Edge::File => frames(stream, end..end + count as i64),
             Edge::Held => frames(stream, end - 1..end).map(repeated),
@@ -216,7 +216,7 @@ impl Part {
 
 const CONTEXT: i64 = predict::CONTEXT as i64;
 
-fn frames(stream: &mut Stream, range: Range<i64>) -> Result<Vec<[f32; 2]>> {
+fn frames(stream: &mut FrameReader, range: Range<i64>) -> Result<Vec<[f32; 2]>> {
     let mut frames = vec![[0.0; 2]; (range.end - range.start) as usize];
     stream.read(range.start, &mut frames).map(|()| frames)
 }

@@ -13,7 +13,7 @@ const SHORT_GAP: i64 = 8192;
 const LOUDEST: f32 = 4e9;
 
 /// An open file and the place that its decoder has reached.
-pub(super) struct Stream {
+pub(super) struct FrameReader {
     pub(super) info: AudioInfo,
     decoder: Box<dyn Decoder>,
     /// The decoder's last block, interleaved.
@@ -25,10 +25,10 @@ pub(super) struct Stream {
     recent_end: i64,
 }
 
-impl Stream {
-    pub(super) fn open(input: Input) -> Result<Stream> {
+impl FrameReader {
+    pub(super) fn open(input: Input) -> Result<FrameReader> {
         let (info, decoder) = format::open(input)?;
-        Ok(Stream { info, decoder, block: Vec::new(), held: None, recent: Vec::new(), recent_end: 0 })
+        Ok(FrameReader { info, decoder, block: Vec::new(), held: None, recent: Vec::new(), recent_end: 0 })
     }
 
     pub(super) fn frames(&self) -> i64 {
@@ -58,7 +58,7 @@ impl Stream {
 
     /// The same for a few frames that may be far ahead, without reading what lies between.
     ///
-    /// Its bits depend only on its arguments, but may differ from those of [`Stream::read`].
+    /// Its bits depend only on its arguments, but may differ from those of [`FrameReader::read`].
     pub(super) fn glimpse(&mut self, from: i64, out: &mut [[f32; 2]]) -> Result<()> {
         let (from, out) = self.within_file(from, out);
         if out.is_empty() {

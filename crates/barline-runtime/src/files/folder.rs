@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use super::name::{Names, SEPARATORS, same_case};
+use super::name::{FileNames, SEPARATORS, same_case};
 use super::{Files, ReadSeek};
 
 /// The files under a folder on disk. Any thread may use it.
@@ -25,7 +25,7 @@ pub struct Folder {
 #[derive(Debug)]
 struct Listing {
     modified: Option<SystemTime>,
-    names: Names,
+    names: FileNames,
 }
 
 impl Folder {
@@ -69,7 +69,7 @@ impl Folder {
         {
             return Ok(known.into());
         }
-        let mut names = Names::default();
+        let mut names = FileNames::default();
         for entry in fs::read_dir(&folder)? {
             names.insert(entry?.file_name().to_string_lossy().into_owned());
         }

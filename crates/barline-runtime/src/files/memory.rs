@@ -6,7 +6,7 @@ use std::io::{self, Cursor};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::name::{Names, SEPARATORS, same_case};
+use super::name::{FileNames, SEPARATORS, same_case};
 use super::{Files, ReadSeek};
 
 /// Shared by all sets of files, since a reload may bring a new set with the same names.
@@ -22,12 +22,12 @@ static NEXT_REVISION: AtomicU64 = AtomicU64::new(1);
 /// ```
 #[derive(Clone, Default)]
 pub struct MemoryFiles {
-    names: Names,
-    files: HashMap<String, Entry>,
+    names: FileNames,
+    files: HashMap<String, StoredFile>,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct StoredFile {
     bytes: Arc<[u8]>,
     revision: u64,
 }
@@ -42,7 +42,8 @@ impl MemoryFiles {
     pub fn insert(&mut self, path: &str, bytes: impl Into<Arc<[u8]>>) -> &mut MemoryFiles {
         let path = plain(path);
         self.names.insert(path.clone());
-        self.files.insert(path, Entry { bytes: bytes.into(), revision: NEXT_REVISION.fetch_add(1, Ordering::Relaxed) });
+        self.files
+            .insert(path, StoredFile { bytes: bytes.into(), revision: NEXT_REVISION.fetch_add(1, Ordering::Relaxed) });
         self
     }
 
@@ -53,7 +54,7 @@ impl MemoryFiles {
         self
     }
 
-    fn entry(&self, path: &str) -> io::Result<&Entry> {
+    fn entry(&self, path: &str) -> io::Result<&StoredFile> {
         Ok(&self.files[self.names.find(&plain(path))?])
     }
 }

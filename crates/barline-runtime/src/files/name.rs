@@ -10,9 +10,9 @@ pub(super) const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// Stored names, found in either Unicode form and any letter case.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Names(HashMap<String, Vec<String>>);
+pub(super) struct FileNames(HashMap<String, Vec<String>>);
 
-impl Names {
+impl FileNames {
     pub(super) fn insert(&mut self, stored: String) {
         let alike = self.0.entry(folded(&stored)).or_default();
         if !alike.contains(&stored) {

@@ -7,7 +7,7 @@ use barline_core::arrangement::Arrangement;
 use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{Chunk, Extent, Fit};
 
-use super::outlook::every_sound;
+use super::prospects::every_sound;
 use super::stock::chunks_in;
 use crate::audio::SoundReader;
 use crate::{Error, ErrorKind, Files, Result};
@@ -50,17 +50,17 @@ impl Catalog {
         self.in_use.get(sound.index()) == Some(&true)
     }
 
-    pub(super) fn source(&self, id: SoundId) -> Option<Source> {
+    pub(super) fn file(&self, id: SoundId) -> Option<SoundFile> {
         let is_old = !self.is_current(id) && self.previous.arrangement.sounds.get(id).is_some();
         let Version { files, arrangement } = if is_old { &self.previous } else { &self.current };
         let sound = arrangement.sounds.get(id)?;
         let path = arrangement.score.files.get(sound.file)?.path.clone();
-        Some(Source { files: files.clone(), path, fit: sound.fit, rate: arrangement.rate })
+        Some(SoundFile { files: files.clone(), path, fit: sound.fit, rate: arrangement.rate })
     }
 }
 
 /// What it takes to open a sound.
-pub(super) struct Source {
+pub(super) struct SoundFile {
     files: Arc<dyn Files>,
     path: String,
     fit: Fit,
@@ -69,7 +69,7 @@ pub(super) struct Source {
 
 /// The reading of one chunk. It borrows nothing, so any thread can run it.
 pub(super) struct Job {
-    pub(super) source: Source,
+    pub(super) file: SoundFile,
     pub(super) sound: SoundId,
     pub(super) index: u32,
     pub(super) urgent: bool,
@@ -80,7 +80,7 @@ pub(super) struct Job {
 }
 
 /// What came of a job.
-pub(super) struct Outcome {
+pub(super) struct FinishedJob {
     pub(super) sound: SoundId,
     pub(super) index: u32,
     pub(super) urgent: bool,
@@ -90,18 +90,18 @@ pub(super) struct Outcome {
 
 impl Job {
     pub(super) fn path(&self) -> &str {
-        &self.source.path
+        &self.file.path
     }
 
-    pub(super) fn run(mut self) -> Outcome {
+    pub(super) fn run(mut self) -> FinishedJob {
         // A panic in a decoder, or in a game's own `Files`, fails one sound and leaves the loader running.
         let read = catch_unwind(AssertUnwindSafe(|| self.read()));
         let read = read.unwrap_or_else(|_| Err(self.error(ErrorKind::Audio, "could not be read: its reader panicked")));
-        Outcome { sound: self.sound, index: self.index, urgent: self.urgent, read }
+        FinishedJob { sound: self.sound, index: self.index, urgent: self.urgent, read }
     }
 
     fn read(&mut self) -> Result<(Box<SoundReader>, Option<Chunk>)> {
-        let Source { files, path, fit, rate } = &self.source;
+        let SoundFile { files, path, fit, rate } = &self.file;
         let mut reader = match self.reader.take() {
             Some(reader) => reader,
             None => Box::new(SoundReader::open(&**files, path, *fit, *rate)?),
@@ -119,6 +119,6 @@ impl Job {
     }
 
     fn error(&self, kind: ErrorKind, fault: &str) -> Error {
-        Error::new(kind, format!("`{}` {fault}", self.source.path))
+        Error::new(kind, format!("`{}` {fault}", self.file.path))
     }
 }

@@ -20,14 +20,13 @@ pub(super) enum Command {
     Expect(SegmentId),
     Preload(SegmentId),
     Release(SegmentId),
-    Retry(SegmentId),
     RetryAll,
     Replace(Arc<dyn Files>, Arc<Arrangement>),
 }
 
 impl Command {
     fn is_retry(&self) -> bool {
-        matches!(self, Command::Retry(_) | Command::RetryAll)
+        matches!(self, Command::RetryAll)
     }
 }
 
@@ -64,14 +63,14 @@ impl Board {
     }
 }
 
-struct Shared {
+struct SharedBoard {
     board: Mutex<Board>,
     published: Condvar,
     counts: Arc<Counts>,
     thread: OnceLock<Thread>,
 }
 
-impl Shared {
+impl SharedBoard {
     fn board(&self) -> MutexGuard<'_, Board> {
         self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -90,7 +89,7 @@ impl Shared {
     }
 }
 
-pub(super) fn pair(arrangement: Arc<Arrangement>, counts: Arc<Counts>) -> (Reporter, LoaderHandle) {
+pub(super) fn pair(arrangement: Arc<Arrangement>, counts: Arc<Counts>) -> (Publisher, LoaderHandle) {
     let board = Board {
         arrangement,
         commands: Vec::new(),
@@ -104,13 +103,14 @@ pub(super) fn pair(arrangement: Arc<Arrangement>, counts: Arc<Counts>) -> (Repor
         closed: false,
         threads: Vec::new(),
     };
-    let shared = Arc::new(Shared { board: board.into(), published: Condvar::new(), counts, thread: OnceLock::new() });
-    (Reporter { shared: shared.clone(), taken: 0, retries: 0, errors: Vec::new() }, LoaderHandle(shared))
+    let shared =
+        Arc::new(SharedBoard { board: board.into(), published: Condvar::new(), counts, thread: OnceLock::new() });
+    (Publisher { shared: shared.clone(), taken: 0, retries: 0, errors: Vec::new() }, LoaderHandle(shared))
 }
 
 /// Steers a loader from any thread but the audio thread. Only [`LoaderHandle::wait_until_ready`] waits for a file.
 #[derive(Clone)]
-pub struct LoaderHandle(Arc<Shared>);
+pub struct LoaderHandle(Arc<SharedBoard>);
 
 impl LoaderHandle {
     fn send(&self, command: Command) {
@@ -142,11 +142,6 @@ impl LoaderHandle {
     /// Frees a segment once it is not playing. It is not read ahead again until it is asked for or preloaded.
     pub fn release(&self, segment: SegmentId) {
         self.send(Command::Release(segment));
-    }
-
-    /// Tries again those of a segment's files that failed.
-    pub fn retry(&self, segment: SegmentId) {
-        self.send(Command::Retry(segment));
     }
 
     /// Tries again every file that failed, those of stingers and clips too.
@@ -232,15 +227,15 @@ impl LoaderHandle {
 }
 
 /// The loader's side of the board.
-pub(super) struct Reporter {
-    shared: Arc<Shared>,
+pub(super) struct Publisher {
+    shared: Arc<SharedBoard>,
     taken: u64,
     /// The retries among the commands taken since the last report.
     retries: u64,
     errors: Vec<Error>,
 }
 
-impl Reporter {
+impl Publisher {
     pub(super) fn handle(&self) -> LoaderHandle {
         LoaderHandle(self.shared.clone())
     }
@@ -278,7 +273,7 @@ impl Reporter {
     }
 }
 
-impl Drop for Reporter {
+impl Drop for Publisher {
     fn drop(&mut self) {
         let mut board = self.shared.board();
         (board.closed, board.memory_used) = (true, 0);

@@ -11,24 +11,8 @@ use barline_core::time::Frame;
 use super::catalog::{Catalog, Job};
 use super::readers::Readers;
 use super::stock::{bytes_of, chunk_at, chunks_in};
+use crate::script::StampedOutage;
 use crate::{Error, Files};
-
-/// A time during which a live store did not have one chunk of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct RecordedOutage {
-    /// The file.
-    pub file: FileId,
-    /// A frame of the chunk, at the output's rate.
-    pub position: i64,
-    /// Which use of the file; `None` is all of them.
-    pub usage: Option<u32>,
-    /// The first frame on which it was not there.
-    pub from: Frame,
-    /// The frame on which it was there again, or [`Frame::NEVER`].
-    pub until: Frame,
-    /// Whether it had failed, and was not just late.
-    pub failed: bool,
-}
 
 #[derive(Default)]
 struct Mail {
@@ -74,7 +58,7 @@ pub struct OfflineStore {
     fetches: u64,
     bytes: usize,
     budget: usize,
-    outages: HashMap<(FileId, u32), Vec<RecordedOutage>>,
+    outages: HashMap<(FileId, u32), Vec<StampedOutage>>,
     /// The frames on which an outage starts or ends, in order.
     edges: Vec<Frame>,
     now: Frame,
@@ -99,7 +83,7 @@ impl OfflineStore {
     }
 
     /// The same store, replaying the outages of a live one.
-    pub fn with_outages(mut self, outages: impl IntoIterator<Item = RecordedOutage>) -> OfflineStore {
+    pub fn with_outages(mut self, outages: impl IntoIterator<Item = StampedOutage>) -> OfflineStore {
         for outage in outages {
             self.edges.extend([outage.from, outage.until]);
             self.outages.entry((outage.file, chunk_at(outage.position))).or_default().push(outage);
@@ -123,10 +107,10 @@ impl OfflineStore {
         any
     }
 
-    fn outage(&self, sound: SoundId, index: u32) -> Option<&RecordedOutage> {
+    fn outage(&self, sound: SoundId, index: u32) -> Option<&StampedOutage> {
         let arrangement = self.catalog.arrangement();
         let (file, usage) = (arrangement.sounds.get(sound)?.file, arrangement.uses[sound].unwrap_or(1));
-        let is_now = |outage: &&RecordedOutage| (outage.from..outage.until).contains(&self.now);
+        let is_now = |outage: &&StampedOutage| (outage.from..outage.until).contains(&self.now);
         self.outages.get(&(file, index))?.iter().filter(is_now).find(|outage| outage.usage.unwrap_or(usage) == usage)
     }
 
@@ -136,8 +120,8 @@ impl OfflineStore {
         if extent.is_some_and(|extent| index >= chunks_in(extent)) {
             return Err(Fetch::Beyond);
         }
-        let source = self.catalog.source(sound).filter(|_| !failed).ok_or(Fetch::Failed)?;
-        let read = Job { source, sound, index, urgent: true, reader: self.readers.take(sound), extent }.run().read;
+        let file = self.catalog.file(sound).filter(|_| !failed).ok_or(Fetch::Failed)?;
+        let read = Job { file, sound, index, urgent: true, reader: self.readers.take(sound), extent }.run().read;
         let (reader, chunk) = read.map_err(|error| {
             self.sounds.insert(sound, (extent, true));
             self.handle.mail().error.get_or_insert(error);

@@ -5,7 +5,7 @@ use super::catalog::Job;
 
 /// A loader whose files arrive later. A job is put aside until its file is there, and other sounds go on meanwhile.
 ///
-/// So files are asked for in the order of the loader's plan: what is due at once, and guesses one at a time.
+/// So files are asked for in the order of the reading list: what is due at once, and guesses one at a time.
 pub struct Stepper {
     loader: Loader,
     waiting: Vec<Job>,

@@ -51,25 +51,25 @@ impl Progress {
 }
 
 #[derive(Clone, Default)]
-struct Entry {
+struct SoundStatus {
     progress: Progress,
     is_16_bit: bool,
     /// Whether a job has its reader.
     busy: bool,
 }
 
-/// A chunk that is in memory, or that the plan wants there.
+/// A chunk that is in memory, or that the reading list wants there.
 #[derive(Default)]
-struct Slot {
+struct ChunkStatus {
     /// Its size, if it is in memory.
     held: Option<usize>,
-    /// Whether the plan that is being made keeps it.
+    /// Whether the reading list that is being made keeps it.
     marked: bool,
 }
 
 pub(super) struct Stock {
-    sounds: Vec<Entry>,
-    slots: HashMap<(SoundId, u32), Slot>,
+    sounds: Vec<SoundStatus>,
+    slots: HashMap<(SoundId, u32), ChunkStatus>,
     bytes: usize,
     /// The sounds whose progress the game has not been told.
     changed: Vec<SoundId>,
@@ -77,11 +77,11 @@ pub(super) struct Stock {
 
 impl Stock {
     pub(super) fn new(sounds: usize) -> Stock {
-        Stock { sounds: vec![Entry::default(); sounds], slots: HashMap::new(), bytes: 0, changed: Vec::new() }
+        Stock { sounds: vec![SoundStatus::default(); sounds], slots: HashMap::new(), bytes: 0, changed: Vec::new() }
     }
 
     pub(super) fn grow(&mut self, sounds: usize) {
-        self.sounds.resize(sounds.max(self.sounds.len()), Entry::default());
+        self.sounds.resize(sounds.max(self.sounds.len()), SoundStatus::default());
     }
 
     /// The bytes of all the chunks in memory.
@@ -124,7 +124,7 @@ impl Stock {
 
     /// The size of some chunks. Until the sound has been opened, it is the most that they can be.
     pub(super) fn size(&self, sound: SoundId, chunks: Range<u32>) -> usize {
-        let Entry { progress, is_16_bit, .. } = &self.sounds[sound.index()];
+        let SoundStatus { progress, is_16_bit, .. } = &self.sounds[sound.index()];
         let frame = |chunk| (i64::from(chunk) * CHUNK_FRAMES).min(progress.extent.map_or(i64::MAX, |it| it.frames));
         let frames = usize::try_from((frame(chunks.end) - frame(chunks.start)).max(0)).unwrap_or(usize::MAX);
         frames.saturating_mul(if *is_16_bit { FLOAT_FRAME_BYTES / 2 } else { FLOAT_FRAME_BYTES })

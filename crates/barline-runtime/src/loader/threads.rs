@@ -24,7 +24,7 @@ impl Loader {
     /// # Errors
     /// If the system cannot start a thread.
     pub fn spawn(self) -> Result<()> {
-        let handle = self.reporter.handle();
+        let handle = self.publisher.handle();
         let crew = Arc::new(Crew { loader: Mutex::new(Some(self)), has_work: Condvar::new() });
         let start = |name: &str, work: fn(&Crew)| {
             let crew = crew.clone();
@@ -52,7 +52,7 @@ impl Crew {
     }
 
     fn watch(&self) {
-        self.lock().iter().for_each(|loader| loader.reporter.wake_this_thread());
+        self.lock().iter().for_each(|loader| loader.publisher.wake_this_thread());
         while let Some(pause) = self.poll() {
             thread::park_timeout(pause);
         }

@@ -19,7 +19,7 @@ use super::document::{self, At, GridPhrase, Key, Name, Named, Phrase, ScoreKeys,
 use super::limits::{self, too_many};
 use super::names::{Handle, Names};
 use super::notes::Notes;
-use super::source::{Item, Source, Span};
+use super::source::{Item, ScoreText, Span};
 use crate::audio::AudioInfo;
 use crate::text::{is_keyword, parse_grid};
 use crate::{Error, Files, Result};
@@ -31,7 +31,7 @@ const MOST_WARNINGS: usize = 100;
 const SHORTEST_LEAD_FRAMES: u64 = 176;
 
 struct Compiler<'a> {
-    source: &'a Source,
+    source: &'a ScoreText,
     files: &'a dyn Files,
     keys: &'a ScoreKeys,
     model: model::Score,
@@ -45,7 +45,7 @@ struct Compiler<'a> {
 
 /// Compiles a score. Every id of `previous` keeps its name, and what this score lacks of it is retired.
 pub fn compile(
-    source: &Source,
+    source: &ScoreText,
     files: &dyn Files,
     previous: Option<(&model::Score, &Names)>,
 ) -> Result<(model::Score, Names, Notes)> {

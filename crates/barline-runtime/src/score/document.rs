@@ -19,7 +19,7 @@ pub use node::{At, Key, Read};
 pub use tables::*;
 pub use values::*;
 
-use super::source::Source;
+use super::source::ScoreText;
 use crate::text::is_keyword;
 use crate::{Error, ErrorKind, Result};
 use node::Node;
@@ -27,7 +27,7 @@ use node::Node;
 /// The latest format that this release reads.
 const FORMAT: u32 = 1;
 
-pub fn read(source: &Source) -> Result<ScoreKeys> {
+pub fn read(source: &ScoreText) -> Result<ScoreKeys> {
     let text = with_forward_slashes(&source.text);
     let table = DeTable::parse(&text).map_err(|error| syntax_error(source, &error))?;
     let root = Spanned::new(0..0, DeValue::Table(table.into_inner()));
@@ -44,7 +44,7 @@ pub fn read(source: &Source) -> Result<ScoreKeys> {
     Ok(keys)
 }
 
-fn syntax_error(source: &Source, error: &toml::de::Error) -> Error {
+fn syntax_error(source: &ScoreText, error: &toml::de::Error) -> Error {
     let span = error.span().unwrap_or_default();
     let found = source.blame(&span, Error::invalid(error.message()));
     let line = found.excerpt().unwrap_or_default();

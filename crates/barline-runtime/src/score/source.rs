@@ -42,17 +42,17 @@ pub enum Item {
 }
 
 #[derive(Debug)]
-pub struct Source {
+pub struct ScoreText {
     pub text: String,
     /// What messages call the score.
     pub file: Option<PathBuf>,
     line_starts: Vec<usize>,
 }
 
-impl Source {
-    pub fn new(text: String, file: Option<PathBuf>) -> Source {
+impl ScoreText {
+    pub fn new(text: String, file: Option<PathBuf>) -> ScoreText {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Source { text, file, line_starts }
+        ScoreText { text, file, line_starts }
     }
 
     /// The line of a byte, counted from 1.

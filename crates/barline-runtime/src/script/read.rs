@@ -9,7 +9,7 @@ use barline_core::time::Duration;
 
 use super::forms::{LABEL, Sentence};
 use super::request::{Reader, whole};
-use super::words::{Source, Words};
+use super::words::{TextLine, Words};
 use super::{Action, Line, MOST_BYTES, Script};
 use crate::{Error, ErrorKind, Result, Score, text};
 
@@ -26,7 +26,7 @@ const USUAL_RATE: u32 = 48_000;
 ///
 /// [`format_request`]: super::format_request
 pub fn parse_request(text: &str, score: &Score, rate: u32) -> Result<Request> {
-    let source = Source::new(1, text)?;
+    let source = TextLine::new(1, text)?;
     let sentence = Sentence::cut(source.words())?;
     if let Some(label) = sentence.option(LABEL) {
         return Err(
@@ -65,7 +65,7 @@ pub(super) fn script(text: &str, score: &Score) -> Result<Script> {
 
 /// Whether a line with no time can be read back, when its tickets are numbers.
 pub(super) fn is_readable(text: &str, score: &Score) -> bool {
-    Source::new(1, text).is_ok_and(|source| {
+    TextLine::new(1, text).is_ok_and(|source| {
         let read = |sentence| line(Duration::ZERO, &sentence, score, USUAL_RATE, &|_| Ok(Ticket(0)));
         Sentence::cut(source.words()).and_then(read).is_ok()
     })
@@ -75,7 +75,7 @@ pub(super) fn is_readable(text: &str, score: &Score) -> bool {
 fn each_line(text: &str, mut visit: impl FnMut(Duration, &Sentence) -> Result<()>) -> Result<Option<u32>> {
     let mut rate = None;
     for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
-        let source = Source::new(index + 1, line)?;
+        let source = TextLine::new(index + 1, line)?;
         match source.words().split(1) {
             (first, _) if first.is_empty() => {}
             (first, number) if first.is("format") => number.read(known_format)?,

@@ -14,22 +14,22 @@ const QUOTES: [(char, &[char]); 6] =
     [('"', &['"']), ('\'', &['\'']), ('“', &['”']), ('„', &['“', '”']), ('‘', &['’']), ('«', &['»'])];
 
 /// One line of a text, and where its words are.
-pub(super) struct Source<'a> {
+pub(super) struct TextLine<'a> {
     number: usize,
     text: &'a str,
     spans: Vec<Range<usize>>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> TextLine<'a> {
     /// Finds the words before the line's comment. `number` counts from 1.
-    pub fn new(number: usize, text: &'a str) -> Result<Source<'a>> {
+    pub fn new(number: usize, text: &'a str) -> Result<TextLine<'a>> {
         let is_space = |character: char| character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}');
         let (mut spans, mut end) = (Vec::new(), 0);
         loop {
             let rest = text[end..].trim_start_matches(is_space);
             let start = text.len() - rest.len();
             if rest.is_empty() || rest.starts_with('#') {
-                return Ok(Source { number, text, spans });
+                return Ok(TextLine { number, text, spans });
             }
             let length = match quoted(rest) {
                 Some(name) => name.map_err(|error| error.on_line(number, text, start..text.len()))?.1,
@@ -52,7 +52,7 @@ impl<'a> Source<'a> {
 /// Some words in a row.
 #[derive(Clone, Copy)]
 pub(super) struct Words<'a> {
-    source: &'a Source<'a>,
+    source: &'a TextLine<'a>,
     start: usize,
     end: usize,
 }

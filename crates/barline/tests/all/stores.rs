@@ -7,7 +7,8 @@ use barline_core::arrangement::Arrangement;
 use barline_core::model::score::{File, FileId, Id, Layer, Pick, Rule, Scope, Score, Segment, SegmentId, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Demand, Fetch, Need, Samples, Store};
 use barline_core::time::{Duration, Frame};
-use barline_runtime::loader::{self, LiveStore, Loader, LoaderHandle, OfflineStore, RecordedOutage};
+use barline_runtime::loader::{self, LiveStore, Loader, LoaderHandle, OfflineStore};
+use barline_runtime::script::StampedOutage;
 
 use crate::disk::{Disk, eventually, noise};
 
@@ -182,7 +183,7 @@ fn load_2_a_failure_is_reported_once_and_can_be_retried() {
     assert!(errors.len() == 1 && errors[0].to_string().contains("1.wav"), "{errors:?}");
     assert_eq!((answer(&mut rig.store, 0, 0), answer(&mut rig.store, 1, 0)), ("ready", "failed"));
     disk.write_audio("1.wav", &noise(7, CHUNK), 48_000);
-    rig.handle.retry(segment(1));
+    rig.handle.retry_all();
     rig.settle();
     assert_has(&mut rig.store, 1, 0, &noise(7, CHUNK));
 }
@@ -247,8 +248,8 @@ fn the_offline_store_is_never_late_and_keeps_to_its_budget() {
 fn time_5_the_offline_store_replays_an_outage_on_its_frames() {
     let disk = Disk::default();
     let (file, position) = (FileId::default(), CHUNK_FRAMES + 5);
-    let late = RecordedOutage { file, position, usage: None, from: Frame(100), until: Frame(250), failed: false };
-    let failed = RecordedOutage { from: Frame(400), until: Frame::NEVER, failed: true, ..late };
+    let late = StampedOutage { file, position, usage: None, from: Frame(100), until: Frame(250), failed: false };
+    let failed = StampedOutage { from: Frame(400), until: Frame::NEVER, failed: true, ..late };
     let store = OfflineStore::new(Arc::new(disk.clone()), arranged(score_of(&disk, &[3])), usize::MAX);
     let mut store = store.with_outages([failed, late]);
     let never = Frame::NEVER.0;

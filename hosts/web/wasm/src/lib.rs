@@ -23,10 +23,10 @@ use std::thread::LocalKey;
 use barline::{Error, Result, Score, Settings};
 
 thread_local! {
-    static OPENED: RefCell<Option<Opened>> = const { RefCell::new(None) };
+    static OPENED: RefCell<Option<OpenScore>> = const { RefCell::new(None) };
 }
 
-struct Opened {
+struct OpenScore {
     score: Score,
     settings: Settings,
 }
@@ -37,7 +37,7 @@ struct Opened {
 extern "C" fn score_open(rate: u32, memory_budget: f64, most_requests: usize) {
     let settings = Settings::new(rate).memory_budget(memory_budget as usize).requests(most_requests);
     let score = Score::open_in(files::Downloads, &wire::input_text());
-    OPENED.set(wire::or_fail(score).map(|score| Opened { score, settings }));
+    OPENED.set(wire::or_fail(score).map(|score| OpenScore { score, settings }));
 }
 
 /// Runs an export on this instance's state. An error goes to JavaScript, which throws it.

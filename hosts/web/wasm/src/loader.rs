@@ -7,7 +7,7 @@ use barline_runtime::engine::arrange;
 use barline_runtime::loader::{Delivery, Link, Loader, LoaderHandle, Stepper, Wanted};
 
 use crate::wire::{self, Channel};
-use crate::{OPENED, Opened, files, with};
+use crate::{OPENED, OpenScore, files, with};
 
 thread_local! {
     static LOADER: RefCell<Option<(Stepper, LoaderHandle)>> = const { RefCell::new(None) };
@@ -16,9 +16,9 @@ thread_local! {
 }
 
 /// The way to the player's store, through JavaScript.
-struct Port(Wanted);
+struct PlayerLink(Wanted);
 
-impl Link for Port {
+impl Link for PlayerLink {
     fn send(&mut self, delivery: Delivery) {
         wire::send_delivery(delivery);
     }
@@ -36,9 +36,9 @@ impl Link for Port {
 
 #[unsafe(no_mangle)]
 extern "C" fn loader_start(memory_budget: f64) {
-    with(&OPENED, |Opened { score, settings }| {
-        let (arrangement, port) = (arrange(score, *settings)?, Box::new(Port(Wanted::default())));
-        let (loader, handle) = Loader::new(score.files().clone(), arrangement, memory_budget as usize, port);
+    with(&OPENED, |OpenScore { score, settings }| {
+        let (arrangement, link) = (arrange(score, *settings)?, Box::new(PlayerLink(Wanted::default())));
+        let (loader, handle) = Loader::new(score.files().clone(), arrangement, memory_budget as usize, link);
         LOADER.set(Some((Stepper::new(loader), handle)));
         Ok(())
     })

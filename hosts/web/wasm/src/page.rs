@@ -7,7 +7,7 @@ use barline_runtime::conductor::{parse_state, state_entry};
 use barline_runtime::report::Members;
 
 use crate::wire::{self, Channel};
-use crate::{OPENED, Opened, with};
+use crate::{OPENED, OpenScore, with};
 
 /// Replies with the score's names and warnings.
 #[unsafe(no_mangle)]
@@ -15,7 +15,7 @@ extern "C" fn page_contents() {
     fn names<H: Handle>(score: &Score) -> impl Iterator<Item = &str> {
         score.names::<H>().map(|(_, name)| name)
     }
-    with(&OPENED, |Opened { score, .. }| {
+    with(&OPENED, |OpenScore { score, .. }| {
         let mut members = Members::default();
         members.add_texts("segments", names::<SegmentId>(score));
         members.add_texts("groups", names::<GroupId>(score));
@@ -42,7 +42,7 @@ fn reply_with(request: Request) {
 /// Replies with the request that the input says, and gives whether it is a retry, of which the loader must hear too.
 #[unsafe(no_mangle)]
 extern "C" fn page_request() -> bool {
-    with(&OPENED, |Opened { score, settings }| {
+    with(&OPENED, |OpenScore { score, settings }| {
         let request = parse_request(&wire::input_text(), score, settings.rate())?;
         reply_with(request);
         Ok(matches!(request, Request::Retry(_)))
@@ -52,7 +52,7 @@ extern "C" fn page_request() -> bool {
 /// Replies with each request of a saved state, and gives the place of the one that enters its segment.
 #[unsafe(no_mangle)]
 extern "C" fn page_state() -> usize {
-    with(&OPENED, |Opened { score, settings }| {
+    with(&OPENED, |OpenScore { score, settings }| {
         let requests = parse_state(&wire::input_text(), score, settings.rate())?;
         requests.iter().copied().for_each(reply_with);
         state_entry(&requests)
@@ -67,7 +67,7 @@ extern "C" fn page_state() -> usize {
 unsafe extern "C" fn page_events() {
     // SAFETY: the player sends the page nothing but lists of events.
     let events = unsafe { wire::input_list::<Event>() };
-    with(&OPENED, |Opened { score, settings }| {
+    with(&OPENED, |OpenScore { score, settings }| {
         events.iter().for_each(|event| wire::send_text(Channel::Reply, &score.event_json(event, settings.rate())));
         Ok(())
     })
@@ -81,7 +81,7 @@ unsafe extern "C" fn page_events() {
 unsafe extern "C" fn page_playhead() {
     // SAFETY: that reply is a playhead.
     let playhead = unsafe { wire::input_head::<Playhead>() };
-    with(&OPENED, |Opened { score, .. }| {
+    with(&OPENED, |OpenScore { score, .. }| {
         let mut members = Members::default();
         members.add("frame", playhead.frame.0);
         members.add_some_text("segment", playhead.segment.map(|segment| score.name(segment)));

@@ -7,7 +7,7 @@ use barline_runtime::engine::{Loading, arrange, assemble};
 use barline_runtime::loader::{Feeder, Link, handover};
 
 use crate::wire::{self, Channel};
-use crate::{OPENED, Opened, with};
+use crate::{OPENED, OpenScore, with};
 
 thread_local! {
     static PLAYER: RefCell<Option<Player>> = const { RefCell::new(None) };
@@ -25,7 +25,7 @@ struct Player {
 /// Gives the id of the segment that plays first, or -1.
 #[unsafe(no_mangle)]
 extern "C" fn player_start() -> isize {
-    with(&OPENED, |Opened { score, settings }| {
+    with(&OPENED, |OpenScore { score, settings }| {
         let (feeder, store) = handover();
         let arrangement = arrange(score, *settings)?;
         let (mut conductor, renderer) = assemble(score, arrangement, *settings, Box::new(store), Loading::Elsewhere);

@@ -2,8 +2,8 @@
 
 use barline_core::time::{Meter, Tempo};
 
-use super::chunks::Chunk;
-use super::pcm::{self, Layout, Number};
+use super::chunks::IffChunk;
+use super::pcm::{self, Number, PcmLayout};
 use super::{Opened, id3};
 use crate::Result;
 use crate::audio::input::{Fields, Input, text};
@@ -14,7 +14,7 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     let compressed = &input.array(start + 8)? == b"AIFC";
     let (mut common, mut sound) = (None, None);
     let (mut markers, mut instrument, mut apple_loop) = (Vec::new(), Vec::new(), Vec::new());
-    let mut next = Chunk::at(&mut input, start + 12, u32::from_be_bytes)?;
+    let mut next = IffChunk::at(&mut input, start + 12, u32::from_be_bytes)?;
     while let Some(chunk) = next {
         match &chunk.id {
             b"COMM" => common = Some(read_common(&chunk.body(&mut input)?, compressed)?),
@@ -47,7 +47,7 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     Ok((info, decoder))
 }
 
-fn read_common(body: &[u8], compressed: bool) -> Result<(Layout, u32)> {
+fn read_common(body: &[u8], compressed: bool) -> Result<(PcmLayout, u32)> {
     let fields = &mut Fields(body);
     let mut read = || {
         let sizes = (fields.be16()?, fields.be32()?, fields.be16()?);
@@ -73,7 +73,7 @@ fn read_common(body: &[u8], compressed: bool) -> Result<(Layout, u32)> {
             )));
         }
     };
-    Ok((Layout { number, sample_bytes, big_endian, channels, rate }, frames))
+    Ok((PcmLayout { number, sample_bytes, big_endian, channels, rate }, frames))
 }
 
 fn codec_name(codec: &[u8; 4]) -> &'static str {

@@ -8,33 +8,33 @@ const LARGEST_METADATA: u64 = 4 << 20;
 
 /// Where a chunk's body is, by its header. The file may end sooner.
 #[derive(Clone, Copy)]
-pub(super) struct Chunk {
+pub(super) struct IffChunk {
     pub(super) id: [u8; 4],
     pub(super) start: u64,
     pub(super) size: u64,
 }
 
-impl Chunk {
+impl IffChunk {
     /// The chunk at an offset, unless the file ends there or goes on with something else.
-    pub(super) fn at(input: &mut Input, offset: u64, size: fn([u8; 4]) -> u32) -> Result<Option<Chunk>> {
+    pub(super) fn at(input: &mut Input, offset: u64, size: fn([u8; 4]) -> u32) -> Result<Option<IffChunk>> {
         if !input.holds(offset, 8) {
             return Ok(None);
         }
         let id: [u8; 4] = input.array(offset)?;
-        let chunk = Chunk { id, start: offset + 8, size: size(input.array(offset + 4)?).into() };
+        let chunk = IffChunk { id, start: offset + 8, size: size(input.array(offset + 4)?).into() };
         Ok(id.iter().all(|byte| (b' '..=b'~').contains(byte)).then_some(chunk))
     }
 
     /// The chunk after this one.
-    pub(super) fn next(self, input: &mut Input, size: fn([u8; 4]) -> u32) -> Result<Option<Chunk>> {
+    pub(super) fn next(self, input: &mut Input, size: fn([u8; 4]) -> u32) -> Result<Option<IffChunk>> {
         let end = self.start.saturating_add(self.size);
         if self.size.is_multiple_of(2) {
-            return Chunk::at(input, end, size);
+            return IffChunk::at(input, end, size);
         }
         // An odd size should be followed by a byte of padding, which some editors leave out and some do not clear.
-        match Chunk::at(input, end, size)? {
+        match IffChunk::at(input, end, size)? {
             Some(unpadded) if input.holds(unpadded.start, unpadded.size) => Ok(Some(unpadded)),
-            _ => Chunk::at(input, end.saturating_add(1), size),
+            _ => IffChunk::at(input, end.saturating_add(1), size),
         }
     }
 

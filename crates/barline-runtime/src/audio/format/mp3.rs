@@ -5,7 +5,7 @@ use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 use symphonia::default::codecs::MpaDecoder;
 
 use super::Opened;
-use super::packets::{Codec, Lossy, Packets, Place, Tile};
+use super::packets::{Bookmark, Codec, Lossy, Packets, Tile};
 use super::symphonia::{decode, decoder};
 use crate::Result;
 use crate::audio::input::{Fields, Input};
@@ -19,14 +19,14 @@ const MOST_JUNK: u64 = 64 << 10;
 
 /// What every frame of a file has in common.
 #[derive(Clone, Copy, PartialEq)]
-struct Signal {
+struct StreamFormat {
     rate: u32,
     channels: u32,
 }
 
-impl Signal {
-    /// A Layer III frame's signal, and its length in bytes.
-    fn of_frame([sync, version, rates, mode]: [u8; 4]) -> Option<(Signal, u64)> {
+impl StreamFormat {
+    /// A Layer III frame's format, and its length in bytes.
+    fn of_frame([sync, version, rates, mode]: [u8; 4]) -> Option<(StreamFormat, u64)> {
         const MPEG_1: [u32; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
         const MPEG_2: [u32; 14] = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
         let (divisor, kilobits) = match (sync, version & 0xfe) {
@@ -36,9 +36,9 @@ impl Signal {
             _ => return None,
         };
         let rate = [44_100, 48_000, 32_000].get(usize::from(rates >> 2 & 3))? / divisor;
-        let signal = Signal { rate, channels: if mode >> 6 == 3 { 1 } else { 2 } };
+        let format = StreamFormat { rate, channels: if mode >> 6 == 3 { 1 } else { 2 } };
         let bytes_a_second = 125 * u64::from(*kilobits.get(usize::from(rates >> 4).checked_sub(1)?)?);
-        Some((signal, signal.packet_frames() * bytes_a_second / u64::from(rate) + u64::from(rates >> 1 & 1)))
+        Some((format, format.packet_frames() * bytes_a_second / u64::from(rate) + u64::from(rates >> 1 & 1)))
     }
 
     fn is_mpeg_1(self) -> bool {
@@ -60,8 +60,8 @@ struct Summary {
 }
 
 impl Summary {
-    fn read(frame: &[u8], signal: Signal) -> Option<Summary> {
-        let side_info = [[9, 17], [17, 32]][usize::from(signal.is_mpeg_1())][signal.channels as usize - 1];
+    fn read(frame: &[u8], format: StreamFormat) -> Option<Summary> {
+        let side_info = [[9, 17], [17, 32]][usize::from(format.is_mpeg_1())][format.channels as usize - 1];
         if frame.get(36..40) == Some(b"VBRI") {
             return Some(Summary::default());
         }
@@ -78,22 +78,22 @@ impl Summary {
 }
 
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
-    let (offset, signal) = first_frame(&mut input, start)?;
-    let mut frames = Frames { input, offset, signal };
+    let (offset, format) = first_frame(&mut input, start)?;
+    let mut frames = Frames { input, offset, format };
     let (mut first, mut packet) = (frames.place(), Vec::new());
     frames.next(&mut packet)?;
-    let summary = Summary::read(&packet, signal).inspect(|_| first = frames.place()).unwrap_or_default();
+    let summary = Summary::read(&packet, format).inspect(|_| first = frames.place()).unwrap_or_default();
     // Encoders differ on whether the size counts the tags.
     if summary.bytes.is_some_and(|bytes| frames.input.length() < bytes.into()) {
         return Err(fault::truncated());
     }
     let coded =
-        signal.packet_frames() * summary.packets.map_or_else(|| frames.count(first), |count| Ok(count.into()))?;
+        format.packet_frames() * summary.packets.map_or_else(|| frames.count(first), |count| Ok(count.into()))?;
     let stated = summary.trim.map(|(delay, padding)| (delay + DECODER_DELAY, coded.saturating_sub(delay + padding)));
     let stated = stated.or_else(|| itunes_trim(tags).filter(|(delay, length)| delay + length <= coded + DECODER_DELAY));
     let (delay, length) = stated.unwrap_or((0, coded));
-    let info = AudioInfo { gapless: stated.is_some(), ..AudioInfo::new("MP3", signal.rate, signal.channels, length) };
-    let codec = Mp3 { decoder: decoder(MpaDecoder::try_new, CODEC_ID_MP3, &[])?, signal };
+    let info = AudioInfo { gapless: stated.is_some(), ..AudioInfo::new("MP3", format.rate, format.channels, length) };
+    let codec = Mp3 { decoder: decoder(MpaDecoder::try_new, CODEC_ID_MP3, &[])?, format };
     let decoder = Lossy::new(frames, Box::new(codec), &info, (first, -(delay as i64)));
     Ok((info, Box::new(decoder)))
 }
@@ -106,7 +106,7 @@ fn itunes_trim(tags: &Tags) -> Option<(u64, u64)> {
 }
 
 /// The first frame that another like it follows, since tags are often padded past their stated size.
-fn first_frame(input: &mut Input, start: u64) -> Result<(u64, Signal)> {
+fn first_frame(input: &mut Input, start: u64) -> Result<(u64, StreamFormat)> {
     match input.up_to(start, 3)?[..] {
         [0xff, layer, _] if layer & 0xe6 == 0xe4 => return Err(fault::refused("MPEG Layer II (MP2)")),
         [0xff, layer, _] if layer & 0xe6 == 0xe6 && layer < 0xfe => return Err(fault::refused("MPEG Layer I")),
@@ -114,10 +114,10 @@ fn first_frame(input: &mut Input, start: u64) -> Result<(u64, Signal)> {
         _ => {}
     }
     for offset in start..(start + MOST_JUNK).min(input.length().saturating_sub(3)) {
-        let Some((signal, size)) = Signal::of_frame(input.array(offset)?) else { continue };
+        let Some((format, size)) = StreamFormat::of_frame(input.array(offset)?) else { continue };
         let next = input.up_to(offset + size, 4)?.try_into().ok();
-        if next.map_or(offset == start, |header| Signal::of_frame(header).is_some_and(|next| next.0 == signal)) {
-            return Ok((offset, signal));
+        if next.map_or(offset == start, |header| StreamFormat::of_frame(header).is_some_and(|next| next.0 == format)) {
+            return Ok((offset, format));
         }
     }
     Err(if start > input.length() { fault::truncated() } else { fault::unknown() })
@@ -127,12 +127,12 @@ fn first_frame(input: &mut Input, start: u64) -> Result<(u64, Signal)> {
 struct Frames {
     input: Input,
     offset: u64,
-    signal: Signal,
+    format: StreamFormat,
 }
 
 impl Frames {
     /// Counts the frames of a file that does not state how many it has.
-    fn count(&mut self, first: Place) -> Result<u64> {
+    fn count(&mut self, first: Bookmark) -> Result<u64> {
         let (mut count, mut packet) = (0, Vec::new());
         self.go(first)?;
         while self.next(&mut packet)? {
@@ -143,19 +143,22 @@ impl Frames {
 }
 
 impl Packets for Frames {
-    fn place(&self) -> Place {
-        Place { offset: self.offset, segment: 0 }
+    fn place(&self) -> Bookmark {
+        Bookmark { offset: self.offset, segment: 0 }
     }
 
-    fn go(&mut self, place: Place) -> Result<()> {
+    fn go(&mut self, place: Bookmark) -> Result<()> {
         self.offset = place.offset;
         Ok(())
     }
 
     fn next(&mut self, packet: &mut Vec<u8>) -> Result<bool> {
-        let frame =
-            if self.input.holds(self.offset, 4) { Signal::of_frame(self.input.array(self.offset)?) } else { None };
-        let Some((_, size)) = frame.filter(|frame| frame.0 == self.signal) else {
+        let frame = if self.input.holds(self.offset, 4) {
+            StreamFormat::of_frame(self.input.array(self.offset)?)
+        } else {
+            None
+        };
+        let Some((_, size)) = frame.filter(|frame| frame.0 == self.format) else {
             // Tags may follow the last frame, but more frames may not.
             return match first_frame(&mut self.input, self.offset) {
                 Ok(_) => Err(fault::damaged(format_args!("its frames break off at byte {}", self.offset))),
@@ -171,12 +174,12 @@ impl Packets for Frames {
 
 struct Mp3 {
     decoder: MpaDecoder,
-    signal: Signal,
+    format: StreamFormat,
 }
 
 impl Codec for Mp3 {
     fn tile(&mut self, _: &[u8]) -> Result<Tile> {
-        Ok(Tile { frames: self.signal.packet_frames() as i64, lag: 0 })
+        Ok(Tile { frames: self.format.packet_frames() as i64, lag: 0 })
     }
 
     fn reset(&mut self) -> Result<()> {
@@ -190,6 +193,6 @@ impl Codec for Mp3 {
 
     /// At the lowest bit rate the reservoir reaches back 9 frames, or 85 in MPEG-2. The filters need two more.
     fn pre_roll(&self) -> i64 {
-        self.signal.packet_frames() as i64 * if self.signal.is_mpeg_1() { 12 } else { 88 }
+        self.format.packet_frames() as i64 * if self.format.is_mpeg_1() { 12 } else { 88 }
     }
 }

@@ -5,7 +5,7 @@ mod page;
 use page::{FULL_SEGMENT, Page, length_of};
 
 use super::Opened;
-use super::packets::{Codec, Lossy, Packets, Place};
+use super::packets::{Bookmark, Codec, Lossy, Packets};
 use crate::Result;
 use crate::audio::input::Input;
 use crate::audio::tags::Tags;
@@ -142,11 +142,11 @@ impl Ogg {
 }
 
 impl Packets for Ogg {
-    fn place(&self) -> Place {
-        Place { offset: self.page.offset, segment: self.segment }
+    fn place(&self) -> Bookmark {
+        Bookmark { offset: self.page.offset, segment: self.segment }
     }
 
-    fn go(&mut self, place: Place) -> Result<()> {
+    fn go(&mut self, place: Bookmark) -> Result<()> {
         if place.offset != self.page.offset {
             self.page = Page::at(&mut self.input, place.offset)?;
         }
@@ -171,7 +171,7 @@ impl Packets for Ogg {
         }
     }
 
-    fn near(&mut self, frame: i64) -> Result<Option<(Place, i64)>> {
+    fn near(&mut self, frame: i64) -> Result<Option<(Bookmark, i64)>> {
         let guess = i128::from(self.input.length()) * i128::from(frame.max(0)) / i128::from(self.frames.max(1));
         let (mut until, mut step) = (guess as u64, FIRST_STEP);
         while until > step {
@@ -184,7 +184,7 @@ impl Packets for Ogg {
                 }
                 // Pages of headers are at 0.
                 if let Some(segment) = page.last_packet().filter(|_| granule > 0) {
-                    best = Some((Place { offset: page.offset, segment }, granule - self.origin));
+                    best = Some((Bookmark { offset: page.offset, segment }, granule - self.origin));
                 }
             }
             if best.is_some() {

@@ -20,7 +20,7 @@ pub(super) enum Number {
 
 /// How frames are stored. An integer narrower than its bytes is in their top bits.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct PcmLayout {
     pub(super) number: Number,
     pub(super) sample_bytes: usize,
     pub(super) big_endian: bool,
@@ -28,7 +28,7 @@ pub(super) struct Layout {
     pub(super) rate: u32,
 }
 
-impl Layout {
+impl PcmLayout {
     pub(super) fn frame_bytes(self) -> usize {
         self.sample_bytes * usize::from(self.channels)
     }
@@ -60,7 +60,7 @@ fn integer<const N: usize>(bytes: [u8; N]) -> f32 {
 
 struct Pcm {
     input: Input,
-    layout: Layout,
+    layout: PcmLayout,
     convert: Converter,
     start: u64,
     frames: i64,
@@ -69,7 +69,7 @@ struct Pcm {
 }
 
 /// The audio in `size` bytes from `start`.
-pub(super) fn open(format: &'static str, input: Input, layout: Layout, start: u64, size: u64) -> Result<Opened> {
+pub(super) fn open(format: &'static str, input: Input, layout: PcmLayout, start: u64, size: u64) -> Result<Opened> {
     let convert = layout.converter().filter(|_| layout.channels > 0).ok_or_else(|| {
         let (channels, bits) = (layout.channels, 8 * layout.sample_bytes);
         fault::damaged(format_args!("it claims {channels} channels of {bits} bits"))

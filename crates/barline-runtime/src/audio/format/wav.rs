@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use barline_core::time::{Meter, Tempo};
 
-use super::chunks::Chunk;
-use super::pcm::{self, Layout, Number};
+use super::chunks::IffChunk;
+use super::pcm::{self, Number, PcmLayout};
 use super::{Opened, id3};
 use crate::Result;
 use crate::audio::input::{Fields, Input, text};
@@ -19,7 +19,7 @@ const UNSTATED: u64 = u32::MAX as u64;
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
     let (mut format, mut data, mut long_size) = (None, None, None);
     let mut markers = Markers::default();
-    let mut next = Chunk::at(&mut input, start + 12, u32::from_le_bytes)?;
+    let mut next = IffChunk::at(&mut input, start + 12, u32::from_le_bytes)?;
     while let Some(mut chunk) = next {
         match &chunk.id {
             b"fmt " if format.is_none() => format = Some(read_format(&chunk.body(&mut input)?)?),
@@ -48,7 +48,7 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     Ok((info, decoder))
 }
 
-fn read_format(body: &[u8]) -> Result<(Layout, u32)> {
+fn read_format(body: &[u8]) -> Result<(PcmLayout, u32)> {
     const EXTENSIBLE: u16 = 0xfffe;
     let read = |fields: &mut Fields<'_>| {
         let (mut tag, channels, rate) = (fields.le16()?, fields.le16()?, fields.le32()?);
@@ -57,7 +57,7 @@ fn read_format(body: &[u8]) -> Result<(Layout, u32)> {
             (speakers, tag) = (fields.skip(4)?.le32()?, fields.le16()?);
         }
         let sample_bytes = frame_bytes.checked_div(channels).unwrap_or(0).max(bits.div_ceil(8)).into();
-        Some((tag, Layout { number: Number::Signed, sample_bytes, big_endian: false, channels, rate }, speakers))
+        Some((tag, PcmLayout { number: Number::Signed, sample_bytes, big_endian: false, channels, rate }, speakers))
     };
     let (tag, layout, speakers) = read(&mut Fields(body)).ok_or_else(fault::truncated)?;
     let number = match tag {
@@ -66,7 +66,7 @@ fn read_format(body: &[u8]) -> Result<(Layout, u32)> {
         3 => Number::Float,
         _ => return Err(fault::refused(format_args!("WAV compressed with {} ({tag:#06x})", codec_name(tag)))),
     };
-    Ok((Layout { number, ..layout }, speakers))
+    Ok((PcmLayout { number, ..layout }, speakers))
 }
 
 fn codec_name(tag: u16) -> &'static str {

@@ -11,10 +11,10 @@ use crate::text;
 ///
 /// A cue has no handle until the score is built, so name it in text: `"cue lift"`.
 #[derive(Clone, Debug)]
-pub struct Value(Node);
+pub struct Value(Content);
 
 #[derive(Clone, Debug)]
-enum Node {
+enum Content {
     /// As TOML writes it.
     Single(String),
     List(Vec<Value>),
@@ -33,10 +33,10 @@ impl Table {
     /// Adds to the table under a key or, with no name, to the list there.
     pub fn add(&mut self, key: &str, name: Option<&str>, value: Value) {
         match (self.0.iter_mut().find(|(other, _)| other == key), name) {
-            (Some((_, Value(Node::Table(table)))), Some(name)) => table.0.push((name.into(), value)),
-            (Some((_, Value(Node::List(list)))), None) => list.push(value),
+            (Some((_, Value(Content::Table(table)))), Some(name)) => table.0.push((name.into(), value)),
+            (Some((_, Value(Content::List(list)))), None) => list.push(value),
             (_, Some(name)) => self.set(key, Table(vec![(name.into(), value)]).into()),
-            (_, None) => self.set(key, Value(Node::List(vec![value]))),
+            (_, None) => self.set(key, Value(Content::List(vec![value]))),
         }
     }
 
@@ -45,15 +45,15 @@ impl Table {
         let (mut top, mut sections) = (String::new(), String::new());
         for (key, value) in &self.0 {
             match &value.0 {
-                Node::List(items) if items.iter().all(Value::is_table) => {
+                Content::List(items) if items.iter().all(Value::is_table) => {
                     sections.extend(items.iter().map(|item| format!("\n[[{key}]]\n{}", item.lines())));
                 }
-                Node::Table(table) if table.0.iter().all(|(_, item)| item.is_table()) => {
+                Content::Table(table) if table.0.iter().all(|(_, item)| item.is_table()) => {
                     sections.extend(
                         table.0.iter().map(|(name, item)| format!("\n[{key}.{}]\n{}", bare(name), item.lines())),
                     );
                 }
-                Node::Table(_) => sections += &format!("\n[{key}]\n{}", value.lines()),
+                Content::Table(_) => sections += &format!("\n[{key}]\n{}", value.lines()),
                 _ => top += &(entry(key, value) + "\n"),
             }
         }
@@ -63,14 +63,14 @@ impl Table {
 
 impl Value {
     fn is_table(&self) -> bool {
-        matches!(self.0, Node::Table(_))
+        matches!(self.0, Content::Table(_))
     }
 
     /// The keys of a table, one a line.
     fn lines(&self) -> String {
-        let Node::Table(table) = &self.0 else { return String::new() };
+        let Content::Table(table) = &self.0 else { return String::new() };
         let line = |(key, value): &(String, Value)| match &value.0 {
-            Node::Table(inner) if !inner.0.is_empty() => {
+            Content::Table(inner) if !inner.0.is_empty() => {
                 inner.0.iter().map(|(name, value)| format!("{}.{}\n", bare(key), entry(name, value))).collect()
             }
             _ => entry(key, value) + "\n",
@@ -80,9 +80,9 @@ impl Value {
 
     fn inline(&self) -> String {
         match &self.0 {
-            Node::Single(toml) => toml.clone(),
-            Node::List(items) => format!("[{}]", items.iter().map(Value::inline).collect::<Vec<_>>().join(", ")),
-            Node::Table(table) => {
+            Content::Single(toml) => toml.clone(),
+            Content::List(items) => format!("[{}]", items.iter().map(Value::inline).collect::<Vec<_>>().join(", ")),
+            Content::Table(table) => {
                 format!("{{ {} }}", table.0.iter().map(|(key, value)| entry(key, value)).collect::<Vec<_>>().join(", "))
             }
         }
@@ -117,7 +117,7 @@ macro_rules! singles {
         impl From<$type> for Value {
             fn from(value: $type) -> Value {
                 let toml: fn($type) -> String = $toml;
-                Value(Node::Single(toml(value)))
+                Value(Content::Single(toml(value)))
             }
         }
     )*)*};
@@ -139,13 +139,13 @@ singles! {
 
 impl From<Table> for Value {
     fn from(table: Table) -> Value {
-        Value(Node::Table(table))
+        Value(Content::Table(table))
     }
 }
 
 impl<T: Into<Value>> From<Vec<T>> for Value {
     fn from(items: Vec<T>) -> Value {
-        Value(Node::List(items.into_iter().map(Into::into).collect()))
+        Value(Content::List(items.into_iter().map(Into::into).collect()))
     }
 }
 

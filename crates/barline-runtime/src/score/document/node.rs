@@ -6,7 +6,7 @@ use std::ops::Deref;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use crate::score::source::{Source, Span};
+use crate::score::source::{ScoreText, Span};
 use crate::text::{is_keyword, nearest, unknown};
 use crate::{Error, ErrorKind, Result, sort};
 
@@ -60,11 +60,11 @@ pub struct Node<'a> {
     value: &'a Spanned<DeValue<'a>>,
     /// The key that it is under, which messages name.
     key: &'a str,
-    source: &'a Source,
+    source: &'a ScoreText,
 }
 
 impl<'a> Node<'a> {
-    pub fn root(value: &'a Spanned<DeValue<'a>>, source: &'a Source) -> Node<'a> {
+    pub fn root(value: &'a Spanned<DeValue<'a>>, source: &'a ScoreText) -> Node<'a> {
         Node { value, key: "", source }
     }
 

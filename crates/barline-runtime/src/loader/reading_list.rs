@@ -1,6 +1,6 @@
 //! What the budget holds, and the order in which it is read.
 //!
-//! A plan is made afresh whenever a need moves to another chunk. It marks chunks, the most valuable first, until the
+//! The list is made afresh whenever a need moves to another chunk. It marks chunks, the most valuable first, until the
 //! budget is spent. What is marked and absent is read; what is present and unmarked is evicted.
 
 use std::collections::VecDeque;
@@ -9,7 +9,7 @@ use std::ops::Range;
 use barline_core::model::score::SoundId;
 use barline_core::supply::{CHUNK_FRAMES, Need};
 
-use super::outlook::{HEAD_FRAMES, Head, Outlook};
+use super::prospects::{HEAD_FRAMES, Head, Prospects};
 use super::stock::{Stock, chunk_at};
 use crate::sort;
 
@@ -31,44 +31,44 @@ enum Purpose {
 }
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct ReadingList {
     reads: VecDeque<(Purpose, SoundId, u32)>,
     playing: Vec<SoundId>,
     everything_fits: bool,
 }
 
-impl Plan {
-    pub(super) fn new(needs: &[Need], outlook: &Outlook, budget: usize, stock: &mut Stock) -> Plan {
-        let needs: Vec<_> = needs.iter().chain(&outlook.expected).filter(|need| stock.knows(need.sound)).collect();
+impl ReadingList {
+    pub(super) fn new(needs: &[Need], prospects: &Prospects, budget: usize, stock: &mut Stock) -> ReadingList {
+        let needs: Vec<_> = needs.iter().chain(&prospects.expected).filter(|need| stock.knows(need.sound)).collect();
         let mut allot = Allotment { stock, budget, spent: 0, reads: Vec::new() };
         allot.windows(&needs);
-        allot.heads(outlook.preloaded.iter().chain(&outlook.playing).chain(&outlook.near), Purpose::NearHead);
-        for head in &outlook.preloaded {
+        allot.heads(prospects.preloaded.iter().chain(&prospects.playing).chain(&prospects.near), Purpose::NearHead);
+        for head in &prospects.preloaded {
             allot.all_or_none(&head.sounds, WHOLE, Purpose::Preload);
         }
         // A loop that is held whole is decoded once, which is worth more than the heads of distant segments.
-        if let Some(head) = &outlook.playing {
+        if let Some(head) = &prospects.playing {
             allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
         }
-        let mut everything_fits = allot.heads(outlook.far.iter(), Purpose::FarHead);
+        let mut everything_fits = allot.heads(prospects.far.iter(), Purpose::FarHead);
         if everything_fits {
-            let sounds = outlook.near.iter().chain(&outlook.far).flat_map(|head| head.sounds.iter().copied());
+            let sounds = prospects.near.iter().chain(&prospects.far).flat_map(|head| head.sounds.iter().copied());
             let mut sounds: Vec<_> = sounds.collect();
             sort::by_key(&mut sounds, |&sound| sound);
             sounds.dedup();
             everything_fits = allot.all_or_none(&sounds, WHOLE, Purpose::Whole);
         }
         if !everything_fits {
-            for head in outlook.near.iter().take(MOST_NEAR_WHOLE) {
+            for head in prospects.near.iter().take(MOST_NEAR_WHOLE) {
                 allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
             }
         }
         sort::by_key(&mut allot.reads, |read| read.0);
-        // A sound that the outlook does not name must be evicted when its need ends, and that takes a new plan.
-        let named = || outlook.near.iter().chain(&outlook.far).flat_map(|head| &head.sounds);
+        // A sound that the prospects do not name must be evicted when its need ends, and that takes a new list.
+        let named = || prospects.near.iter().chain(&prospects.far).flat_map(|head| &head.sounds);
         let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));
         let playing = needs.iter().filter(|need| reads_on(need, allot.stock)).map(|need| need.sound).collect();
-        Plan { reads: allot.reads.into(), playing, everything_fits }
+        ReadingList { reads: allot.reads.into(), playing, everything_fits }
     }
 
     /// Whether everything that can play is in memory, and nothing else is.
@@ -109,7 +109,7 @@ impl Plan {
     }
 }
 
-/// Whether two lists of needs lead to the same plan.
+/// Whether two sets of needs lead to the same list.
 pub(super) fn same_chunks(before: &[Need], after: &[Need]) -> bool {
     let key = |need: &Need| (need.sound, window(need));
     before.iter().map(key).eq(after.iter().map(key))

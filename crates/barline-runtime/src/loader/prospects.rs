@@ -76,7 +76,7 @@ impl Head {
 
 /// The heads of everything that can play, by how likely it is to be next.
 #[derive(Default)]
-pub(super) struct Outlook {
+pub(super) struct Prospects {
     /// Needs on behalf of the segments that are waited for.
     pub(super) expected: Vec<Need>,
     pub(super) playing: Option<Head>,
@@ -87,8 +87,8 @@ pub(super) struct Outlook {
     pub(super) far: Vec<Head>,
 }
 
-impl Outlook {
-    pub(super) fn new(arrangement: &Arrangement, wishes: &Wishes) -> Outlook {
+impl Prospects {
+    pub(super) fn new(arrangement: &Arrangement, wishes: &Wishes) -> Prospects {
         let score = &arrangement.score;
         let head = |segment, entry, frames| {
             let is_released = wishes.released.contains(&segment) && wishes.playing != Some(segment);
@@ -111,7 +111,7 @@ impl Outlook {
         let mut others: Vec<_> = score.segments.iter().map(|(segment, _)| segment).collect();
         let after_playing = others.partition_point(|&segment| Some(segment) <= wishes.playing);
         others.rotate_left(after_playing);
-        Outlook {
+        Prospects {
             expected: expected.collect(),
             playing: wishes.playing.as_ref().and_then(start_of),
             preloaded: wishes.preloaded.iter().filter_map(start_of).collect(),
@@ -175,11 +175,6 @@ fn entry_of(layout: &Layout, enter: Enter) -> Exact {
 
 fn sounds_in(layout: &Layout) -> impl Iterator<Item = SoundId> {
     layout.layers.iter().flat_map(|layer| layer.sounds.iter().copied())
-}
-
-/// The sounds of a segment; none if there is no such segment.
-pub(super) fn sounds_of(arrangement: &Arrangement, segment: SegmentId) -> Vec<SoundId> {
-    arrangement.segments.get(segment).into_iter().flat_map(sounds_in).collect()
 }
 
 /// The sounds of stingers and clips.
