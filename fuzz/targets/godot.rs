@@ -3,29 +3,13 @@
 //! An input is up to four files, with `===` between them: the source, any other `.tres`, and two `.import` files.
 #![no_main]
 
-#[allow(dead_code, reason = "the command uses the rest")]
-#[path = "../../crates/barline-cli/src"]
-mod command {
-    pub mod draft;
-    pub mod import {
-        pub mod convert;
-        mod godot_text;
-        pub mod project;
-        mod segments;
-        mod stream;
-        mod transitions;
-    }
-}
-
 use std::io::{self, Cursor};
 use std::path::Path;
 use std::sync::Arc;
 
 use barline::{Files, ReadSeek, Score};
 use barline_fuzz::{AnyFile, show};
-use command::draft;
-use command::import::convert::{Source, convert};
-use command::import::project::{Document, Project};
+use barline_tools::import::GodotFile;
 
 const SOURCE: &str = "source.tscn";
 
@@ -47,12 +31,8 @@ impl Files for Parts {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let parts = Arc::new(Parts(text.split("===").map(String::from).collect()));
     let folders = |_: &Path| Box::new(parts.clone()) as Box<dyn Files>;
-    let (path, folder) = (Path::new(SOURCE), Path::new("/game"));
-    let Ok(document) = Document::open(&folders, path) else { return };
-    let offers = document.offers();
-    let Some((offer, others)) = offers.split_first() else { return };
-    let source = Source { path, folder, document: &document, offer, others };
-    let Ok(score) = convert(Project::new(folder.into(), &folders), &source, folder.into()) else { return };
+    let Ok(source) = GodotFile::open_in(&folders, Path::new(SOURCE)) else { return };
+    let Ok(score) = source.import(None, Some(Path::new(".")), Path::new("score.toml")) else { return };
     assert_eq!(score.text.parse::<toml_edit::DocumentMut>().err(), None);
     drop(Score::parse(&score.text, AnyFile).inspect_err(show));
 });

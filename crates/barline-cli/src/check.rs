@@ -118,7 +118,7 @@ fn print_text(path: &Path, report: &Report, all: bool) -> io::Result<()> {
     }
     let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
         let count = report.findings.iter().filter(|finding| finding.severity == severity).count();
-        (count > 0).then(|| crate::draft::counted(count as f64, severity.name()))
+        (count > 0).then(|| format!("{count} {}{}", severity.name(), if count == 1 { "" } else { "s" }))
     });
     let counts: Vec<String> = counts.into_iter().flatten().collect();
     say(if counts.is_empty() { "No faults found.".into() } else { format!("{}.", counts.join(", ")) })

@@ -1,24 +1,15 @@
 //! `barline init`: a first score for a folder of exported audio.
 
-mod grouping;
-mod names;
-mod scan;
-mod score_text;
-mod timing;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use barline::{Folder, Score};
+use anyhow::{Result, ensure};
 use barline_core::time::{Meter, Tempo};
 use barline_runtime::text::{parse_meter, parse_tempo};
+use barline_tools::init::{SCHEMA_FILE, scan};
 
+use crate::output_file;
 use crate::terminal::{say, warn};
-use crate::{draft, output_file};
-
-/// The schema that a new score links to, beside it. An editor then needs no network, and matches this release.
-const SCHEMA_FILE: &str = "score.schema.json";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,29 +27,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (folder, path) = (&args.folder, args.folder.join("score.toml"));
     ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-    draft::ensure_new(&path, "move it away to start again")?;
-    let found = scan::scan(folder)?;
+    output_file::ensure_new(&path, "move it away to start again")?;
+    let found = scan(folder)?;
     found.skipped.iter().for_each(warn);
-    ensure!(!found.files.is_empty(), "{} has no audio that Barline can read", folder.display());
-
-    let (mut segments, stingers) = score_text::arrange(&found.files);
-    let mut guesses = timing::settle(&mut segments, &found.files, args.tempo, args.meter);
-    guesses.extend(found.skipped.iter().map(|reason| format!("Left out: {reason}")));
-    let text = format!("#:schema ./{SCHEMA_FILE}\n{}", score_text::write(&segments, &stingers, &found.files, &guesses));
-    Score::parse(&text, Folder::new(folder)).context("these files make no score that loads, so none was written")?;
-    output_file::write_new(&path, &text)?;
+    let score = found.score(args.tempo, args.meter)?;
+    output_file::write_new(&path, &score.text)?;
     if folder.join(SCHEMA_FILE).symlink_metadata().is_err() {
         output_file::write_new(&folder.join(SCHEMA_FILE), barline_runtime::score::json_schema())?;
     }
 
     say(format!("Wrote {}.\n", path.display()))?;
-    for segment in &segments {
-        say(format!("  {}: {}", segment.name, segment.summary()))?;
-        segment.remarks.iter().try_for_each(|remark| say(format!("    {remark}")))?;
-    }
-    stingers.iter().try_for_each(|stinger| say(format!("  {}: a stinger", stinger.name)))?;
+    score.contents.iter().try_for_each(|line| say(format!("  {line}")))?;
     say("")?;
-    guesses.iter().try_for_each(say)?;
+    score.guesses.iter().try_for_each(say)?;
     say(format!("\nHear it with `barline play {0}`, and look for faults with `barline check {0}`.", path.display()))?;
     Ok(ExitCode::SUCCESS)
 }

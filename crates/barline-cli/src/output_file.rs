@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempPath;
 
 /// A file that is written beside its destination and takes its place on [`commit`](OutputFile::commit).
@@ -50,6 +50,13 @@ impl OutputFile {
         Ok(OutputFile { writer: BufWriter::with_capacity(1 << 16, file), destination, draft: Some(draft) })
     }
 
+    /// Writes the whole of the file, for the caller to commit.
+    pub fn filled(mut self, content: impl AsRef<[u8]>) -> Result<OutputFile> {
+        self.write_all(content.as_ref())?;
+        self.flush()?;
+        Ok(self)
+    }
+
     /// Puts the file in place, over any that is there.
     pub fn commit(self) -> Result<()> {
         self.finish(|draft, destination| Ok(draft.persist(destination)?))
@@ -82,21 +89,15 @@ impl Write for OutputFile {
     }
 }
 
-/// Writes a whole file, over any that is there.
-#[allow(dead_code)]
-pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    filled(path, content.as_ref())?.commit()
+/// Refuses a destination that exists, before any work is done. Writing refuses it again, in case of a race.
+pub fn ensure_new(path: &Path, advice: &str) -> Result<()> {
+    ensure!(path.symlink_metadata().is_err(), "{} exists, and is left as it is; {advice}", path.display());
+    Ok(())
 }
 
 /// Writes a whole file, and fails if there is one already.
 pub fn write_new(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    filled(path, content.as_ref())?.commit_new()
-}
-
-fn filled(path: &Path, content: &[u8]) -> Result<OutputFile> {
-    let mut file = OutputFile::create(path)?;
-    file.write_all(content)?;
-    Ok(file)
+    OutputFile::create(path)?.filled(content)?.commit_new()
 }
 
 fn cannot_write(path: &Path) -> String {

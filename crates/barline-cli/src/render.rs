@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use barline::{Event, Offline, Settings};
+use barline_runtime::wav;
+use barline_tools::plot::Plot;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::input::{self, Input};
 use crate::interrupt::Interrupt;
 use crate::output_file::OutputFile;
-use crate::plot::Plot;
-use barline_runtime::wav;
 
 /// The rate of a render for which none is stated.
 pub const USUAL_RATE: u32 = 48_000;
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         render(&input, args.block, &args.output, &interrupt, picture.as_ref().and(Some(&mut plot)), write)?
     {
         // No file takes its place until all are written.
-        let picture = picture.map(|file| plot.write(&args.input.score.display().to_string(), file)).transpose()?;
+        let picture = picture.map(|file| file.filled(plot.svg(&args.input.score.display().to_string()))).transpose()?;
         events.as_mut().map(OutputFile::flush).transpose()?;
         audio.commit()?;
         events.into_iter().chain(picture).try_for_each(OutputFile::commit)?;

@@ -12,15 +12,15 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use barline::{Duration, Script, SegmentId, Settings};
+use barline_tools::plot::Plot;
+use barline_tools::verify::MOST_FRAMES;
 
 use self::game::Game;
 use self::speaker::Speaker;
 use crate::input::{self, Input};
 use crate::output_file::OutputFile;
-use crate::plot::Plot;
 use crate::render::USUAL_RATE;
 use crate::terminal;
-use crate::verify::MOST_FRAMES;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         plot.add_audio(heard.capture.signal.0.as_flattened());
         log.events.iter().for_each(|event| plot.add_event(event));
         judgement.faults.iter().for_each(|(frames, words)| plot.add_fault(frames.clone(), words.clone()));
-        plot.write(&format!("barline stress: {}", report::conclusion(&judgement)), file)?.commit()?;
+        file.filled(plot.svg(&format!("barline stress: {}", report::conclusion(&judgement))))?.commit()?;
     }
     terminal::say(report::text(&judgement, &score, &log, &heard))?;
     Ok(if judgement.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -3,5 +3,10 @@
 //! Only the studio is promised, through the crate `barline`. Any release may change the rest.
 
 pub mod check;
+mod draft;
+pub mod import;
+pub mod init;
+pub mod plot;
 #[cfg(feature = "studio")]
 pub mod studio;
+pub mod verify;

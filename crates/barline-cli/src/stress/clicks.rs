@@ -1,8 +1,7 @@
 //! The click score, and how its clicks are found and told apart in a capture.
 
 use barline::{Audio, MemoryFiles, Score};
-
-use crate::verify::Stereo;
+use barline_tools::verify::Stereo;
 
 /// Fast, so that many trials fit, and such that no bar is a whole number of frames.
 pub const TEMPO: f64 = 267.0;

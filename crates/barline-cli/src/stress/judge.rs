@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use anyhow::Result;
 use barline::{EventKind, Score, Ticket};
+use barline_tools::verify::{late_or_early, verify};
 
 use super::clicks::{self, Onset};
 use super::expectation::{Click, Expectation};
 use super::game::Log;
 use super::speaker::Heard;
-use crate::verify::{Verdict, findings, late_or_early};
 
 /// An entry that should have been heard.
 pub struct Entry {
@@ -80,8 +80,8 @@ fn match_clicks(clicks: &[Click], mut onsets: Vec<Onset>, reach: f64) -> Judgeme
 
 /// Judges any score, as `verify` would with the run's own script.
 pub fn against_replay(score: &Score, log: &Log, heard: &Heard) -> Result<Judgement> {
-    let verdict = Verdict::reach(score, &log.script, Some(heard.capture.signal.frames()), &heard.capture)?;
-    let mut faults = findings(&verdict, score);
+    let verdict = verify(score, &log.script, Some(heard.capture.signal.frames()), &heard.capture)?;
+    let mut faults = verdict.findings(score);
     if !verdict.is_found {
         faults.push((0..0, "the planned music was not heard".into()));
     } else if verdict.latency != 0 {

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use barline::Renderer;
-
-use crate::verify::{Capture, Signal};
+use barline_tools::verify::{Capture, Signal};
 
 /// What came out.
 pub struct Heard {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use barline::Files;
+use barline_runtime::Files;
 use barline_runtime::audio::probe;
 use barline_runtime::files::read_whole;
 
@@ -22,7 +22,7 @@ const MOST_STREAMS: usize = 8192;
 const DEEPEST: usize = 8;
 const MUSIC: [&str; 3] = ["AudioStreamInteractive", "AudioStreamSynchronized", "AudioStreamPlaylist"];
 
-/// Gives the files in a folder: those on disk, or a fuzzer's.
+/// Gives the files in a folder: those on disk, or any others.
 pub type Folders<'a> = &'a dyn Fn(&Path) -> Box<dyn Files>;
 
 /// The folder that a file is in, and its name there.

@@ -1,8 +1,8 @@
 //! A second opinion on the mixer: whether a segment's own files are where the plan says that it enters.
 
-use barline::{Score, Target};
 use barline_core::supply::{CHUNK_FRAMES, Fit};
 use barline_runtime::audio::SoundReader;
+use barline_runtime::{Score, Target};
 
 use super::audit::Join;
 use super::signal::{Likeness, Signal, sharpened, widened};

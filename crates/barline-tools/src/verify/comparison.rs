@@ -17,9 +17,11 @@ const BRIDGE: usize = 4;
 pub struct Fault {
     /// The frames of the plan.
     pub frames: Range<i64>,
+    /// What is wrong there.
     pub kind: FaultKind,
 }
 
+/// A way in which a capture departs from its plan.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FaultKind {
     /// Silence in place of music, which then goes on in phase.

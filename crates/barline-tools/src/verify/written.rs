@@ -2,8 +2,8 @@
 //!
 //! The repetition is the point: a build whose planner is wrong would otherwise agree with itself.
 
-use barline::{Duration, Grid, Position};
 use barline_core::model::score::Segment;
+use barline_runtime::{Duration, Grid, Position};
 
 /// Segments with more bars or steps than this are not worked out.
 const MOST_STEPS: usize = 100_000;

@@ -5,15 +5,16 @@
 
 use std::collections::HashMap;
 
-use barline::{Clock, Duration, Event, EventKind, Grid, Landing, Mark, Request, Subject, Ticket};
 use barline_core::model::score::{Enter, Rule, Score, Target};
 use barline_core::supply::CHUNK_FRAMES;
+use barline_runtime::{Clock, Duration, Event, EventKind, Grid, Landing, Mark, Request, Subject, Ticket};
 
 use super::written::{Written, frames, is_zero, nearest};
 
 /// A place where one pass follows another, as the engine planned it.
 #[derive(Clone, Copy, Debug)]
 pub struct Join {
+    /// Its frame in the render.
     pub frame: i64,
     /// What starts.
     pub target: Target,

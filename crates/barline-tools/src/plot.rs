@@ -1,17 +1,14 @@
-//! `--plot`: a picture of some audio, its bars, and each request from its stamp to its boundary.
+//! A picture of some audio, its bars, and each request from its stamp to its boundary.
 
 mod draw;
 mod lanes;
 mod svg;
 
-use std::io::Write;
 use std::ops::Range;
 
-use anyhow::Result;
-use barline::{Event, EventKind, Mark, Score, Subject, Target};
+use barline_runtime::{Event, EventKind, Mark, Score, Subject, Target};
 
 use self::lanes::Lanes;
-use crate::output_file::OutputFile;
 
 /// The columns of the waveform, which is as wide as the timeline.
 const COLUMNS: usize = 852;
@@ -76,10 +73,8 @@ impl Plot {
         self.faults.push((frames, words));
     }
 
-    /// Writes the picture as SVG, for the caller to commit.
-    pub fn write(&self, title: &str, mut file: OutputFile) -> Result<OutputFile> {
-        file.write_all(draw::draw(self, title).as_bytes())?;
-        file.flush()?;
-        Ok(file)
+    /// The picture, as SVG.
+    pub fn svg(&self, title: &str) -> String {
+        draw::draw(self, title)
     }
 }

@@ -1,7 +1,7 @@
 //! The story of each request, gathered from events.
 
-use barline::script::format_request;
-use barline::{Event, EventKind, Landing, Request, Score, Subject, Target, Ticket};
+use barline_runtime::script::format_request;
+use barline_runtime::{Event, EventKind, Landing, Request, Score, Subject, Target, Ticket};
 
 /// The most requests that are drawn.
 const MOST_LANES: usize = 48;

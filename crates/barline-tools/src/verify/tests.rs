@@ -1,4 +1,4 @@
-use barline::{Audio, MemoryFiles, Score, Script};
+use barline_runtime::{Audio, MemoryFiles, Score, Script};
 
 use super::audit::joins;
 use super::comparison::FaultKind;
@@ -47,7 +47,7 @@ impl Piece {
         spoil(&mut audio);
         let frames = [[0.0; 2]; 1_234].into_iter().chain(audio);
         let signal = Signal(frames.map(|frame| frame.map(|x| 0.5 * x + hiss * (random.f32() - 0.5))).collect());
-        Verdict::reach(&self.score, &self.script, None, &Capture { signal, rate: RATE, is_mono: false }).unwrap()
+        verify(&self.score, &self.script, None, &Capture { signal, rate: RATE, is_mono: false }).unwrap()
     }
 }
 
@@ -85,7 +85,7 @@ fn a_recorder_may_start_late_and_run_on() {
     let verdict = piece.judge(0.0, |audio| audio.extend([[0.0; 2]; 16_000]));
     assert!(verdict.is_in_place() && verdict.ends_in_silence);
     let capture = Capture { signal: Signal(piece.audio[9_000..].to_vec()), rate: RATE, is_mono: false };
-    let judge = |length| Verdict::reach(&piece.score, &piece.script, length, &capture).unwrap();
+    let judge = |length| verify(&piece.score, &piece.script, length, &capture).unwrap();
     assert!(judge(None).is_in_place() && judge(None).latency == -9_000);
     assert_eq!(kinds(&judge(Some(170_000))), [FaultKind::CutShort]);
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use barline::{Event, EventKind, Offline, Score, Script, Settings, Target};
+use barline_runtime::{Event, EventKind, Offline, Score, Script, Settings, Target};
 
 use super::audit::{self, Join};
+use super::capture::Capture;
 use super::comparison::{Comparison, Fault, FaultKind};
 use super::matcher::{LATE_START_SECONDS, Matcher};
 use super::placement::misplacement;
@@ -14,16 +15,9 @@ use super::signal::Signal;
 /// With no stated length, this much silence at the end of a capture is the recorder running on.
 const RUN_ON_SECONDS: i64 = 5;
 
-/// A recording.
-pub struct Capture {
-    pub signal: Signal,
-    pub rate: u32,
-    /// Whether its channels are copies of one, which is held against the mean of the plan's.
-    pub is_mono: bool,
-}
-
 /// A join, and what became of it.
 pub struct Measured {
+    /// The join, as it was planned.
     pub join: Join,
     /// By how many frames it is late in the capture, or `None` if it is not there.
     pub error: Option<i64>,
@@ -34,11 +28,13 @@ pub struct Measured {
 /// All that was found. Frames are the plan's.
 #[derive(Default)]
 pub struct Verdict {
+    /// Frames a second.
     pub rate: u32,
     /// Whether the plan's opening is in the capture at all.
     pub is_found: bool,
     /// The frame of the capture on which the plan's frame 0 falls.
     pub latency: i64,
+    /// The capture's level, as a factor of the plan's.
     pub gain: f32,
     /// What was compared.
     pub frames: Range<i64>,
@@ -46,52 +42,15 @@ pub struct Verdict {
     pub ends_in_silence: bool,
     /// The requests of the script that come after it.
     pub later_requests: usize,
+    /// The joins among the frames that were compared.
     pub joins: Vec<Measured>,
+    /// Where the capture departs from the plan, in order.
     pub faults: Vec<Fault>,
     /// The events of the plan.
     pub events: Vec<Event>,
 }
 
 impl Verdict {
-    /// Renders the plan and holds the capture against it. `length` is how long the music played, if that is known.
-    pub fn reach(score: &Score, script: &Script, length: Option<i64>, capture: &Capture) -> Result<Verdict> {
-        let (rate, heard) = (capture.rate, &capture.signal);
-        let most = heard.frames() + LATE_START_SECONDS * i64::from(rate);
-        let (mut plan, events) = render(score, script, length.map_or(most, |length| length.min(most)), rate)?;
-        let joins = audit::joins(score.model(), &events, rate);
-        let own_errors: Vec<i64> = (joins.iter())
-            .map(|join| join.frame - join.written.unwrap_or(join.frame) + misplacement(score, join, &plan, rate))
-            .collect();
-        if capture.is_mono {
-            plan.0.iter_mut().for_each(|frame| *frame = [frame[0].midpoint(frame[1]); 2]);
-        }
-        let mut verdict = Verdict { rate, events, frames: 0..heard.frames(), gain: 1.0, ..Verdict::default() };
-        let Some(matcher) = Matcher::new(heard, &plan, rate) else {
-            return Ok(verdict);
-        };
-
-        let starts: Vec<i64> = joins.iter().map(|join| join.frame).collect();
-        let mut comparison = Comparison::new(&matcher, &starts, heard.frames());
-        if let (None, Some(end)) = (length, run_on(&comparison, &joins, capture)) {
-            comparison = Comparison::new(&matcher, &starts, end);
-            verdict.ends_in_silence = true;
-        }
-        (verdict.is_found, verdict.latency, verdict.gain) = (true, comparison.latency, matcher.gain);
-        (verdict.frames, verdict.faults) = (comparison.frames(), comparison.faults());
-        if let Some(length) = length.filter(|&length| verdict.frames.end < length) {
-            verdict.faults.push(Fault { frames: verdict.frames.end..length, kind: FaultKind::CutShort });
-        }
-        for (index, (&join, own_error)) in joins.iter().zip(own_errors).enumerate() {
-            if verdict.frames.contains(&join.frame) {
-                let next = starts[index..].iter().copied().find(|&next| next > join.frame).unwrap_or(i64::MAX);
-                let error = comparison.lateness(join.frame, next).map(|late| late + own_error);
-                verdict.joins.push(Measured { join, error, own_error });
-            }
-        }
-        verdict.later_requests = script.stamped(rate).iter().filter(|each| each.frame.0 >= verdict.frames.end).count();
-        Ok(verdict)
-    }
-
     /// Whether every sound is where it should be.
     pub fn is_in_place(&self) -> bool {
         self.is_found && self.faults.is_empty() && self.joins.iter().all(Measured::is_in_place)
@@ -99,9 +58,49 @@ impl Verdict {
 }
 
 impl Measured {
+    /// Whether it is on its frame, in the capture and in the render.
     pub fn is_in_place(&self) -> bool {
         self.error == Some(0) && self.own_error == 0
     }
+}
+
+/// Renders the plan and holds the capture against it. `length` is how long the music played, if that is known.
+pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Capture) -> Result<Verdict> {
+    let (rate, heard) = (capture.rate, &capture.signal);
+    let most = heard.frames() + LATE_START_SECONDS * i64::from(rate);
+    let (mut plan, events) = render(score, script, length.map_or(most, |length| length.min(most)), rate)?;
+    let joins = audit::joins(score.model(), &events, rate);
+    let own_errors: Vec<i64> = (joins.iter())
+        .map(|join| join.frame - join.written.unwrap_or(join.frame) + misplacement(score, join, &plan, rate))
+        .collect();
+    if capture.is_mono {
+        plan.0.iter_mut().for_each(|frame| *frame = [frame[0].midpoint(frame[1]); 2]);
+    }
+    let mut verdict = Verdict { rate, events, frames: 0..heard.frames(), gain: 1.0, ..Verdict::default() };
+    let Some(matcher) = Matcher::new(heard, &plan, rate) else {
+        return Ok(verdict);
+    };
+
+    let starts: Vec<i64> = joins.iter().map(|join| join.frame).collect();
+    let mut comparison = Comparison::new(&matcher, &starts, heard.frames());
+    if let (None, Some(end)) = (length, run_on(&comparison, &joins, capture)) {
+        comparison = Comparison::new(&matcher, &starts, end);
+        verdict.ends_in_silence = true;
+    }
+    (verdict.is_found, verdict.latency, verdict.gain) = (true, comparison.latency, matcher.gain);
+    (verdict.frames, verdict.faults) = (comparison.frames(), comparison.faults());
+    if let Some(length) = length.filter(|&length| verdict.frames.end < length) {
+        verdict.faults.push(Fault { frames: verdict.frames.end..length, kind: FaultKind::CutShort });
+    }
+    for (index, (&join, own_error)) in joins.iter().zip(own_errors).enumerate() {
+        if verdict.frames.contains(&join.frame) {
+            let next = starts[index..].iter().copied().find(|&next| next > join.frame).unwrap_or(i64::MAX);
+            let error = comparison.lateness(join.frame, next).map(|late| late + own_error);
+            verdict.joins.push(Measured { join, error, own_error });
+        }
+    }
+    verdict.later_requests = script.stamped(rate).iter().filter(|each| each.frame.0 >= verdict.frames.end).count();
+    Ok(verdict)
 }
 
 /// The capture's frame on which playing seems to have ended, if only a short silence with no entry in it follows.

@@ -1,9 +1,7 @@
 //! A score on its way to a file, for `init` and `import`. `toml_edit` does the quoting, so any name stays text.
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use anyhow::{Result, ensure};
 use barline_runtime::error::Escaped;
 use barline_runtime::text::{is_keyword, nfc};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value};
@@ -54,12 +52,6 @@ impl Draft {
     pub fn text(&self, remarks: &[String]) -> String {
         format!("{}\n{}", comments(remarks), self.document)
     }
-}
-
-/// Refuses a destination that exists, before any work is done. Writing refuses it again, in case of a race.
-pub fn ensure_new(path: &Path, advice: &str) -> Result<()> {
-    ensure!(path.symlink_metadata().is_err(), "{} exists, and is left as it is; {advice}", path.display());
-    Ok(())
 }
 
 /// Sets a key.

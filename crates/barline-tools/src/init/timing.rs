@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::check::{Envelope, Proposal, bar_seconds, proposals};
 use barline_core::time::{Meter, Tempo};
 use barline_runtime::text::format_meter;
-use barline_tools::check::{Envelope, Proposal, bar_seconds, proposals};
 
 use super::grouping::is_pattern;
 use super::scan::File;

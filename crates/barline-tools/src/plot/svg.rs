@@ -1,6 +1,6 @@
 //! The few shapes that a plot is made of. All text goes through [`escaped`], so a name cannot become markup.
 
-use crate::terminal::printable;
+use barline_runtime::error::Escaped;
 
 /// The mean width of a character at the plot's size, on the wide side.
 const CHARACTER: f64 = 6.9;
@@ -85,7 +85,7 @@ pub fn fitted(text: &str, width: f64) -> String {
 
 /// Text as XML can hold it, which has no way to write control characters, U+FFFE or U+FFFF.
 fn escaped(text: &str) -> String {
-    let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
+    let text = Escaped(text).to_string().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 

@@ -30,6 +30,7 @@ impl Signal {
         Ok(signal)
     }
 
+    /// Its length.
     pub fn frames(&self) -> i64 {
         self.0.len() as i64
     }

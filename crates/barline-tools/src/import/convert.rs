@@ -11,7 +11,7 @@ use super::stream::Stream;
 use crate::draft::{Draft, Names};
 
 /// The stream to import.
-pub struct Source<'a> {
+pub struct Chosen<'a> {
     /// Its file, as the user named it.
     pub path: &'a Path,
     /// That file's folder.
@@ -35,7 +35,7 @@ pub struct Converted {
 }
 
 /// Makes a score that is to be saved in `folder`.
-pub fn convert(mut project: Project<'_>, source: &Source<'_>, folder: PathBuf) -> Result<Converted> {
+pub fn convert(mut project: Project<'_>, source: &Chosen<'_>, folder: PathBuf) -> Result<Converted> {
     let path = source.path.display();
     let stream = project.stream(source.document, source.folder, source.offer).with_context(|| format!("in {path}"))?;
     let (draft, names) = (Draft::default(), Names::default());

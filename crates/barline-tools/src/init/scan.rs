@@ -1,11 +1,11 @@
 //! Finds the audio under a folder, by its content, and listens to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use crate::check::{Envelope, listen};
 use anyhow::{Result, ensure};
-use barline::Folder;
+use barline_runtime::Folder;
 use barline_runtime::audio::{AudioInfo, probe};
-use barline_tools::check::{Envelope, listen};
 use walkdir::{DirEntry, WalkDir};
 
 use super::names::Name;
@@ -31,8 +31,9 @@ pub struct File {
 
 /// What is under a folder.
 pub struct Found {
+    pub(super) folder: PathBuf,
     /// The audio, in the order of its paths.
-    pub files: Vec<File>,
+    pub(super) files: Vec<File>,
     /// Why other files that look like audio are left out.
     pub skipped: Vec<String>,
 }
@@ -49,7 +50,7 @@ pub fn scan(root: &Path) -> Result<Found> {
     );
 
     let source = Folder::new(root);
-    let mut found = Found { files: Vec::new(), skipped: Vec::new() };
+    let mut found = Found { folder: root.into(), files: Vec::new(), skipped: Vec::new() };
     for entry in entries {
         match entry {
             Ok(entry) if entry.file_type().is_file() => {
@@ -70,9 +71,9 @@ pub fn scan(root: &Path) -> Result<Found> {
     Ok(found)
 }
 
-fn read(source: &Folder, path: &Path) -> barline::Result<File> {
+fn read(source: &Folder, path: &Path) -> barline_runtime::Result<File> {
     if path.to_str().is_none() {
-        return Err(barline::Error::invalid("its name is not Unicode").in_file(path).with_help("rename it"));
+        return Err(barline_runtime::Error::invalid("its name is not Unicode").in_file(path).with_help("rename it"));
     }
     let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     Ok(File {
