@@ -3,7 +3,7 @@
 # shellcheck source=.ci/lib.sh
 source .ci/lib.sh
 
-MOST_WASM_BYTES=400000
+MOST_WASM_BYTES=650000
 
 apt_install chromium vorbis-tools opus-tools lame flac
 command -v npm >/dev/null || apt_install nodejs npm
@@ -21,7 +21,6 @@ site=$PWD/target/web/site
 wasm_bytes=$(gzip -9 <"$package/dist/barline.wasm" | wc -c)
 echo "The wasm is $wasm_bytes bytes gzipped; the limit is $MOST_WASM_BYTES."
 [ "$wasm_bytes" -lt "$MOST_WASM_BYTES" ]
-echo "With all formats it is $(gzip -9 <"$package/dist/barline-all-formats.wasm" | wc -c) bytes."
 multiplications=$("$package/node_modules/.bin/wasm-dis" "$package/dist/barline.wasm" | grep -c f32x4.mul)
 echo "It has $multiplications SIMD multiplications."
 

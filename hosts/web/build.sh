@@ -5,28 +5,15 @@ cd "$(dirname "$0")"
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-../../target/web}
 # Short paths keep the builder's home folder out of the download.
-flags=(--cfg=barline_web -Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
+flags=(-Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
 export CARGO_ENCODED_RUSTFLAGS
 crate=(-p barline-wasm --target wasm32-unknown-unknown "$@")
-built=$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm
 rm -rf dist
 mkdir dist
 
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
-install -m 644 "$built" dist/barline.wasm
-# Left uninlined and in the order of their names, functions that are alike are neighbours, which gzip needs.
-# The lowest addresses are the far end of Rust's stack.
-shrink() {
-  npx wasm-opt --one-caller-inline-max-function-size 0 --low-memory-unused -Oz --reorder-functions-by-name \
-    --strip-producers "$1" -o "$1"
-}
-shrink dist/barline.wasm &
-shrinking=$!
-cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm --features all-formats
-install -m 644 "$built" dist/barline-all-formats.wasm
-shrink dist/barline-all-formats.wasm
-wait "$shrinking"
+npx wasm-opt -Oz "$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm" -o dist/barline.wasm
 
 # Each script stands alone, since a game's bundler copies a worklet without following its imports.
 npx esbuild src/{index,worker,worklet}.ts --bundle --format=esm --target=es2022 --outdir=dist --log-level=warning
@@ -35,6 +22,6 @@ npx tsc --emitDeclarationOnly
 cp ../../LICENSE-* dist
 {
   echo "The wasm is built from these crates. Each one's source and licence are published under its name and version."
-  cargo tree "${crate[@]}" --features all-formats --edges normal,no-proc-macro --prefix none --format '{p}: {l}' |
+  cargo tree "${crate[@]}" --edges normal,no-proc-macro --prefix none --format '{p}: {l}' |
     grep -v '^barline\|(\*)$' | sort -u
 } >dist/THIRD-PARTY.txt

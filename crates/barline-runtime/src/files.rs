@@ -1,5 +1,6 @@
 //! Where the bytes of scores and audio come from.
 
+mod by_offset;
 mod folder;
 mod memory;
 mod name;
@@ -7,6 +8,7 @@ mod name;
 use std::io::{self, Read, Seek};
 use std::sync::Arc;
 
+pub use by_offset::ByOffset;
 pub use folder::Folder;
 pub use memory::MemoryFiles;
 

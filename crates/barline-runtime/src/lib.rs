@@ -20,7 +20,6 @@ pub mod report;
 pub mod score;
 pub mod script;
 mod settings;
-mod sort;
 pub mod text;
 mod watcher;
 pub mod wav;

@@ -2,10 +2,7 @@
 
 mod explain;
 mod json;
-mod object;
 mod words;
-
-pub use object::Members;
 
 use barline_core::model::event::{Event, EventKind, Landing, Mark, Reason, Subject};
 use barline_core::model::request::Clock;

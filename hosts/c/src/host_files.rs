@@ -1,10 +1,11 @@
 //! Reads files through the host's callbacks.
 
 use std::ffi::{CString, c_char, c_void};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::sync::Arc;
 
 use barline::ReadSeek;
+use barline_runtime::files::ByOffset;
 
 use crate::arguments::{Growable, need};
 use crate::status::Result;
@@ -73,7 +74,8 @@ impl barline::Files for HostFiles {
         let file = callbacks.open.map(|open| unsafe { open(callbacks.user, path.as_ptr(), &raw mut length) });
         let file = file.filter(|file| !file.is_null());
         let file = file.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the host cannot open it"))?;
-        Ok(Box::new(HostFile { host: self.0.clone(), file, length, position: 0 }))
+        let mut file = HostFile { host: self.0.clone(), file };
+        Ok(Box::new(ByOffset::new(length, move |offset, bytes: &mut [u8]| file.read_at(offset, bytes))))
     }
 
     fn revision(&self, path: &str) -> io::Result<u64> {
@@ -86,8 +88,6 @@ impl barline::Files for HostFiles {
 struct HostFile {
     host: Arc<Host>,
     file: *mut c_void,
-    length: u64,
-    position: u64,
 }
 
 // SAFETY: the header tells the host that a file may move between threads.
@@ -95,28 +95,13 @@ unsafe impl Send for HostFile {}
 // SAFETY: the file is used only through `&mut self`.
 unsafe impl Sync for HostFile {}
 
-impl Read for HostFile {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        let count = self.length.saturating_sub(self.position).min(bytes.len() as u64) as usize;
-        let Some(read) = self.host.0.read.filter(|_| count > 0) else { return Ok(0) };
-        // SAFETY: the file is open, and there is room for `count` bytes.
-        let got = unsafe { read(self.host.0.user, self.file, self.position, bytes.as_mut_ptr().cast(), count) };
-        let got = usize::try_from(got).ok().filter(|&got| got <= count);
-        let got = got.ok_or_else(|| io::Error::other("the host's `read` callback failed"))?;
-        self.position += got as u64;
-        Ok(got)
-    }
-}
-
-impl Seek for HostFile {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
+impl HostFile {
+    fn read_at(&mut self, offset: u64, bytes: &mut [u8]) -> io::Result<usize> {
+        let Some(read) = self.host.0.read else { return Ok(0) };
+        // SAFETY: the file is open, and the host is told how much room there is.
+        let got = unsafe { read(self.host.0.user, self.file, offset, bytes.as_mut_ptr().cast(), bytes.len()) };
+        let got = usize::try_from(got).ok().filter(|&got| got <= bytes.len());
+        got.ok_or_else(|| io::Error::other("the host's `read` callback failed"))
     }
 }
 

@@ -86,13 +86,6 @@ export class Core {
         else if (channel === PAGE) listeners.toPage?.(message);
         else if (channel === PEER) listeners.toPeer?.(message);
       },
-      text_compose: (start: number, length: number) => {
-        const units = new Uint16Array(this.exports.memory.buffer, start >>> 0, 3 * length);
-        const text = Array.from(units.subarray(0, length), (unit) => String.fromCharCode(unit)).join("");
-        const composed = text.normalize("NFC");
-        for (let at = 0; at < composed.length; at++) units[at] = composed.charCodeAt(at);
-        return composed.length;
-      },
       file_has_arrived: (path: number, pathBytes: number) => files.hasArrived(view(path, pathBytes)),
       file_length: (path: number, pathBytes: number) => files.length(view(path, pathBytes)),
       file_read: (path: number, pathBytes: number, position: number, into: number, count: number) =>

@@ -16,40 +16,36 @@ export interface Engine {
   end(why: Error): void;
 }
 
-const compiled = new Map<boolean, Promise<WebAssembly.Module>>();
+let compiled: Promise<WebAssembly.Module> | undefined;
 
-async function compile(allFormats: boolean): Promise<WebAssembly.Module> {
-  // A bundler finds only the addresses that are written out whole.
-  const url = allFormats
-    ? new URL("./barline-all-formats.wasm", import.meta.url)
-    : new URL("./barline.wasm", import.meta.url);
+async function compile(): Promise<WebAssembly.Module> {
+  const url = new URL("./barline.wasm", import.meta.url);
   const response = await fetch(url);
   if (!response.ok) throw new Error(`the server answered ${response.status} for ${url}`);
   // `compileStreaming` would refuse a server that does not know the type of a wasm.
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-async function loadCode(context: BaseAudioContext, allFormats: boolean): Promise<WebAssembly.Module> {
+async function loadCode(context: BaseAudioContext): Promise<WebAssembly.Module> {
   if (!context.audioWorklet) {
     throw new BarlineError("Unsupported", "there is no AudioWorklet here; serve the page from HTTPS or localhost");
   }
   try {
-    const module = compiled.get(allFormats) ?? compile(allFormats);
-    compiled.set(allFormats, module);
+    compiled ??= compile();
     const worklet = context.audioWorklet.addModule(new URL("./worklet.js", import.meta.url));
-    return (await Promise.all([module, worklet]))[0];
+    return (await Promise.all([compiled, worklet]))[0];
   } catch (error) {
-    compiled.delete(allFormats);
+    compiled = undefined;
     throw new BarlineError("Io", `cannot load the wasm and worklet.js, which go beside index.js: ${error}`);
   }
 }
 
 /** Resolves when the music that plays first is ready. The player renders nothing until it is told to start. */
 export async function startEngine(context: BaseAudioContext, url: URL, options: Options): Promise<Engine> {
-  const { memoryBudget = 256 << 20, allFormats = false } = options;
+  const { memoryBudget = 256 << 20 } = options;
   if (!(memoryBudget >= 0))
     throw new BarlineError("Invalid", `memoryBudget is ${memoryBudget}; give a number of bytes`);
-  const module = await loadCode(context, allFormats);
+  const module = await loadCode(context);
   const node = new AudioWorkletNode(context, PROCESSOR, { numberOfInputs: 0, outputChannelCount: [2] });
   const worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module", name: "barline" });
   const player: Engine["player"] = new Remote(node.port);

@@ -13,7 +13,7 @@ export interface Options {
   destination?: AudioNode;
   /** The bytes of decoded audio to keep; 256 MiB by default. What does not fit is decoded as it plays. */
   memoryBudget?: number;
-  /** Downloads the larger wasm, which reads AIFF, FLAC, MP3 and Opus as well as WAV and Ogg Vorbis. */
+  /** @deprecated It has no effect: every format is always read. */
   allFormats?: boolean;
 }
 

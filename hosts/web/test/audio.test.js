@@ -96,6 +96,7 @@ test("lossless files at another rate, with a change of tempo, equal barline rend
     const requests = "130000f tempo 150\n";
     assert.equal((await streamed(site, { changes: { "hit.wav": "hit #1 100%?.wav" }, requests })).first, -1);
     const changes = { "brass.wav": "brass.flac", "drums.wav": "brass.aiff" };
+    // A released program may still give this option.
     assert.equal((await streamed(site, { changes, requests, allFormats: true })).first, -1);
   }));
 
@@ -107,8 +108,8 @@ test("lossy files are within a millionth of barline render while streaming", () 
     encode("opusenc", "brass.wav", "brass.opus");
     const vorbis = { 'bars = 2\nfile = "explore.wav"': 'length = "file"\nfile = "explore.ogg"' };
     const others = { ...vorbis, "drums.wav": "drums.mp3", "brass.wav": "brass.opus" };
-    for (const variant of [{ changes: vorbis }, { changes: others, allFormats: true }]) {
-      const { largest } = await streamed(site, variant);
+    for (const changes of [vorbis, others]) {
+      const { largest } = await streamed(site, { changes });
       assert.ok(largest < 1e-6, `a sample differs by ${largest}`);
     }
   }));

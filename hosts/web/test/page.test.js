@@ -171,21 +171,17 @@ test("opening says what is wrong with a score, or with the audio that plays firs
     },
   ));
 
-test("a format that needs the larger wasm names the option, and names match in either Unicode form", () =>
+test("names match in either Unicode form", () =>
   withPage(
     async ({ run }) => {
-      const { refusal, outcome } = await run(async ({ Music, errorOf }) => {
-        const refusal = await errorOf(() => Music.open("flac.toml"));
+      const outcome = await run(async ({ Music }) => {
         const music = await Music.open("music/accents.toml");
-        return { refusal, outcome: await music.go("e\u0301te\u0301 \u{1f3b5}") };
+        return music.go("e\u0301te\u0301 \u{1f3b5}");
       });
-      assert.match(refusal.message, /a\.flac.*it is FLAC.*allFormats: true/s);
       assert.deepEqual([outcome.event, outcome.to], ["entered", "\u00e9t\u00e9 \u{1f3b5}"]);
     },
     {
       answers: {
-        "/flac.toml": () => "start = 'a'\nsegments.a = { length = '1s', file = 'a.flac' }",
-        "/a.flac": () => "fLaC".padEnd(100),
         "/music/accents.toml": () => "segments.'\u00e9te\u0301 \u{1f3b5}' = { length = '4s', file = 'explore.wav' }",
       },
     },

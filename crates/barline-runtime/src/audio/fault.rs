@@ -33,10 +33,8 @@ pub(super) fn unknown() -> Error {
 }
 
 pub(super) fn left_out(format: &str, feature: &str) -> Error {
-    unfit(format!("it is {format}, which this build leaves out")).with_help(match cfg!(barline_web) {
-        true => "give `Music.open` the option `allFormats: true`".into(),
-        false => format!("turn on the `{feature}` feature of the `barline` crate"),
-    })
+    unfit(format!("it is {format}, which this build leaves out"))
+        .with_help(format!("turn on the `{feature}` feature of the `barline` crate"))
 }
 
 pub(super) fn io(cause: io::Error) -> Error {

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use barline_core::time::{Meter, Tempo};
 
 use super::{downmix, fault};
-use crate::{Result, sort};
+use crate::Result;
 
 const RATES: RangeInclusive<u32> = 1_000..=768_000;
 const MOST_HOURS: u64 = 100;
@@ -87,7 +87,7 @@ impl AudioInfo {
         // A loop of one frame is a blank that an editor filled in.
         self.loop_points = within.filter(|at| at.end.saturating_sub(at.start) > 1);
         self.cues.retain(|cue| cue.frame <= self.frames);
-        sort::by_key(&mut self.cues, |cue| cue.frame);
+        self.cues.sort_by_key(|cue| cue.frame);
         Ok(self)
     }
 }

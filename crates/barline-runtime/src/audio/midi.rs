@@ -8,7 +8,7 @@ use midly::{MetaMessage, Timing, TrackEventKind};
 use super::fault;
 use super::input::text;
 use crate::files::read_whole;
-use crate::{Files, Result, sort};
+use crate::{Files, Result};
 
 const LARGEST_FILE: u64 = 64 << 20;
 const MOST_CHANGES: usize = 100_000;
@@ -92,7 +92,7 @@ impl Events {
                 events.add(time, event.kind)?;
             }
         }
-        sort::by_key(&mut events.markers, |marker| marker.0);
+        events.markers.sort_by_key(|marker| marker.0);
         Ok(events)
     }
 

@@ -11,7 +11,6 @@ use barline_core::supply::{CHUNK_FRAMES, Need};
 
 use super::prospects::{HEAD_FRAMES, Head, Prospects};
 use super::stock::{Stock, chunk_at};
-use crate::sort;
 
 /// How many chunks are read ahead of a voice: two seconds at 48 kHz, which is how long a disk may stall.
 const WINDOW_CHUNKS: i64 = 6;
@@ -54,7 +53,7 @@ impl ReadingList {
         if everything_fits {
             let sounds = prospects.near.iter().chain(&prospects.far).flat_map(|head| head.sounds.iter().copied());
             let mut sounds: Vec<_> = sounds.collect();
-            sort::by_key(&mut sounds, |&sound| sound);
+            sounds.sort_unstable();
             sounds.dedup();
             everything_fits = allot.all_or_none(&sounds, WHOLE, Purpose::Whole);
         }
@@ -63,7 +62,7 @@ impl ReadingList {
                 allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
             }
         }
-        sort::by_key(&mut allot.reads, |read| read.0);
+        allot.reads.sort_by_key(|read| read.0);
         // A sound that the prospects do not name must be evicted when its need ends, and that takes a new list.
         let named = || prospects.near.iter().chain(&prospects.far).flat_map(|head| &head.sounds);
         let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));
@@ -164,7 +163,7 @@ impl Allotment<'_> {
                 due.push((ahead > HEAD_FRAMES / CHUNK_FRAMES, wait, need.sound, index));
             }
         }
-        sort::by_key(&mut due, |&chunk| chunk);
+        due.sort_unstable();
         for (is_optional, wait, sound, index) in due {
             if !is_optional || self.spent + self.stock.size(sound, index..index + 1) <= self.budget {
                 self.keep(sound, index, Purpose::Due(wait));

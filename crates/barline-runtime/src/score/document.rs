@@ -1,7 +1,7 @@
 //! A score as it is written: every key read and typed, with its place, and no name yet resolved.
 //!
-//! The TOML is walked here, not through serde. That gives each value its place and each unknown key a suggestion, lets
-//! keys be in any letter case, and keeps a deserializer out of the wasm build.
+//! The TOML is walked here, not through serde. That gives each value its place and each unknown key a suggestion, and
+//! lets keys be in any letter case.
 
 mod node;
 mod table;

@@ -9,7 +9,7 @@ use barline_core::model::score::{SegmentId, StingerId, Target};
 use crate::text::{is_keyword, nfc, unknown};
 use crate::{Error, ErrorKind, Result};
 
-/// The names of one kind of thing, by index. It is not generic, which keeps one copy of its code in a wasm build.
+/// The names of one kind of thing, by index.
 #[derive(Clone, Debug, Default)]
 pub struct NameList {
     /// Each name, and whether this score has it or only an earlier one did.

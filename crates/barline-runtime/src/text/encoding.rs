@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Error, ErrorKind, Result};
 
 /// Reads and [`decode`]s a text file, unless it has more than `most_bytes`. `path` is for messages.
@@ -43,28 +45,5 @@ fn not_text(message: &str) -> Error {
 
 /// A name in Unicode's composed form, so that an `é` typed on macOS equals one typed on Windows.
 pub fn nfc(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { Cow::Borrowed(name) } else { composed(name) }
-}
-
-#[cfg(not(barline_web))]
-fn composed(name: &str) -> Cow<'_, str> {
-    unicode_normalization::UnicodeNormalization::nfc(name).collect()
-}
-
-/// The npm package asks JavaScript, which has Unicode's tables already.
-#[cfg(barline_web)]
-#[allow(unsafe_code, reason = "this is a foreign interface")]
-fn composed(name: &str) -> Cow<'_, str> {
-    #[link(wasm_import_module = "host")]
-    unsafe extern "C" {
-        /// Composes UTF-16 in place, and gives its new length.
-        fn text_compose(units: *mut u16, length: usize) -> usize;
-    }
-    let mut units: Vec<u16> = name.encode_utf16().collect();
-    let length = units.len();
-    // Unicode promises that composing makes no text more than three times as long.
-    units.resize(3 * length, 0);
-    // SAFETY: the host writes no more than that, and keeps no pointer.
-    let length = unsafe { text_compose(units.as_mut_ptr(), length) };
-    String::from_utf16_lossy(&units[..length]).into()
+    if name.is_ascii() { Cow::Borrowed(name) } else { Cow::Owned(name.nfc().collect()) }
 }

@@ -8,31 +8,19 @@ const MOST_LISTED: usize = 12;
 
 /// The candidate that the text is most likely a slip for, if any is close.
 pub fn nearest<'a>(text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest_of(text, &mut candidates.into_iter())
-}
-
-fn nearest_of<'a>(text: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     if text.len() > LONGEST_COMPARED {
         return None;
     }
-    let text = lower_case(text);
-    let candidates = candidates.filter(|candidate| candidate.len() <= LONGEST_COMPARED);
-    let scored = candidates.map(|candidate| (strsim::osa_distance(&text, &lower_case(candidate)), candidate));
+    let text = text.to_lowercase();
+    let candidates = candidates.into_iter().filter(|candidate| candidate.len() <= LONGEST_COMPARED);
+    let scored = candidates.map(|candidate| (strsim::osa_distance(&text, &candidate.to_lowercase()), candidate));
     let (slips, nearest) = scored.min_by_key(|&(slips, _)| slips)?;
     (slips <= (text.chars().count() + 1) / 3).then_some(nearest)
 }
 
-/// Unicode's cases are not worth 9 KB of the web's download, for a hint.
-fn lower_case(text: &str) -> String {
-    if cfg!(barline_web) { text.to_ascii_lowercase() } else { text.to_lowercase() }
-}
-
 /// "unknown `noun` `text`", with the nearest candidate as help, or else a list of them.
 pub fn unknown<'a>(kind: ErrorKind, noun: &str, text: &str, candidates: impl IntoIterator<Item = &'a str>) -> Error {
-    unknown_among(kind, noun, text, &candidates.into_iter().collect::<Vec<_>>())
-}
-
-fn unknown_among(kind: ErrorKind, noun: &str, text: &str, candidates: &[&str]) -> Error {
+    let candidates: Vec<_> = candidates.into_iter().collect();
     let shown = &text[..text.floor_char_boundary(LONGEST_COMPARED)];
     let listed = candidates[..candidates.len().min(MOST_LISTED)].join("`, `");
     Error::new(kind, format!("unknown {noun} `{shown}`")).with_help(match nearest(text, candidates.iter().copied()) {

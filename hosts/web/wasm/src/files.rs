@@ -1,8 +1,9 @@
 //! Files that JavaScript downloads and holds, so that encoded audio takes no room in an instance.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 
 use barline::{Files, ReadSeek};
+use barline_runtime::files::ByOffset;
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
@@ -24,7 +25,7 @@ impl Files for Downloads {
     fn open(&self, path: &str) -> io::Result<Box<dyn ReadSeek + Send + Sync>> {
         // SAFETY: the host only reads the path.
         match unsafe { file_length(path.as_ptr(), path.len()) } as i64 {
-            length @ 0.. => Ok(Box::new(Download { path: path.into(), length: length as u64, position: 0 })),
+            length @ 0.. => Ok(Box::new(download(path.into(), length as u64))),
             -1 => Err(io::Error::other("the download failed; the browser's console says why")),
             status => Err(io::Error::other(format!("the server answered {}", -status))),
         }
@@ -36,30 +37,10 @@ impl Files for Downloads {
     }
 }
 
-struct Download {
-    path: String,
-    length: u64,
-    position: u64,
-}
-
-impl Read for Download {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let bytes = self.length.saturating_sub(self.position).min(into.len() as u64) as usize;
+fn download(path: String, length: u64) -> impl ReadSeek + Send + Sync {
+    ByOffset::new(length, move |offset, into: &mut [u8]| {
         // SAFETY: the host reads the path, and writes no more than `into` holds.
-        unsafe { file_read(self.path.as_ptr(), self.path.len(), self.position as f64, into.as_mut_ptr(), bytes) };
-        self.position += bytes as u64;
-        Ok(bytes)
-    }
-}
-
-impl Seek for Download {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.length.checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
-    }
+        unsafe { file_read(path.as_ptr(), path.len(), offset as f64, into.as_mut_ptr(), into.len()) };
+        Ok(into.len())
+    })
 }

@@ -4,27 +4,40 @@ use barline::script::parse_request;
 use barline::{BusId, ClipId, Error, Event, GroupId, Handle, Id, ParameterId, Playhead, Request, Score};
 use barline::{SegmentId, StingerId};
 use barline_runtime::conductor::{parse_state, state_entry};
-use barline_runtime::report::Members;
+use serde::Serialize;
 
 use crate::wire::{self, Channel};
 use crate::{OPENED, OpenScore, with};
 
+/// `Contents` in `music.ts`.
+#[derive(Serialize)]
+struct Contents<'a> {
+    segments: Vec<&'a str>,
+    groups: Vec<&'a str>,
+    parameters: Vec<&'a str>,
+    stingers: Vec<&'a str>,
+    clips: Vec<&'a str>,
+    buses: Vec<&'a str>,
+    warnings: Vec<String>,
+}
+
 /// Replies with the score's names and warnings.
 #[unsafe(no_mangle)]
 extern "C" fn page_contents() {
-    fn names<H: Handle>(score: &Score) -> impl Iterator<Item = &str> {
-        score.names::<H>().map(|(_, name)| name)
+    fn names<H: Handle>(score: &Score) -> Vec<&str> {
+        score.names::<H>().map(|(_, name)| name).collect()
     }
     with(&OPENED, |OpenScore { score, .. }| {
-        let mut members = Members::default();
-        members.add_texts("segments", names::<SegmentId>(score));
-        members.add_texts("groups", names::<GroupId>(score));
-        members.add_texts("parameters", names::<ParameterId>(score));
-        members.add_texts("stingers", names::<StingerId>(score));
-        members.add_texts("clips", names::<ClipId>(score));
-        members.add_texts("buses", names::<BusId>(score));
-        members.add_texts("warnings", score.warnings().iter().map(Error::to_string));
-        wire::send_text(Channel::Reply, &members.finish());
+        let contents = Contents {
+            segments: names::<SegmentId>(score),
+            groups: names::<GroupId>(score),
+            parameters: names::<ParameterId>(score),
+            stingers: names::<StingerId>(score),
+            clips: names::<ClipId>(score),
+            buses: names::<BusId>(score),
+            warnings: score.warnings().iter().map(Error::to_string).collect(),
+        };
+        wire::send_json(Channel::Reply, &contents);
         Ok(())
     })
 }
@@ -73,6 +86,26 @@ unsafe extern "C" fn page_events() {
     })
 }
 
+/// `Playhead` in the package's types.
+#[derive(Serialize)]
+struct PlayheadKeys<'a> {
+    frame: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    segment: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bar: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    beat: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fraction: Option<f32>,
+    seconds: f64,
+    length: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tempo: Option<f64>,
+    speed: f64,
+    paused: bool,
+}
+
 /// Replies with a playhead as JSON.
 ///
 /// # Safety
@@ -82,18 +115,19 @@ unsafe extern "C" fn page_playhead() {
     // SAFETY: that reply is a playhead.
     let playhead = unsafe { wire::input_head::<Playhead>() };
     with(&OPENED, |OpenScore { score, .. }| {
-        let mut members = Members::default();
-        members.add("frame", playhead.frame.0);
-        members.add_some_text("segment", playhead.segment.map(|segment| score.name(segment)));
-        members.add_some("bar", playhead.bar_beat.map(|place| place.bar));
-        members.add_some("beat", playhead.bar_beat.map(|place| place.beat));
-        members.add_some("fraction", playhead.bar_beat.map(|place| place.fraction));
-        members.add("seconds", playhead.seconds);
-        members.add("length", playhead.length);
-        members.add_some("tempo", playhead.tempo);
-        members.add("speed", playhead.speed);
-        members.add("paused", playhead.is_paused);
-        wire::send_text(Channel::Reply, &members.finish());
+        let keys = PlayheadKeys {
+            frame: playhead.frame.0,
+            segment: playhead.segment.map(|segment| score.name(segment)),
+            bar: playhead.bar_beat.map(|place| place.bar),
+            beat: playhead.bar_beat.map(|place| place.beat),
+            fraction: playhead.bar_beat.map(|place| place.fraction),
+            seconds: playhead.seconds,
+            length: playhead.length,
+            tempo: playhead.tempo,
+            speed: playhead.speed,
+            paused: playhead.is_paused,
+        };
+        wire::send_json(Channel::Reply, &keys);
         Ok(())
     })
 }

@@ -1,7 +1,7 @@
 //! Bytes in and out of an instance. JavaScript carries them to another instance without looking inside.
 //!
 //! Both ends are the same module, so a `Copy` value with no pointers crosses as it lies in memory. That spares the
-//! audio thread all parsing, and the download a serializer.
+//! audio thread all parsing.
 
 use std::cell::RefCell;
 
@@ -9,7 +9,7 @@ use barline::{Error, Result};
 use barline_core::model::score::SoundId;
 use barline_core::supply::{Chunk, Extent, Samples};
 use barline_runtime::loader::{Delivery, Wanted};
-use barline_runtime::report::Members;
+use serde::Serialize;
 
 thread_local! {
     static INPUT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -55,6 +55,10 @@ pub fn send<H: Copy, B: Copy>(channel: Channel, head: H, body: &[B]) {
 
 pub fn send_text(channel: Channel, text: &str) {
     send(channel, (), text.as_bytes());
+}
+
+pub fn send_json(channel: Channel, value: &impl Serialize) {
+    send_text(channel, &serde_json::to_string(value).expect("every key is a string"));
 }
 
 /// # Safety
@@ -139,13 +143,20 @@ pub unsafe fn input_wanted() -> Wanted {
     Wanted { serial, playing, needs }
 }
 
+/// What `BarlineError` in `error.ts` is made from.
+#[derive(Serialize)]
+struct ErrorKeys {
+    kind: String,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<usize>,
+}
+
 pub fn send_error(channel: Channel, error: &Error) {
-    let mut members = Members::default();
-    members.add_text("kind", &format!("{:?}", error.kind()));
-    members.add_text("message", &error.to_string());
-    members.add_some("line", error.line());
-    members.add_some("column", error.column());
-    send_text(channel, &members.finish());
+    let (kind, message) = (format!("{:?}", error.kind()), error.to_string());
+    send_json(channel, &ErrorKeys { kind, message, line: error.line(), column: error.column() });
 }
 
 /// The value, or else the export's caller throws the error.

@@ -1,6 +1,5 @@
 //! What the codecs from Symphonia share.
 
-use symphonia::core::audio::{Audio, GenericAudioBufferRef};
 use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::packet::PacketRef;
@@ -22,12 +21,8 @@ pub(super) fn decoder<D>(
 
 /// Replaces `block` with a packet's frames, interleaved in the order of WAV's speakers.
 pub(super) fn decode(decoder: &mut dyn AudioDecoder, packet: &[u8], block: &mut Vec<f32>) -> Result<()> {
-    // Naming the two sample formats that these codecs give leaves the code for eight others out of the web's download.
-    match decoder.decode_ref(&PacketRef::new(0, Timestamp::ZERO, Duration::ZERO, packet)).map_err(error)? {
-        GenericAudioBufferRef::F32(audio) => audio.copy_to_vec_interleaved(block),
-        GenericAudioBufferRef::S32(audio) => audio.copy_to_vec_interleaved(block),
-        _ => return Err(fault::unfit("its decoder gave samples of an unknown kind")),
-    }
+    let audio = decoder.decode_ref(&PacketRef::new(0, Timestamp::ZERO, Duration::ZERO, packet)).map_err(error)?;
+    audio.copy_to_vec_interleaved(block);
     Ok(())
 }
 

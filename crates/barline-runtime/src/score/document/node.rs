@@ -8,7 +8,7 @@ use toml::de::DeValue;
 
 use crate::score::source::{ScoreText, Span};
 use crate::text::{is_keyword, nearest, unknown};
-use crate::{Error, ErrorKind, Result, sort};
+use crate::{Error, ErrorKind, Result};
 
 /// A type that a score can write.
 pub trait Read: Sized {
@@ -138,7 +138,7 @@ impl<'a> Node<'a> {
             (At { value: key, span: name.span() }, Node { value, key, ..self })
         };
         let mut entries: Vec<_> = table.iter().map(entry).collect();
-        sort::by_key(&mut entries, |(name, _)| name.span.start);
+        entries.sort_by_key(|(name, _)| name.span.start);
         Ok(entries)
     }
 
