@@ -55,6 +55,8 @@ pub struct Extent {
     pub frames: i64,
     /// Whether it stops at the end of its pass, however many frames it has.
     pub seamless: bool,
+    /// The frame from which it has [two endings](Chunk::other_ending), if it does.
+    pub fork: Option<i64>,
 }
 
 /// Interleaved stereo samples.
@@ -71,6 +73,9 @@ pub enum Samples {
 pub struct Chunk {
     /// The audio.
     pub samples: Samples,
+    /// The same frames for a pass that does not last its nearest number of frames (TIME-3), if they differ. They do at
+    /// the end of a resampled sound, which must meet the next pass to a fraction of a frame (SOUND-1).
+    pub other_ending: Option<Aligned<f32>>,
     /// The sound that it is part of.
     pub extent: Extent,
 }

@@ -7,6 +7,7 @@
 #![cfg_attr(not(feature = "all-formats"), allow(dead_code))]
 
 mod downmix;
+mod ending;
 mod fault;
 mod format;
 mod info;

@@ -82,6 +82,18 @@ impl Resampler {
         }
     }
 
+    /// One output frame of an input that is `delay` output frames late. `input` starts at the frame `first_in`.
+    ///
+    /// # Panics
+    /// If `input` lacks any of the [`Resampler::input_range`] around `out - delay`.
+    pub fn delayed(&self, out: i64, delay: f64, first_in: i64, input: &[f32]) -> [f32; 2] {
+        let (frame, phase) = self.position(out);
+        let past = (phase as f64 - delay * self.period_in as f64) / self.period_out as f64;
+        let first = (frame + past.floor() as i64 + 1 - self.sinc.reach() - first_in) as usize;
+        let input = &input[2 * first..][..4 * self.sinc.reach() as usize];
+        dispatch!(self.level, simd => self.sinc.interpolate(simd, (past - past.floor()) as f32, input))
+    }
+
     /// The input frame at or before an output frame, and how far past it the output is, in `period_out`ths.
     fn position(&self, out: i64) -> (i64, usize) {
         let (time, period) = (i128::from(out) * self.period_in as i128, self.period_out as i128);

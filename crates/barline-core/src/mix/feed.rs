@@ -6,7 +6,7 @@ use super::{Ramp, Source};
 use crate::model::event::EventKind;
 use crate::model::score::{SegmentId, SoundId};
 use crate::supply::{CHUNK_FRAMES, Chunk, Extent, Fetch, Samples, Supply};
-use crate::time::Frame;
+use crate::time::{Exact, Frame};
 
 /// What a feed can do from now to `edge`.
 pub(super) struct Fed {
@@ -30,6 +30,7 @@ pub(crate) struct Feed {
     /// The chunk after it, which is looked for one ramp early so that there is time to ramp out.
     following: Option<(i64, Option<Arc<Chunk>>)>,
     is_starved: bool,
+    takes_other_ending: bool,
 }
 
 impl Feed {
@@ -44,7 +45,13 @@ impl Feed {
             playing: None,
             following: None,
             is_starved: false,
+            takes_other_ending: false,
         }
+    }
+
+    /// Picks the [ending](Chunk::other_ending) that meets a repeat of the sound, `period` after its exact `start`.
+    pub fn choose_ending(&mut self, start: Exact, period: Exact) {
+        self.takes_other_ending = (start + period).nearest() - start.nearest() != period.nearest().0;
     }
 
     pub fn extent(&self) -> Option<Extent> {
@@ -110,7 +117,11 @@ impl Feed {
 
     pub(super) fn source(&self, first: Frame, frames: usize) -> Option<Source<'_>> {
         let start = 2 * ((first - self.origin) % CHUNK_FRAMES) as usize;
-        match &self.playing.as_ref()?.1.samples {
+        let chunk = &self.playing.as_ref()?.1;
+        if let Some(samples) = chunk.other_ending.as_ref().filter(|_| self.takes_other_ending) {
+            return samples.get(start..start + 2 * frames).map(Source::F32);
+        }
+        match &chunk.samples {
             Samples::F32(samples) => samples.get(start..start + 2 * frames).map(Source::F32),
             Samples::I16(samples) => samples.get(start..start + 2 * frames).map(Source::I16),
         }

@@ -106,6 +106,7 @@ impl Scheduler {
         let earlier = self.mixer.voices().iter().rfind(|earlier| earlier.owner == owner);
         voice.set(Slot::Level, earlier.map_or(Ramp::steady(gain), |earlier| earlier.ramp(Slot::Level)));
         if let Some(period) = clip.repeat.and_then(|period| period.absolute(sequencer.arrangement.rate)) {
+            voice.feed.choose_ending(time, period);
             let time = time + period.max(Exact::frames(1));
             voice.pass_end = time.nearest();
             if booked.stop.is_none_or(|stop| voice.pass_end < stop.end) {

@@ -106,6 +106,7 @@ impl Placer<'_> {
         let sound = *placed.sounds.get(kept.unwrap_or_else(|| self.memory.draw(score, &layer.files)))?;
         let mut voice = Voice::new(Owner::Layer(tag), sound, origin, layer.gain, layer.bus);
         voice.pass_end = (bar_one + period).nearest();
+        voice.feed.choose_ending(bar_one, placed.period.unwrap_or(layout.length - layout.loop_start));
         let last = (pass.origin + layout.length).nearest();
         if voice.pass_end > last {
             // The end of the pass falls inside this repeat, so what is left of it is no tail.

@@ -10,6 +10,7 @@ use barline_core::dsp::Resampler;
 use barline_core::supply::{Aligned, CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
 use barline_core::time::{Exact, Ratio};
 
+use super::ending::{self, Ending};
 use super::input::Input;
 use super::stream::FrameReader;
 use super::{AudioInfo, fault, predict};
@@ -50,6 +51,7 @@ pub struct SoundReader {
     body: Part,
     /// The first output frame of the body.
     split: i64,
+    ending: Option<Ending>,
 }
 
 impl SoundReader {
@@ -81,8 +83,22 @@ impl SoundReader {
             ),
             _ => (Some(whole.clone()), part(first..end, Edge::Loop, Edge::Loop)),
         };
-        let split = if lead_in.is_some() { start.nearest().0 } else { 0 };
-        Ok(SoundReader { path: path.into(), stream, resampler, extent, lead_in: lead_in.unwrap_or(whole), body, split })
+        let split = match fit {
+            _ if lead_in.is_none() => 0,
+            // A later pass is entered on the frame either side of the loop's start.
+            Fit::LoopPoints { .. } => start.floor().0,
+            _ => start.nearest().0,
+        };
+        let at_rate = |frames: i64| Exact::quotient(i128::from(frames) * i128::from(rate), own_rate.into());
+        // A loop must meet its own start. Anything else must end with its pass, whose bar 1 is on a whole frame.
+        let filled = if loops { at_rate(end - first) } else { at_rate(end) - start.nearest().into() };
+        let ending = match fit {
+            _ if resampler.is_none() || !extent.seamless => None,
+            Fit::Pass { start, end, .. } | Fit::LoopPoints { start, end } => Ending::new(start, end, filled),
+            Fit::Free => None,
+        };
+        let lead_in = lead_in.unwrap_or(whole);
+        Ok(SoundReader { path: path.into(), stream, resampler, extent, lead_in, body, split, ending })
     }
 
     /// What the file's headers say.
@@ -99,13 +115,8 @@ impl SoundReader {
     pub fn chunk(&mut self, index: u32) -> Result<Chunk> {
         let from = i64::from(index) * CHUNK_FRAMES;
         let mut floats = Aligned::zeros(2 * (self.extent.frames - from).clamp(0, CHUNK_FRAMES) as usize);
-        let frames = floats.as_chunks_mut().0;
-        let split = (self.split - from).clamp(0, frames.len() as i64);
-        let (lead_in, body) = frames.split_at_mut(split as usize);
-        fault::guarded(&self.path, || {
-            self.lead_in.render(&mut self.stream, self.resampler.as_ref(), from, lead_in)?;
-            self.body.render(&mut self.stream, self.resampler.as_ref(), from + split, body)
-        })?;
+        let path = self.path.clone();
+        let other_ending = fault::guarded(&path, || self.render(from, floats.as_chunks_mut().0))?;
         let info = self.info();
         let samples = if self.resampler.is_none() && info.channels <= 2 && info.bits.is_some_and(|bits| bits <= 16) {
             let mut shorts = Aligned::zeros(floats.len());
@@ -114,7 +125,32 @@ impl SoundReader {
         } else {
             Samples::F32(floats)
         };
-        Ok(Chunk { samples, extent: self.extent })
+        Ok(Chunk { samples, other_ending, extent: self.extent })
+    }
+
+    /// Fills `out` with output frames from `from`. Gives the same frames with the other ending, if they have one.
+    fn render(&mut self, from: i64, out: &mut [[f32; 2]]) -> Result<Option<Aligned<f32>>> {
+        let (resampler, count) = (self.resampler.as_ref(), out.len());
+        let index = |frame: i64| (frame - from).clamp(0, count as i64) as usize;
+        let (split, bend) = (index(self.split), self.ending.map_or(count, |ending| index(ending.from)));
+        self.lead_in.render(&mut self.stream, resampler, from, &mut out[..split])?;
+        self.body.render(&mut self.stream, resampler, from + split as i64, &mut out[split..bend])?;
+        let Some((ending, resampler)) = self.ending.zip(resampler).filter(|_| bend < count) else { return Ok(None) };
+
+        let from = from + bend as i64;
+        let needed = ending.input_range(resampler, from, count - bend);
+        let input = self.body.window(&mut self.stream, needed.clone())?;
+        let end_with = |delay: f64, out: &mut [[f32; 2]]| {
+            for (frame, out) in (from..).zip(&mut out[bend..]) {
+                *out = resampler.delayed(frame, delay * ending.share(frame), needed.start, input.as_flattened());
+            }
+        };
+        end_with(ending.delay, out);
+        Ok(ending.other_delay.map(|delay| {
+            let mut other = Aligned::from(out.as_flattened());
+            end_with(delay, other.as_chunks_mut().0);
+            other
+        }))
     }
 }
 
@@ -127,10 +163,12 @@ fn narrow(sample: f32) -> i16 {
 pub fn extent(info: &AudioInfo, fit: Fit, rate: u32) -> Extent {
     let at_rate = |frames: u64| Exact::quotient(i128::from(frames) * i128::from(rate), info.rate.into());
     let within_a_frame = at_rate(info.frames - 1) - Exact::TOLERANCE..=at_rate(info.frames + 1) + Exact::TOLERANCE;
+    let fork = ending::fork(fit).filter(|_| info.rate != rate);
+    let seamless = |end: Exact| Extent { frames: end.ceil().0 + 2, seamless: true, fork };
     match fit {
-        Fit::Pass { end, .. } if within_a_frame.contains(&end) => Extent { frames: end.ceil().0 + 2, seamless: true },
-        Fit::LoopPoints { end, .. } => Extent { frames: end.ceil().0 + 2, seamless: true },
-        Fit::Pass { .. } | Fit::Free => Extent { frames: at_rate(info.frames).ceil().0, seamless: false },
+        Fit::Pass { end, .. } if within_a_frame.contains(&end) => seamless(end),
+        Fit::LoopPoints { end, .. } => seamless(end),
+        Fit::Pass { .. } | Fit::Free => Extent { frames: at_rate(info.frames).ceil().0, seamless: false, fork: None },
     }
 }
 
@@ -147,13 +185,17 @@ impl Part {
             _ if out.is_empty() => Ok(()),
             None => self.read(stream, from, out),
             Some(resampler) => {
-                let needed = resampler.input_range(from, out.len());
-                let mut input = vec![[0.0; 2]; (needed.end - needed.start) as usize];
-                self.read(stream, needed.start, &mut input)?;
+                let input = self.window(stream, resampler.input_range(from, out.len()))?;
                 resampler.process(from, input.as_flattened(), out.as_flattened_mut());
                 Ok(())
             }
         }
+    }
+
+    /// What a resampler is to find in a range of the file's frames.
+    fn window(&self, stream: &mut FrameReader, range: Range<i64>) -> Result<Vec<[f32; 2]>> {
+        let mut frames = vec![[0.0; 2]; (range.end - range.start) as usize];
+        self.read(stream, range.start, &mut frames).map(|()| frames)
     }
 
     /// Fills `out` with the file's frames from `from`, and with the edges where it runs past the part.

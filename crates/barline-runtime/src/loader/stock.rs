@@ -10,14 +10,15 @@ use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Samples};
 use crate::Error;
 
 const FLOAT_FRAME_BYTES: usize = size_of::<[f32; 2]>();
-/// The size of the largest chunk.
+/// The size of a whole chunk of floats with one ending.
 pub(super) const FULL_CHUNK_BYTES: usize = CHUNK_FRAMES as usize * FLOAT_FRAME_BYTES;
 
 pub(super) fn bytes_of(chunk: &Chunk) -> usize {
-    match &chunk.samples {
+    let samples = match &chunk.samples {
         Samples::F32(samples) => size_of_val(&**samples),
         Samples::I16(samples) => size_of_val(&**samples),
-    }
+    };
+    samples + chunk.other_ending.as_deref().map_or(0, size_of_val)
 }
 
 /// The chunk that holds a frame.
@@ -122,11 +123,13 @@ impl Stock {
         chunks.start..self.extent(sound).map_or(chunks.end, |extent| chunks.end.min(chunks_in(extent)))
     }
 
-    /// The size of some chunks. Until the sound has been opened, it is the most that they can be.
+    /// The size of some chunks. Until the sound has been opened, they count as whole chunks of floats.
     pub(super) fn size(&self, sound: SoundId, chunks: Range<u32>) -> usize {
         let SoundStatus { progress, is_16_bit, .. } = &self.sounds[sound.index()];
         let frame = |chunk| (i64::from(chunk) * CHUNK_FRAMES).min(progress.extent.map_or(i64::MAX, |it| it.frames));
-        let frames = usize::try_from((frame(chunks.end) - frame(chunks.start)).max(0)).unwrap_or(usize::MAX);
+        let from = |first: u32| (frame(chunks.end) - frame(chunks.start.max(first))).max(0);
+        let twice = progress.extent.and_then(|extent| extent.fork).map_or(0, |fork| from(chunk_at(fork)));
+        let frames = usize::try_from(from(0) + twice).unwrap_or(usize::MAX);
         frames.saturating_mul(if *is_16_bit { FLOAT_FRAME_BYTES / 2 } else { FLOAT_FRAME_BYTES })
     }
 

@@ -11,6 +11,7 @@ mod random;
 mod real_time;
 mod reload;
 pub mod rig;
+mod seams;
 mod select;
 mod sound;
 mod state;

@@ -87,9 +87,18 @@ pub unsafe fn input_list<B: Copy>() -> Vec<B> {
 #[derive(Clone, Copy)]
 enum Label {
     Opened { sound: SoundId, chunks: u32 },
-    Chunk { sound: SoundId, index: u32, extent: Extent, is_16_bit: bool },
+    Chunk { sound: SoundId, index: u32, extent: Extent, body: Body },
     Evict { sound: SoundId, index: u32 },
     Failed { sound: SoundId, failed: bool },
+}
+
+/// The samples that follow a chunk's label.
+#[derive(Clone, Copy)]
+enum Body {
+    Shorts,
+    Floats,
+    /// Floats, and then as many again for the other ending.
+    TwoEndings,
 }
 
 pub fn send_delivery(delivery: Delivery) {
@@ -98,11 +107,14 @@ pub fn send_delivery(delivery: Delivery) {
         Delivery::Opened { sound, chunks } => bare(Label::Opened { sound, chunks }),
         Delivery::Evict { sound, index } => bare(Label::Evict { sound, index }),
         Delivery::Failed { sound, failed } => bare(Label::Failed { sound, failed }),
-        Delivery::Chunk { sound, index, chunk: Chunk { samples, extent } } => {
-            let label = |is_16_bit| Label::Chunk { sound, index, extent, is_16_bit };
-            match samples {
-                Samples::F32(samples) => send(Channel::Peer, label(false), &samples),
-                Samples::I16(samples) => send(Channel::Peer, label(true), &samples),
+        Delivery::Chunk { sound, index, chunk: Chunk { samples, other_ending, extent } } => {
+            let label = |body| Label::Chunk { sound, index, extent, body };
+            match (samples, other_ending) {
+                (Samples::I16(samples), _) => send(Channel::Peer, label(Body::Shorts), &samples),
+                (Samples::F32(samples), None) => send(Channel::Peer, label(Body::Floats), &samples),
+                (Samples::F32(samples), Some(other)) => {
+                    send(Channel::Peer, label(Body::TwoEndings), &[&samples[..], &other[..]].concat());
+                }
             }
         }
     }
@@ -116,15 +128,19 @@ pub unsafe fn input_delivery() -> Delivery {
         Label::Opened { sound, chunks } => Delivery::Opened { sound, chunks },
         Label::Evict { sound, index } => Delivery::Evict { sound, index },
         Label::Failed { sound, failed } => Delivery::Failed { sound, failed },
-        Label::Chunk { sound, index, extent, is_16_bit } => {
+        Label::Chunk { sound, index, extent, body } => {
             // SAFETY: any bytes are samples.
-            let samples = unsafe {
-                match is_16_bit {
-                    true => Samples::I16(input_body::<Label, i16>()[..].into()),
-                    false => Samples::F32(input_body::<Label, f32>()[..].into()),
+            let (shorts, floats) = (|| unsafe { input_body::<Label, i16>() }, || unsafe { input_body::<Label, f32>() });
+            let (samples, other_ending) = match body {
+                Body::Shorts => (Samples::I16(shorts()[..].into()), None),
+                Body::Floats => (Samples::F32(floats()[..].into()), None),
+                Body::TwoEndings => {
+                    let both = floats();
+                    let (samples, other) = both.split_at(both.len() / 2);
+                    (Samples::F32(samples.into()), Some(other.into()))
                 }
             };
-            Delivery::Chunk { sound, index, chunk: Chunk { samples, extent } }
+            Delivery::Chunk { sound, index, chunk: Chunk { samples, other_ending, extent } }
         }
     }
 }

@@ -47,7 +47,7 @@ fn sound_2_a_file_within_one_of_its_own_frames_is_seamless() {
     let seamless = |frames, own_rate| extent(frames, own_rate).unwrap().extent().seamless;
     assert_eq!([958, 959, 960, 961, 962].map(|frames| seamless(frames, 48_000)), [false, true, true, true, false]);
     assert_eq!([158, 159, 161, 162].map(|frames| seamless(frames, 8_000)), [false, true, true, false]);
-    assert_eq!(extent(1_000, 44_100).unwrap().extent(), Extent { frames: 1_089, seamless: false });
+    assert_eq!(extent(1_000, 44_100).unwrap().extent(), Extent { frames: 1_089, seamless: false, fork: None });
 }
 
 #[test]
@@ -67,10 +67,9 @@ fn sound_1_a_resampled_loop_is_as_clean_at_its_seam() {
 
 #[test]
 fn sound_1_a_loop_shorter_than_the_filter_is_still_a_loop() {
-    let source: Vec<f32> = (0..7).map(|frame| sine(6_300.0, 44_100, frame.into())).collect();
-    let fit = Fit::Pass { start: Exact::ZERO, end: Exact::quotient(7 * 48_000, 44_100), loops: true };
-    let expected: Vec<f32> = (0..10).map(|frame| sine(6_300.0, 48_000, frame.into())).collect();
-    assert_close(&resampled(&source, fit), &expected, 1e-4);
+    let source: Vec<f32> = (0..7).map(|frame| sine(6_000.0, 42_000, frame.into())).collect();
+    let expected: Vec<f32> = (0..10).flat_map(|frame| [sine(6_000.0, 48_000, frame.into()); 2]).collect();
+    assert_close(&read(&float_wav(&source, 1, 42_000), pass(0, 8, true), 48_000).unwrap(), &expected, 1e-4);
 }
 
 #[test]
@@ -109,6 +108,27 @@ fn sound_1_any_other_file_has_silence_around_it_and_no_shift() {
     let sound = resampled(&source, Fit::Free);
     assert!(sound[160] > 0.85 && (sound[159] - sound[161]).abs() < 1e-6);
     assert_eq!(sound[..20], [0.0; 20]);
+}
+
+#[test]
+fn sound_1_a_bent_ending_has_the_same_bits_in_any_order_and_two_forms_from_its_fork_on() {
+    // From loops of a few frames to endings that straddle two chunks, each with a file that is a little off.
+    let lengths = (1..12).chain([2_000, 15_053, 16_000, 30_106]);
+    for (own_rate, frames) in lengths.flat_map(|frames| [8_000, 44_100, 96_000].map(|rate| (rate, frames))) {
+        let bytes = float_wav(&vec![0.5; frames], 1, own_rate);
+        for tenths in [-9, 0, 9] {
+            let end = Exact::quotient((10 * frames as i128 + tenths) * 4_800, own_rate.into()).max(Exact::frames(1));
+            let fit = Fit::Pass { start: Exact::ZERO, end, loops: true };
+            assert_any_order_gives_the_same_bits(&bytes, fit, 48_000, "a bent ending");
+            let mut reader = reader(&bytes, fit, 48_000).unwrap();
+            for index in 0..chunk_count(&reader) {
+                let is_forked = reader.extent().fork.is_some_and(|fork| fork / CHUNK_FRAMES <= index.into());
+                let other = reader.chunk(index).unwrap().other_ending;
+                assert_eq!(other.is_some(), is_forked);
+                other.inspect(|other| assert_close(other, &vec![0.5; other.len()], 1e-3));
+            }
+        }
+    }
 }
 
 #[test]
