@@ -147,6 +147,7 @@ impl Scheduler {
         let at = |frame: Frame| Boundary {
             time: frame.into(),
             bar_beat: None,
+            end_of: None,
             grid: Grid::Now,
             lead: 0,
             lead_in,

@@ -1,7 +1,7 @@
 //! What the renderer tells the game.
 
 use crate::model::request::{Clock, Request, Ticket};
-use crate::model::score::{ClipId, CueId, FileId, RuleId, SegmentId, StingerId, Target};
+use crate::model::score::{ClipId, CueId, FileId, RuleId, Scope, SegmentId, StingerId, Target};
 use crate::time::{BarBeat, Frame, Grid};
 
 /// Something that happened on an exact frame.
@@ -141,6 +141,9 @@ pub struct Landing {
     pub frame: Frame,
     /// The boundary in the music that it interrupts, if that has bars. The end of 4 bars is bar 5.
     pub bar_beat: Option<BarBeat>,
+    /// The segment whose last bar ends on the boundary, if one does.
+    #[doc(hidden)]
+    pub end_of: Option<SegmentId>,
     /// The frames from the stamp to the boundary.
     pub wait: i64,
     /// The frames by which a pickup or a fade comes before the boundary.
@@ -155,10 +158,26 @@ pub struct Landing {
     pub is_written: bool,
     /// The rule that matched, if one did (ASK-7).
     pub rule: Option<RuleId>,
+    /// What that rule said.
+    #[doc(hidden)]
+    pub quote: Option<RuleQuote>,
     /// The bridge that starts on the boundary, if there is one.
     pub via: Option<SegmentId>,
     /// The last boundary that was passed over.
     pub skipped: Option<Skipped>,
+}
+
+/// A rule as it was when a landing was chosen. By the time that the game asks why, a reload may have changed it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RuleQuote {
+    /// Which `[[transitions]]` it came from, counted from 0.
+    pub transition: u32,
+    /// What it leaves.
+    pub from: Scope,
+    /// What it enters.
+    pub to: Scope,
+    /// Its grid.
+    pub at: Grid,
 }
 
 /// A boundary that came after the stamp but was not taken.
@@ -169,6 +188,9 @@ pub struct Skipped {
     pub frame: Frame,
     /// Its place in the music.
     pub bar_beat: Option<BarBeat>,
+    /// The segment whose last bar ends on it, if one does.
+    #[doc(hidden)]
+    pub end_of: Option<SegmentId>,
     /// Why not: [`Reason::Lead`], [`Reason::LeadIn`] or [`Reason::NotReady`].
     pub reason: Reason,
     /// How many boundaries were passed over, this one included.

@@ -39,6 +39,8 @@ pub struct Score {
     pub groups: Table<GroupId, Group>,
     /// The rules for transitions. Of two with the same `from` and `to`, the first applies.
     pub rules: Table<RuleId, Rule>,
+    /// Which `[[transitions]]` each rule came from, counted from 0. Lists make several rules of one.
+    pub transitions: Table<RuleId, u32>,
     /// The conditions that pick what plays; the first that holds wins.
     pub selections: Vec<Selection>,
     /// The parameters.
@@ -213,6 +215,7 @@ impl Default for Score {
             segments: Table::default(),
             groups: Table::default(),
             rules: Table::default(),
+            transitions: Table::default(),
             selections: Vec::new(),
             parameters: Table::default(),
             stingers: Table::default(),

@@ -110,6 +110,11 @@ impl Pass {
         self.layout(arrangement).filter(|_| !self.is_part_way()).map_or(0, |layout| layout.pickup.nearest().0)
     }
 
+    /// Its segment, if a time is the end of its last bar.
+    pub fn ending_at(&self, layout: Option<&Layout>, time: Exact) -> Option<SegmentId> {
+        self.route.segment.filter(|_| layout.is_some_and(|layout| time.is_at(self.origin + layout.length)))
+    }
+
     /// The bar and beat at a time, if it has them.
     pub fn bar_beat(&self, arrangement: &Arrangement, time: Exact) -> Option<BarBeat> {
         self.layout(arrangement)?.bar_beat(time - self.origin)

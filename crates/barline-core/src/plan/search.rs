@@ -3,6 +3,7 @@
 use super::Pass;
 use crate::arrangement::Layout;
 use crate::model::event::{Landing, Reason, Skipped};
+use crate::model::score::SegmentId;
 use crate::time::{BarBeat, CountFrom, Exact, Frame, Grid, Stamp};
 
 /// How many boundaries of one pass are tried in turn. After that the search jumps, which keeps its work bounded.
@@ -40,6 +41,7 @@ impl LeadIn {
 pub(crate) struct PassedOver {
     time: Exact,
     bar_beat: Option<BarBeat>,
+    end_of: Option<SegmentId>,
     reason: Reason,
     count: u32,
 }
@@ -49,6 +51,7 @@ pub(crate) struct PassedOver {
 pub(crate) struct Boundary {
     pub time: Exact,
     pub bar_beat: Option<BarBeat>,
+    pub end_of: Option<SegmentId>,
     pub grid: Grid,
     pub lead: i64,
     pub lead_in: LeadIn,
@@ -68,20 +71,22 @@ impl Boundary {
     /// This boundary, as one that was given up because the audio was late.
     pub fn missed(&self) -> PassedOver {
         let count = self.skipped.map_or(1, |skipped| skipped.count + 1);
-        PassedOver { time: self.time, bar_beat: self.bar_beat, reason: Reason::NotReady, count }
+        PassedOver { time: self.time, bar_beat: self.bar_beat, end_of: self.end_of, reason: Reason::NotReady, count }
     }
 
     pub fn landing(&self, stamp: Stamp, output_at: impl Fn(Exact) -> Frame) -> Landing {
         let frame = output_at(self.time);
-        let skipped = self.skipped.map(|PassedOver { time, bar_beat, reason, count }| Skipped {
+        let skipped = self.skipped.map(|PassedOver { time, bar_beat, end_of, reason, count }| Skipped {
             frame: output_at(time),
             bar_beat,
+            end_of,
             reason,
             count,
         });
         Landing {
             frame,
             bar_beat: self.bar_beat,
+            end_of: self.end_of,
             wait: frame - stamp.output,
             lead_in: frame - output_at(self.time - Exact::frames(self.lead_in.audible)),
             lead: self.lead,
@@ -89,6 +94,7 @@ impl Boundary {
             is_hurried: false,
             is_written: false,
             rule: None,
+            quote: None,
             via: None,
             skipped,
         }
@@ -130,16 +136,16 @@ impl Search {
                 None => Some(from.ceil().into()),
             };
             let time = step.filter(|&step| step + Exact::INSTANT < pass.end).unwrap_or(pass.end);
-            let lead_in = lead_in(time);
+            let (lead_in, end_of) = (lead_in(time), pass.ending_at(layout, time));
             let earliest = (self.window.audible + lead_in.audible).max(self.window.now + lead_in.commit);
             if time.nearest() >= earliest {
                 let Search { window: Window { lead, .. }, skipped, .. } = *self;
-                return Some(Boundary { time, bar_beat: bar_beat(time), grid, lead, lead_in, skipped });
+                return Some(Boundary { time, bar_beat: bar_beat(time), end_of, grid, lead, lead_in, skipped });
             }
             if stepped.is_some() {
                 let reason = if time.nearest() < self.window.audible { Reason::Lead } else { Reason::LeadIn };
                 let count = self.skipped.map_or(1, |skipped| skipped.count + 1);
-                self.skipped = Some(PassedOver { time, bar_beat: bar_beat(time), reason, count });
+                self.skipped = Some(PassedOver { time, bar_beat: bar_beat(time), end_of, reason, count });
             }
             from = time + Exact::INSTANT;
             if stepped.is_none() || tries >= PATIENCE {

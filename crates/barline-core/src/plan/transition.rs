@@ -3,7 +3,7 @@
 use super::search::PassedOver;
 use super::{Arrival, Boundary, ClaimId, LeadIn, Pass, Planner, Route, Search, Window};
 use crate::mix::Ramp;
-use crate::model::event::Landing;
+use crate::model::event::{Landing, RuleQuote};
 use crate::model::request::Go;
 use crate::model::score::{Align, Enter, Rule, RuleId};
 use crate::time::{Duration, Exact, Frame, Grid, Stamp};
@@ -146,6 +146,7 @@ impl<'a> Planner<'a> {
         let boundary = Boundary {
             time: entering.start,
             bar_beat: leaving.bar_beat(self.arrangement, entering.start),
+            end_of: leaving.ending_at(leaving.layout(self.arrangement), entering.start),
             grid: Grid::End,
             lead: search.window.lead,
             lead_in: LeadIn::new(entering.pickup(self.arrangement), 0),
@@ -168,17 +169,22 @@ impl<'a> Planner<'a> {
         let draft = Draft { planner: self, leaving, route, rule, rule_id, overlap: Exact::ZERO };
         let skipped: Option<PassedOver> = Some(plan.boundary.missed());
         let bar_beat = leaving.bar_beat(self.arrangement, time);
-        let boundary = Boundary { time, bar_beat, grid: Grid::Now, skipped, ..plan.boundary };
+        let boundary = Boundary { time, bar_beat, end_of: None, grid: Grid::Now, skipped, ..plan.boundary };
         Some(draft.complete(boundary, Pass::new(self.arrangement, route, Arrival::Asked, time, position)))
     }
 
     pub fn landing_of(self, plan: &Plan, stamp: Stamp) -> Landing {
         let via = plan.entering.route.leads_to.and(plan.entering.route.segment);
         let is_written = plan.way == Way::Arrive;
+        let quote = |id| {
+            let Rule { from, to, at, .. } = *self.arrangement.score.rules.get(id)?;
+            Some(RuleQuote { transition: *self.arrangement.score.transitions.get(id)?, from, to, at })
+        };
         Landing {
             is_hurried: plan.is_hurried,
             is_written,
             rule: plan.rule_id,
+            quote: plan.rule_id.and_then(quote),
             via,
             ..self.landing(&plan.boundary, stamp)
         }

@@ -81,7 +81,7 @@ impl NamedClock {
             _ => self.origin + step(self.time_at(Exact::from(earliest) - Exact::HALF))?,
         };
         let bar_beat = Some(timeline.bar_beat(time - self.origin));
-        Some(Boundary { time, bar_beat, grid, lead: arrangement.lead, lead_in, skipped: None })
+        Some(Boundary { time, bar_beat, end_of: None, grid, lead: arrangement.lead, lead_in, skipped: None })
     }
 
     /// The first step of a grid from one of its own times on, and its output frame.

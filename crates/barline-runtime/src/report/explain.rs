@@ -1,7 +1,6 @@
 //! Why a request lands where it does.
 
 use barline_core::model::event::{Landing, Reason, Skipped};
-use barline_core::model::score::Id;
 use barline_core::time::Grid;
 
 use super::words::{boundary, span};
@@ -13,25 +12,30 @@ pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
         return "the music gets there by itself, before any boundary that the request could take".into();
     }
     let grid = |grid: Grid| format!("at \"{}\"", format_grid(grid, score));
-    let rule = landing.rule.and_then(|id| Some((id.index() + 1, score.model().rules.get(id)?)));
+    let rule = landing.rule.and(landing.quote);
     let mut clauses = vec![match rule {
-        Some((number, rule)) => {
+        Some(rule) => {
             let (from, to) = (score.scope_name(rule.from), score.scope_name(rule.to));
-            format!("transition {number} (from {from} to {to}) is {}", grid(rule.at))
+            format!("transition {} (from {from} to {to}) is {}", rule.transition + 1, grid(rule.at))
         }
         None => grid(landing.grid),
     }];
-    if landing.is_hurried {
+    // Only `late = "join"` follows a missed boundary with no grid at all (LOAD-1).
+    let is_joined =
+        landing.grid == Grid::Now && landing.skipped.is_some_and(|missed| missed.reason == Reason::NotReady);
+    if is_joined {
+        clauses.push("late = \"join\" brings it in at once".into());
+    } else if landing.is_hurried {
         clauses.push(format!("max_wait brought it forward to the next {}", format_grid(landing.grid, score)));
-    } else if rule.is_some_and(|(_, rule)| rule.at != landing.grid) {
+    } else if rule.is_some_and(|rule| rule.at != landing.grid) {
         clauses.push(format!("this request is {}", grid(landing.grid)));
     }
-    clauses.extend(landing.skipped.map(|skipped| passed_over(landing, &skipped, rate)));
+    clauses.extend(landing.skipped.map(|skipped| passed_over(score, landing, &skipped, rate)));
     clauses.join("; ")
 }
 
-fn passed_over(landing: &Landing, skipped: &Skipped, rate: u32) -> String {
-    let place = boundary(skipped.bar_beat, skipped.frame);
+fn passed_over(score: &Score, landing: &Landing, skipped: &Skipped, rate: u32) -> String {
+    let place = boundary(score, skipped.end_of, skipped.bar_beat, skipped.frame);
     let distance = skipped.frame - (landing.frame - landing.wait);
     let (mut away, mut lead) = (span(distance, rate), span(landing.lead, rate));
     // A deadline that was missed by a hair must not read as if it had been met.

@@ -1,7 +1,7 @@
 //! An event as a sentence.
 
 use barline_core::model::event::{Event, EventKind, Landing, Mark, Subject};
-use barline_core::model::score::Target;
+use barline_core::model::score::{SegmentId, Target};
 use barline_core::time::{BarBeat, Frame};
 
 use super::{kind_name, reason_of, reason_texts, subject};
@@ -28,8 +28,8 @@ pub(super) fn describe(score: &Score, event: &Event, rate: u32) -> String {
         EventKind::Applied if verb == "sound" => format!("{it} sounded"),
         EventKind::Applied => format!("{it} took effect"),
         EventKind::Merged(merge) => match (merge.landing, merge.into) {
-            (Some(landing), _) => {
-                format!("{it} was already on its way, at {}", boundary(landing.bar_beat, landing.frame))
+            (Some(Landing { end_of, bar_beat, frame, .. }), _) => {
+                format!("{it} was already on its way, at {}", boundary(score, end_of, bar_beat, frame))
             }
             (None, Some(_)) => format!("{it} was already on its way"),
             (None, None) => format!("{it} was already playing or on its way"),
@@ -70,8 +70,9 @@ fn noun(score: &Score, event: &Event) -> String {
 
 fn landing_words(score: &Score, landing: &Landing, rate: u32) -> String {
     let bridge = landing.via.map(|bridge| format!("after {}, which starts ", score.name(bridge)));
-    let frame = landing.bar_beat.map(|_| format!(" (frame {})", landing.frame));
-    let (place, wait) = (boundary(landing.bar_beat, landing.frame), span(landing.wait, rate));
+    let is_named = landing.end_of.is_some() || landing.bar_beat.is_some();
+    let frame = is_named.then(|| format!(" (frame {})", landing.frame));
+    let (place, wait) = (boundary(score, landing.end_of, landing.bar_beat, landing.frame), span(landing.wait, rate));
     format!("{}at {place}{}, {wait} after the request", bridge.unwrap_or_default(), frame.unwrap_or_default())
 }
 
@@ -86,9 +87,13 @@ fn mark_words(score: &Score, mark: Mark) -> String {
     }
 }
 
-/// A boundary by its place in the music or, where the music has no bars, by its frame.
-pub(super) fn boundary(place: Option<BarBeat>, frame: Frame) -> String {
-    place.map_or_else(|| format!("frame {frame}"), bar_beat)
+/// A boundary as the end of a segment, or by its bar and beat or, where the music has no bars, by its frame.
+pub(super) fn boundary(score: &Score, end_of: Option<SegmentId>, place: Option<BarBeat>, frame: Frame) -> String {
+    match (end_of, place) {
+        (Some(segment), _) => format!("the end of {}", score.name(segment)),
+        (None, Some(place)) => bar_beat(place),
+        (None, None) => format!("frame {frame}"),
+    }
 }
 
 fn bar_beat(place: BarBeat) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use barline_core::model::score::{File, Id, ParameterId, RuleId, SegmentId};
+use barline_core::model::score::{File, ParameterId, RuleId, SegmentId};
 use barline_core::time::Duration;
 
 use super::Score;
@@ -13,8 +13,6 @@ use crate::Error;
 pub struct Notes {
     pub warnings: Vec<Error>,
     pub places: HashMap<Item, Span>,
-    /// For each rule, the index of the `[[transitions]]` that it came from.
-    pub transitions: Vec<usize>,
     pub ranges: HashMap<ParameterId, (f32, f32)>,
     pub wait_budget: Option<Duration>,
     /// Every file that it names, MIDI too.
@@ -56,7 +54,7 @@ impl Score {
 
     /// Which `[[transitions]]` a rule came from, counted from 0. Lists make several rules of one.
     pub fn transition_index(&self, rule: RuleId) -> Option<usize> {
-        self.0.notes.transitions.get(rule.index()).copied()
+        self.0.model.transitions.get(rule).map(|&index| index as usize)
     }
 
     /// The error, at the place where something was written.

@@ -20,3 +20,4 @@ mod studio;
 mod tempo;
 mod values;
 mod watcher;
+mod words;

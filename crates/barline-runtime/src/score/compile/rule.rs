@@ -32,7 +32,7 @@ impl Compiler<'_> {
                 }
                 let id = self.model.rules.push(Rule { from, to, ..rule });
                 self.notes.places.insert(Item::Rule(id), keys.span.clone());
-                self.notes.transitions.push(index);
+                self.model.transitions.push(index as u32);
             }
         }
         Ok(())

@@ -106,6 +106,7 @@ fn every_field_of_the_model_can_be_written() {
         segments: table(expected_segments()),
         groups: table([Group { name: "explore".into(), retired: false, members, next: Some(Target::Stop) }]),
         rules: table(expected_rules()),
+        transitions: table([0, 0]),
         selections: vec![Selection {
             when: Some(Condition::Compare(id(0), Comparison::Greater, 3.0)),
             play: Target::Group(id(0)),
