@@ -18,7 +18,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 pub use options::OutputOptions;
-use options::Pace;
+use options::Pacing;
 use stream::{Backend, Deck};
 use supervisor::{Patience, Supervisor};
 use tap::TapReader;
@@ -93,9 +93,9 @@ impl Output {
         let device: Arc<dyn Backend> = Arc::new(miniaudio::System::new(options.clone()));
         let timer = Arc::new(Timer { rate: options.rate.unwrap_or(renderer.rate()), block: options.block });
         let backends: &[Arc<dyn Backend>] = match options.pace {
-            Pace::Device => &[device],
-            Pace::DeviceOrTimer => &[device, timer],
-            Pace::Timer => &[timer],
+            Pacing::Device => &[device],
+            Pacing::DeviceOrTimer => &[device, timer],
+            Pacing::Timer => &[timer],
         };
         Output::on(backends, renderer, options.tap, Patience::default())
     }

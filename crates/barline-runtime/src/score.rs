@@ -50,9 +50,9 @@ use subfolder::Subfolder;
 /// # Ok::<(), barline::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Score(Arc<Parts>);
+pub struct Score(Arc<Compiled>);
 
-struct Parts {
+struct Compiled {
     model: Arc<model::Score>,
     names: Names,
     notes: Notes,
@@ -123,7 +123,7 @@ impl Score {
     fn compile(source: Arc<ScoreText>, files: Arc<dyn Files>, previous: Option<&Score>) -> Result<Score> {
         let previous = previous.map(|previous| (&*previous.0.model, &previous.0.names));
         let (model, names, notes) = compile::compile(&source, &*files, previous)?;
-        Ok(Score(Arc::new(Parts { model: Arc::new(model), names, notes, source, files })))
+        Ok(Score(Arc::new(Compiled { model: Arc::new(model), names, notes, source, files })))
     }
 }
 

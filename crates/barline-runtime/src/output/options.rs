@@ -6,7 +6,7 @@ use crate::settings::RATES;
 
 /// What asks for the blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pace {
+pub(super) enum Pacing {
     Device,
     DeviceOrTimer,
     Timer,
@@ -23,13 +23,13 @@ pub struct OutputOptions {
     pub(super) device: Option<String>,
     pub(super) rate: Option<u32>,
     pub(super) block: u32,
-    pub(super) pace: Pace,
+    pub(super) pace: Pacing,
     pub(super) tap: usize,
 }
 
 impl Default for OutputOptions {
     fn default() -> OutputOptions {
-        OutputOptions { device: None, rate: None, block: 1024, pace: Pace::Device, tap: 0 }
+        OutputOptions { device: None, rate: None, block: 1024, pace: Pacing::Device, tap: 0 }
     }
 }
 
@@ -58,12 +58,12 @@ impl OutputOptions {
 
     /// Opens no device. A timer renders in real time and nothing is heard: for servers, tests and tools.
     pub fn timer(self) -> OutputOptions {
-        OutputOptions { pace: Pace::Timer, ..self }
+        OutputOptions { pace: Pacing::Timer, ..self }
     }
 
     /// Uses the [timer](OutputOptions::timer) if the device cannot be opened at the start, in place of failing.
     pub fn or_timer(self) -> OutputOptions {
-        OutputOptions { pace: Pace::DeviceOrTimer, ..self }
+        OutputOptions { pace: Pacing::DeviceOrTimer, ..self }
     }
 
     /// Keeps a copy of up to this many frames (at most 2²⁴) for [`Output::read_tap`](crate::Output::read_tap).

@@ -99,19 +99,19 @@ impl Drop for Port {
 }
 
 /// A device that is open or opening, on a thread of its own. Dropping this closes it and does not wait.
-pub(super) struct Stream {
+pub(super) struct DeviceStream {
     port: Arc<Port>,
     /// Gives one answer, and is disconnected when the device has closed.
     opened: Receiver<Result<OutputStatus>>,
     keep_open: Option<Sender<()>>,
 }
 
-impl Stream {
-    pub(super) fn open(backend: Arc<dyn Backend>, deck: Arc<Deck>) -> Result<Stream> {
+impl DeviceStream {
+    pub(super) fn open(backend: Arc<dyn Backend>, deck: Arc<Deck>) -> Result<DeviceStream> {
         deck.streams.fetch_add(1, Ordering::Relaxed);
         let port = Arc::new(Port { deck, connected: false.into(), frames: 0.into(), rerouted: false.into() });
         let ((answer, opened), (keep_open, closed)) = (mpsc::channel(), mpsc::channel());
-        let stream = Stream { port: port.clone(), opened, keep_open: Some(keep_open) };
+        let stream = DeviceStream { port: port.clone(), opened, keep_open: Some(keep_open) };
         spawn("barline-device", move || {
             let played = backend.play(&port, &mut |status| {
                 answer.send(Ok(status)).ok();
@@ -155,7 +155,7 @@ impl Stream {
     }
 }
 
-impl Drop for Stream {
+impl Drop for DeviceStream {
     fn drop(&mut self) {
         self.connect(false);
     }

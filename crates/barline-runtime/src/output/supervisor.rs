@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use super::stream::{Backend, Deck, Stream};
+use super::stream::{Backend, Deck, DeviceStream};
 use super::{LONGEST_ANSWER, OutputStatus, no_answer};
 use crate::{EventKind, Result};
 
@@ -53,14 +53,14 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub(super) fn open_first(&self) -> Result<(Stream, OutputStatus)> {
-        let stream = Stream::open(self.backend.clone(), self.deck.clone())?;
+    pub(super) fn open_first(&self) -> Result<(DeviceStream, OutputStatus)> {
+        let stream = DeviceStream::open(self.backend.clone(), self.deck.clone())?;
         let status = stream.answer(LONGEST_ANSWER).unwrap_or_else(|| Err(no_answer()))?;
         self.connect(&stream, &status);
         Ok((stream, status))
     }
 
-    pub(super) fn run(self, (mut stream, mut status): (Stream, OutputStatus)) {
+    pub(super) fn run(self, (mut stream, mut status): (DeviceStream, OutputStatus)) {
         while self.watch(&stream, &status, u64::MAX).is_ok() {
             // A stream that was moved still plays, so what it has buffered is heard before it is closed.
             if stream.is_rerouted() && self.sleep(buffer_time(&status)).is_err() {
@@ -75,7 +75,7 @@ impl Supervisor {
         stream.close(self.patience.close);
     }
 
-    fn connect(&self, stream: &Stream, status: &OutputStatus) {
+    fn connect(&self, stream: &DeviceStream, status: &OutputStatus) {
         self.deck.change_device(Some(status.clone()), |renderer| {
             renderer.set_output_rate(status.rate).expect("a backend opens only a rate that is in range");
             renderer.set_latency(status.latency);
@@ -95,7 +95,7 @@ impl Supervisor {
     ///
     /// A lost device may send no error, or a harmless one, so only its count of frames is believed. Time is counted in
     /// ticks, so that a process that was stopped in a debugger does not think that its device was.
-    fn watch(&self, stream: &Stream, status: &OutputStatus, enough: u64) -> Result<bool, Stopped> {
+    fn watch(&self, stream: &DeviceStream, status: &OutputStatus, enough: u64) -> Result<bool, Stopped> {
         let (mut frames, mut still_for) = (stream.frames(), Duration::ZERO);
         while frames < enough {
             self.sleep(self.patience.tick)?;
@@ -109,7 +109,7 @@ impl Supervisor {
         Ok(true)
     }
 
-    fn reopen(&self) -> Result<(Stream, OutputStatus), Stopped> {
+    fn reopen(&self) -> Result<(DeviceStream, OutputStatus), Stopped> {
         let mut wait = self.patience.tick;
         loop {
             if let Some(opened) = self.try_to_open()? {
@@ -120,11 +120,11 @@ impl Supervisor {
         }
     }
 
-    fn try_to_open(&self) -> Result<Option<(Stream, OutputStatus)>, Stopped> {
+    fn try_to_open(&self) -> Result<Option<(DeviceStream, OutputStatus)>, Stopped> {
         if self.deck.streams() >= MOST_STREAMS {
             return Ok(None);
         }
-        let Ok(stream) = Stream::open(self.backend.clone(), self.deck.clone()) else { return Ok(None) };
+        let Ok(stream) = DeviceStream::open(self.backend.clone(), self.deck.clone()) else { return Ok(None) };
         let (mut answer, mut waited) = (None, Duration::ZERO);
         while answer.is_none() && waited < self.patience.open {
             self.sleep(Duration::ZERO)?;

@@ -41,13 +41,13 @@ use std::sync::Arc;
 pub use value::Value;
 
 use crate::{Files, MemoryFiles, Result, Score};
-use value::Table;
+use value::BuiltTable;
 
 /// A score under construction, from [`Score::builder`]. Setting a key again replaces it.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ScoreBuilder {
-    pub(super) table: Table,
+    pub(super) table: BuiltTable,
     files: MemoryFiles,
 }
 
@@ -84,7 +84,7 @@ macro_rules! tables {
         #[derive(Clone, Debug, Default)]
         #[must_use]
         pub struct $name {
-            pub(super) table: Table,
+            pub(super) table: BuiltTable,
         }
 
         impl $name {

@@ -15,7 +15,7 @@ use toml::de::{DeTable, DeValue};
 
 #[cfg(feature = "schema")]
 pub use node::Shape;
-pub use node::{At, Key, Read};
+pub use node::{At, FromToml, Key};
 pub use tables::*;
 pub use values::*;
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::document::{Read, ScoreKeys, Shape};
+use super::document::{FromToml, ScoreKeys, Shape};
 
 /// The schema, as indented JSON. It is draft 7, which is what editors' TOML extensions read.
 pub fn json_schema() -> String {

@@ -17,7 +17,7 @@ use crate::text::{self, Keyword, format_duration, format_gain, format_position};
 ///
 /// [`parse_request`](super::parse_request) gives the same request back, if its handles and values are valid.
 pub fn format_request(request: &Request, score: &Score) -> String {
-    Writer { score, due: None, ticket: &|ticket| ticket.0.to_string() }.request(request)
+    RequestWriter { score, due: None, ticket: &|ticket| ticket.0.to_string() }.request(request)
 }
 
 /// A grid as a score writes it.
@@ -51,7 +51,7 @@ pub(super) fn script(script: &Script, score: &Score) -> String {
 
 fn action(line: &Line, score: &Score, ticket: &dyn Fn(Ticket) -> String) -> String {
     match line.action {
-        Action::Request(request) => Writer { score, due: line.due, ticket }.request(&request),
+        Action::Request(request) => RequestWriter { score, due: line.due, ticket }.request(&request),
         Action::Hitch(length) => format!("hitch {}", format_duration(length)),
         Action::Outage { file, position, usage, length, failed } => {
             let usage = usage.map(|number| format!(" use {number}")).unwrap_or_default();
@@ -62,15 +62,15 @@ fn action(line: &Line, score: &Score, ticket: &dyn Fn(Ticket) -> String) -> Stri
     }
 }
 
-struct Writer<'a> {
+struct RequestWriter<'a> {
     score: &'a Score,
     due: Option<Duration>,
     ticket: &'a dyn Fn(Ticket) -> String,
 }
 
-impl Writer<'_> {
+impl RequestWriter<'_> {
     fn request(&self, request: &Request) -> String {
-        let Writer { score, ticket, .. } = *self;
+        let RequestWriter { score, ticket, .. } = *self;
         let segment = |segment| name(score.name(segment));
         let clip = |clip| name(score.name(clip));
         let bus = |bus| name(score.name(bus));

@@ -8,7 +8,7 @@ use barline_core::model::score::FileId;
 use barline_core::time::Duration;
 
 use super::forms::{LABEL, Sentence};
-use super::request::{Reader, whole};
+use super::request::{RequestReader, whole};
 use super::words::{TextLine, Words};
 use super::{Action, Line, MOST_BYTES, Script};
 use crate::{Error, ErrorKind, Result, Score, text};
@@ -34,7 +34,7 @@ pub fn parse_request(text: &str, score: &Score, rate: u32) -> Result<Request> {
         );
     }
     let ticket_of = &|number: &str| whole(number).map(Ticket);
-    Reader { sentence: &sentence, score, rate, ticket_of, due: Cell::default() }.request()
+    RequestReader { sentence: &sentence, score, rate, ticket_of, due: Cell::default() }.request()
 }
 
 pub(super) fn script(text: &str, score: &Score) -> Result<Script> {
@@ -132,7 +132,7 @@ fn line(
     rate: u32,
     ticket_of: &dyn Fn(&str) -> Result<Ticket>,
 ) -> Result<Line> {
-    let reader = Reader { sentence, score, rate, ticket_of, due: Cell::default() };
+    let reader = RequestReader { sentence, score, rate, ticket_of, due: Cell::default() };
     let action = match sentence.verb() {
         "hitch" => Action::Hitch(sentence.subject.read(clock_time)?),
         "outage" => outage(sentence, score)?,

@@ -13,7 +13,7 @@ use crate::text::{self, Keyword, parse_duration, parse_gain, parse_position};
 use crate::{Error, Result, Score};
 
 /// Reads one sentence against a score.
-pub(super) struct Reader<'a> {
+pub(super) struct RequestReader<'a> {
     pub sentence: &'a Sentence<'a>,
     pub score: &'a Score,
     /// The rate at which a time in seconds becomes a frame.
@@ -23,9 +23,9 @@ pub(super) struct Reader<'a> {
     pub due: Cell<Option<Duration>>,
 }
 
-impl Reader<'_> {
+impl RequestReader<'_> {
     pub fn request(&self) -> Result<Request> {
-        let Reader { sentence, score, .. } = *self;
+        let RequestReader { sentence, score, .. } = *self;
         let (verb, subject) = (sentence.verb(), sentence.subject);
         let target = || subject.name(|name| score.target(name));
         let segment = |words: Words| words.name(|name| score.segment(name));

@@ -79,7 +79,7 @@ impl Summary {
 
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
     let (offset, format) = first_frame(&mut input, start)?;
-    let mut frames = Frames { input, offset, format };
+    let mut frames = FrameRun { input, offset, format };
     let (mut first, mut packet) = (frames.place(), Vec::new());
     frames.next(&mut packet)?;
     let summary = Summary::read(&packet, format).inspect(|_| first = frames.place()).unwrap_or_default();
@@ -124,13 +124,13 @@ fn first_frame(input: &mut Input, start: u64) -> Result<(u64, StreamFormat)> {
 }
 
 /// A run of frames with nothing between them.
-struct Frames {
+struct FrameRun {
     input: Input,
     offset: u64,
     format: StreamFormat,
 }
 
-impl Frames {
+impl FrameRun {
     /// Counts the frames of a file that does not state how many it has.
     fn count(&mut self, first: Bookmark) -> Result<u64> {
         let (mut count, mut packet) = (0, Vec::new());
@@ -142,7 +142,7 @@ impl Frames {
     }
 }
 
-impl Packets for Frames {
+impl Packets for FrameRun {
     fn place(&self) -> Bookmark {
         Bookmark { offset: self.offset, segment: 0 }
     }

@@ -18,13 +18,13 @@ enum Content {
     /// As TOML writes it.
     Single(String),
     List(Vec<Value>),
-    Table(Table),
+    Table(BuiltTable),
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Table(Vec<(String, Value)>);
+pub struct BuiltTable(Vec<(String, Value)>);
 
-impl Table {
+impl BuiltTable {
     pub fn set(&mut self, key: &str, value: Value) {
         self.0.retain(|(other, _)| other != key);
         self.0.push((key.into(), value));
@@ -35,7 +35,7 @@ impl Table {
         match (self.0.iter_mut().find(|(other, _)| other == key), name) {
             (Some((_, Value(Content::Table(table)))), Some(name)) => table.0.push((name.into(), value)),
             (Some((_, Value(Content::List(list)))), None) => list.push(value),
-            (_, Some(name)) => self.set(key, Table(vec![(name.into(), value)]).into()),
+            (_, Some(name)) => self.set(key, BuiltTable(vec![(name.into(), value)]).into()),
             (_, None) => self.set(key, Value(Content::List(vec![value]))),
         }
     }
@@ -137,8 +137,8 @@ singles! {
     Enter => |enter| quoted(&text::format_enter(enter, |cue| format!("{cue:?}")));
 }
 
-impl From<Table> for Value {
-    fn from(table: Table) -> Value {
+impl From<BuiltTable> for Value {
+    fn from(table: BuiltTable) -> Value {
         Value(Content::Table(table))
     }
 }

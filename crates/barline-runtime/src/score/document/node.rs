@@ -11,7 +11,7 @@ use crate::text::{is_keyword, nearest, unknown};
 use crate::{Error, ErrorKind, Result};
 
 /// A type that a score can write.
-pub trait Read: Sized {
+pub trait FromToml: Sized {
     /// What `read` accepts, for the JSON Schema.
     #[cfg_attr(not(feature = "schema"), allow(dead_code))]
     const SHAPE: Shape;
@@ -68,7 +68,7 @@ impl<'a> Node<'a> {
         Node { value, key: "", source }
     }
 
-    pub fn at<T: Read>(self) -> Result<At<T>> {
+    pub fn at<T: FromToml>(self) -> Result<At<T>> {
         Ok(At { value: T::read(self)?, span: self.value.span() })
     }
 

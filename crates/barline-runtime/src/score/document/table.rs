@@ -16,7 +16,7 @@ macro_rules! table {
             const KEYS: &[&str] = &[$(key_name!($key)),*];
         }
 
-        impl Read for $keys {
+        impl FromToml for $keys {
             const SHAPE: Shape = Shape::Table(&[$((key_name!($key), concat!($($doc),*), <$type>::SHAPE)),*], &[$($short),*]);
 
             fn read(node: Node<'_>) -> Result<Self> {

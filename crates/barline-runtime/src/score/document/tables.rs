@@ -3,7 +3,7 @@
 use barline_core::model::score::{Align, Curve, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 
-use super::node::{Key, Node, Read, Shape};
+use super::node::{FromToml, Key, Node, Shape};
 use super::table::{audio_table, key_name, setter, table, varied_table};
 use super::values::*;
 use crate::Result;

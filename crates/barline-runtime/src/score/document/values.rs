@@ -6,7 +6,7 @@ use barline_core::model::score::{Align, Curve, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 use toml::de::DeValue;
 
-use super::node::{At, Node, Read, Shape};
+use super::node::{At, FromToml, Node, Shape};
 use crate::score::limits::{COUNT, MUSICAL_UNITS, NAME_BYTES, SECONDS};
 use crate::text::{self, Keyword, is_keyword, nfc};
 use crate::{Error, ErrorKind, Result};
@@ -54,7 +54,7 @@ pub enum Initial {
 
 macro_rules! scalars {
     ($($type:ty, $what:literal, $shape:expr, $parse:expr;)*) => {$(
-        impl Read for $type {
+        impl FromToml for $type {
             const SHAPE: Shape = $shape;
             fn read(node: Node<'_>) -> Result<Self> {
                 node.parse($what, $parse)
@@ -154,7 +154,7 @@ fn ceiling(text: &str) -> Result<Ceiling> {
     }
 }
 
-impl Read for Initial {
+impl FromToml for Initial {
     const SHAPE: Shape = Shape::Either(&[Shape::Number, Shape::Boolean, Shape::Text(&[])]);
     fn read(node: Node<'_>) -> Result<Initial> {
         match node.value() {
@@ -165,7 +165,7 @@ impl Read for Initial {
     }
 }
 
-impl Read for Point {
+impl FromToml for Point {
     const SHAPE: Shape = Shape::List(&Shape::Either(&[f32::SHAPE, Gain::SHAPE]));
     fn read(node: Node<'_>) -> Result<Point> {
         match node.items()[..] {
@@ -175,14 +175,14 @@ impl Read for Point {
     }
 }
 
-impl<T: Read> Read for OrFile<T> {
+impl<T: FromToml> FromToml for OrFile<T> {
     const SHAPE: Shape = Shape::Either(&[T::SHAPE, Shape::Word(|| vec!["file"])]);
     fn read(node: Node<'_>) -> Result<Self> {
         if node.is_word("file") { Ok(OrFile::File) } else { T::read(node).map(OrFile::Stated) }
     }
 }
 
-impl<T: Read> Read for List<T> {
+impl<T: FromToml> FromToml for List<T> {
     const SHAPE: Shape = Shape::Either(&[T::SHAPE, Shape::List(&T::SHAPE)]);
     fn read(node: Node<'_>) -> Result<Self> {
         let mut items = Vec::new();
@@ -193,7 +193,7 @@ impl<T: Read> Read for List<T> {
     }
 }
 
-impl<T: Read> Read for Named<T> {
+impl<T: FromToml> FromToml for Named<T> {
     const SHAPE: Shape = Shape::Named(&T::SHAPE);
     fn read(node: Node<'_>) -> Result<Self> {
         let mut entries = Vec::new();
