@@ -30,7 +30,7 @@ const MOST_BYTES: usize = 64 << 20;
 
 /// Timed requests, and trouble to rehearse. A recording of a game is a script too.
 ///
-/// Lines keep the order in which they were written. In a render, the `n`th timed line gets `Ticket(n)`.
+/// Lines keep the order in which they were written. In a render, the `n`th request to apply gets `Ticket(n)`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     lines: Vec<Line>,

@@ -25,7 +25,7 @@ pub struct Beat {
 pub struct Outcome {
     /// The request.
     pub ticket: Ticket,
-    /// Its last event, such as [`EventKind::Entered`] with the boundary's frame.
+    /// The event that settled it, such as [`EventKind::Entered`] with the boundary's frame.
     pub event: Event,
 }
 

@@ -250,7 +250,7 @@ typedef struct {
     uint32_t beat;
     // How much of that beat has passed, from 0 to 1.
     float fraction;
-    // Whether this is the ticket's last event. Every ticket gets exactly one such.
+    // Whether this settles the request. Every ticket gets exactly one such, and only a clip has events after it.
     bool is_outcome;
     // Whether the event announces a boundary.
     bool has_boundary;

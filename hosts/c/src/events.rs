@@ -44,7 +44,7 @@ pub struct Event {
     pub beat: u32,
     /// How much of that beat has passed, from 0 to 1.
     pub fraction: f32,
-    /// Whether this is the ticket's last event. Every ticket gets exactly one such.
+    /// Whether this settles the request. Every ticket gets exactly one such, and only a clip has events after it.
     pub is_outcome: bool,
     /// Whether the event announces a boundary.
     pub has_boundary: bool,

@@ -29,7 +29,7 @@ public readonly struct MusicEvent
     /// <summary>The request that this one merged into, or was replaced by.</summary>
     public Ticket OtherTicket => new(raw.OtherTicket);
 
-    /// <summary>Whether this is the ticket's last event.</summary>
+    /// <summary>Whether this settles the request. Only a clip has events after it.</summary>
     public bool IsOutcome => raw.IsOutcome != 0;
 
     /// <summary>What it is about.</summary>

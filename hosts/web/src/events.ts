@@ -42,13 +42,13 @@ export interface MusicEvent<Kind extends string = string> {
   segment?: string;
   /** The `id` of the ticket that it answers. */
   ticket?: number;
-  /** Set on a ticket's last event. */
+  /** Set on the event that settles a request. Only a clip has events after it. */
   outcome?: true;
   /** Why something did not happen, such as `not-ready` or `load-failed`. */
   reason?: string;
 }
 
-/** A ticket's last event. Only `entered` and `applied` mean that this very request took effect. */
+/** The event that settles a request. Only `entered` and `applied` mean that this very request took effect. */
 export type Outcome = Events["entered" | "applied" | "merged" | "replaced" | "cancelled" | "dropped" | "failed"];
 
 interface Details {

@@ -26,7 +26,7 @@ impl Conductor {
         self.loader().inspect(|loader| loader.release(segment));
     }
 
-    /// Tries again the files that failed to load, so that a segment can be asked for.
+    /// Tries again every file that failed to load, of any segment, and ends the trouble rehearsed for this one.
     pub fn retry(&mut self, segment: SegmentId) -> Result<Ticket> {
         self.ask(Request::Retry(segment))
     }

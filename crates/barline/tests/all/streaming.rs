@@ -204,6 +204,19 @@ fn load_2_a_failed_load_leaves_the_music_playing_and_can_be_retried() {
 }
 
 #[test]
+fn load_2_a_retry_is_of_every_file_that_failed() {
+    let disk = Disk::default();
+    let score = noises(&disk, 2, 4, "");
+    disk.remove("1.wav");
+    let mut live = Stepped::new(&score, "0.5s go s1\n2s retry s0\n3s go s1", 256 * MB);
+    live.play(SECOND);
+    assert_eq!(live.frames_of(EventKind::Failed(Reason::LoadFailed)).len(), 1);
+    disk.write_audio("1.wav", &noise(1, 4 * BAR), 48_000);
+    live.play(3 * BAR);
+    assert_same(&live.audio[4 * BAR..], &noise(1, BAR));
+}
+
+#[test]
 fn load_2_a_request_straight_after_a_retry_waits_for_the_new_attempt() {
     let disk = Disk::default();
     let score = noises(&disk, 2, 4, "");

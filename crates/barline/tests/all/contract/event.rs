@@ -134,3 +134,13 @@ fn event_3_frames_seconds_and_bars_convert_across_a_transition_and_a_pause() {
     assert_eq!(offline.conductor().frame_of(Clock::Score, Position::bar(2)), Some(Frame(312_000)));
     assert_eq!((Frame::from_seconds(6.5, 48_000), Frame(312_000).seconds(48_000)), (Frame(312_000), 6.5));
 }
+
+#[test]
+fn event_1_a_scripts_tickets_count_its_requests_as_they_apply_and_a_clip_finishes_after_its_outcome() {
+    let rig = Rig::clicks().top("clips.hit = 'hit'").file("hit", mono(100, 48_000, |_| 0.25));
+    let take =
+        rig.render("0.1s hitch 1s; 0.2s outage b at 0f for 1s; 3s play hit at 5s; 0.5s go b; 3.5s move 3 at 4s", PASS);
+    assert_eq!(take.outcome(1), EventKind::Entered);
+    let last: Vec<_> = take.about(2).skip(3).map(|event| (event.frame.0, event.kind, event.is_outcome())).collect();
+    assert_eq!(last, [(192_000, EventKind::Applied, true), (192_100, EventKind::Finished, false)]);
+}

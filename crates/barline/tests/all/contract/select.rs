@@ -51,6 +51,13 @@ fn select_1_a_written_start_plays_to_its_end_first() {
 }
 
 #[test]
+fn select_1_a_change_of_parameter_may_cut_a_written_start() {
+    let rig = selecting("").top("start = 'a'");
+    rig.render("0s set threat 1", END).switches_at(PASS);
+    rig.render("1s set threat 1", END).switches_at(BAR);
+}
+
+#[test]
 fn select_2_and_scenario_12_a_hold_delays_the_exit_and_a_new_threat_withdraws_it() {
     let rig = selecting("hold = '15s'");
     assert_eq!(onsets(&rig.render("0s set threat 1; 10s set threat 0", 15 * BAR).right), every(BEAT, 0, 1_248_000));
