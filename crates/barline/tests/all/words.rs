@@ -36,7 +36,7 @@ fn so_is_a_written_end_and_one_with_no_bars_but_not_the_start_of_an_overlap() {
 #[test]
 fn a_rule_is_numbered_as_it_was_written() {
     let rig = Rig::clicks().rule("from = ['a', 'b', 'stop']\nto = 'a'").rule("to = 'b'\nat = 'beat'");
-    let keys = told(&rig.render("1s go b", BAR), 1).1;
+    let keys = told(&rig.render("1.2s go b", BAR), 1).1;
     assert_eq!(keys["why"], "transition 2 (from any to b) is at \"beat\"");
     assert_eq!(keys["rule"], 4);
 }
