@@ -13,7 +13,7 @@ use std::{fs, thread};
 use anyhow::{Context, Result, bail};
 use barline::{ErrorKind, Frame, MemoryFiles, OutputOptions, Score, Script};
 
-use crate::input::Input;
+use crate::input::Inputs;
 use crate::interrupt::Interrupt;
 use crate::log::Log;
 use crate::play::{self, Performance};
@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let stems = files().into_iter().fold(MemoryFiles::new(), |files, (name, bytes)| files.with(name, bytes));
     let score = Score::open_in(stems, SCORE.0)?;
-    let input = Input::new(score.clone(), Script::parse(SCRIPT.1, &score)?);
+    let input = Inputs::new(score.clone(), Script::parse(SCRIPT.1, &score)?);
     let interrupt = Interrupt::watch()?;
     say(INTRODUCTION)?;
     match args.output {
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(interrupt.exit_code())
 }
 
-fn perform(input: &Input, interrupt: &Interrupt) -> Result<()> {
+fn perform(input: &Inputs, interrupt: &Interrupt) -> Result<()> {
     let (options, frames) = (OutputOptions::new().block(BLOCK), input.stated_frames(synth::RATE));
     match Performance::start(input, synth::RATE, &options, frames, false) {
         Ok(mut performance) => {
@@ -81,7 +81,7 @@ fn perform(input: &Input, interrupt: &Interrupt) -> Result<()> {
 }
 
 /// Renders the piece and prints its log, and then says why it is in a file, and where.
-fn write(input: &Input, path: &Path, why: &str, interrupt: &Interrupt) -> Result<()> {
+fn write(input: &Inputs, path: &Path, why: &str, interrupt: &Interrupt) -> Result<()> {
     let mut log = Log::new(synth::RATE);
     let note = |event: &_| {
         log.add(event, &input.score);

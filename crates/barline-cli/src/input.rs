@@ -33,7 +33,7 @@ pub struct Args {
 }
 
 /// A score whose files can be played, and what to do with it.
-pub struct Input {
+pub struct Inputs {
     pub score: Score,
     pub script: Script,
     /// The rate that was asked for, if one was.
@@ -43,18 +43,18 @@ pub struct Input {
 
 impl Args {
     /// Reads everything, and refuses `outputs` that would overwrite any of it or one another.
-    pub fn open(&self, outputs: &[Option<&Path>]) -> Result<Input> {
+    pub fn open(&self, outputs: &[Option<&Path>]) -> Result<Inputs> {
         self.open_beside(None, outputs)
     }
 
     /// The same, for a command that reads one more file.
-    pub fn open_beside(&self, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<Input> {
+    pub fn open_beside(&self, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<Inputs> {
         let score = Score::open(score_path(&self.score))?;
         score.warnings().iter().for_each(|warning| terminal::warn(warning.to_string()));
         let script = self.script.as_ref().map(|path| Script::open(path, &score)).transpose()?.unwrap_or_default();
         score.check_files()?;
         self.protect(&score, also_read, outputs)?;
-        Ok(Input { rate: self.rate.or(script.rate()), length: self.length, score, script })
+        Ok(Inputs { rate: self.rate.or(script.rate()), length: self.length, score, script })
     }
 
     fn protect(&self, score: &Score, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<()> {
@@ -74,10 +74,10 @@ impl Args {
     }
 }
 
-impl Input {
+impl Inputs {
     /// A score and a script that are already read.
-    pub fn new(score: Score, script: Script) -> Input {
-        Input { score, script, rate: None, length: None }
+    pub fn new(score: Score, script: Script) -> Inputs {
+        Inputs { score, script, rate: None, length: None }
     }
 
     /// The frames that `--length` or the script's `end` asks for.

@@ -15,11 +15,11 @@ pub struct Log {
     rate: u32,
     /// The last request, until it is known whether an answer will share its entry.
     asked: Option<(Frame, String)>,
-    entries: Vec<Entry>,
+    entries: Vec<LogEntry>,
 }
 
 /// One thing that happened.
-pub struct Entry {
+pub struct LogEntry {
     seconds: Option<f64>,
     request: String,
     words: String,
@@ -58,7 +58,7 @@ impl Log {
 
     /// Adds words that are not about an event.
     pub fn note(&mut self, words: String) {
-        self.entries.push(Entry { seconds: None, request: String::new(), words });
+        self.entries.push(LogEntry { seconds: None, request: String::new(), words });
     }
 
     /// Says that every event before a frame has been added.
@@ -69,7 +69,7 @@ impl Log {
     }
 
     /// The entries since the last call.
-    pub fn take(&mut self) -> Vec<Entry> {
+    pub fn take(&mut self) -> Vec<LogEntry> {
         std::mem::take(&mut self.entries)
     }
 
@@ -83,11 +83,11 @@ impl Log {
     }
 
     fn push(&mut self, frame: Frame, request: String, words: String) {
-        self.entries.push(Entry { seconds: Some(frame.seconds(self.rate)), request, words });
+        self.entries.push(LogEntry { seconds: Some(frame.seconds(self.rate)), request, words });
     }
 }
 
-impl Entry {
+impl LogEntry {
     /// Its rows in a table of this width.
     pub fn lines(&self, width: usize) -> Vec<String> {
         let time = self.seconds.map(|seconds| format!("{seconds:.3} s")).unwrap_or_default();

@@ -33,11 +33,11 @@ const BAD_INPUT: u8 = 2;
 #[command(name = "barline", version)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Verb,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum Verb {
     /// Play a short piece that shows what Barline does
     Demo(demo::Args),
     /// Play a score, with keys for its segments, stingers and parameters
@@ -64,20 +64,20 @@ enum Command {
     Completions(completions::Args),
 }
 
-fn run(command: Command) -> anyhow::Result<ExitCode> {
+fn run(command: Verb) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Demo(args) => demo::run(args),
-        Command::Play(args) => play::run(args),
-        Command::Studio(args) => studio::run(args),
-        Command::Devices => devices::run(),
-        Command::Render(args) => render::run(args),
-        Command::Schema => schema::run(),
-        Command::Init(args) => init::run(args),
-        Command::Import(args) => import::run(args),
-        Command::Check(args) => check::run(args),
-        Command::Verify(args) => verify::run(args),
-        Command::Stress(args) => stress::run(args),
-        Command::Completions(args) => completions::run(args),
+        Verb::Demo(args) => demo::run(args),
+        Verb::Play(args) => play::run(args),
+        Verb::Studio(args) => studio::run(args),
+        Verb::Devices => devices::run(),
+        Verb::Render(args) => render::run(args),
+        Verb::Schema => schema::run(),
+        Verb::Init(args) => init::run(args),
+        Verb::Import(args) => import::run(args),
+        Verb::Check(args) => check::run(args),
+        Verb::Verify(args) => verify::run(args),
+        Verb::Stress(args) => stress::run(args),
+        Verb::Completions(args) => completions::run(args),
     }
 }
 

@@ -1,10 +1,10 @@
 //! `barline play`.
 //!
-//! A `performance` plays on the device. In a terminal, keys go to the `desk`, and the `view` is drawn on the `screen`.
+//! A `performance` plays on the device. In a terminal, keys go to the `controls`, and the `screen` shows the `view`.
 
-mod desk;
-mod line;
+mod controls;
 mod performance;
+mod row;
 mod screen;
 mod view;
 
@@ -18,7 +18,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use barline::OutputOptions;
 
-use desk::Desk;
+use controls::Controls;
 pub use performance::Performance;
 use screen::Screen;
 
@@ -85,15 +85,16 @@ pub fn print(performance: &mut Performance, interrupt: &Interrupt) -> Result<()>
 fn interact(performance: &mut Performance, interrupt: &Interrupt) -> Result<()> {
     interrupt.watch_terminal()?;
     let mut screen = Screen::open()?;
-    let (mut desk, mut log) = (Desk::new(performance.conductor.score()), Log::new(performance.conductor.rate()));
+    let (mut controls, mut log) =
+        (Controls::new(performance.conductor.score()), Log::new(performance.conductor.rate()));
     let mut entries = VecDeque::new();
-    while !performance.is_over() && !interrupt.came() && !desk.has_quit {
-        screen.keys(TICK)?.into_iter().for_each(|key| desk.press(key, &mut performance.conductor));
-        performance.advance(&mut log, |event| desk.hear(event))?;
+    while !performance.is_over() && !interrupt.came() && !controls.has_quit {
+        screen.keys(TICK)?.into_iter().for_each(|key| controls.press(key, &mut performance.conductor));
+        performance.advance(&mut log, |event| controls.hear(event))?;
         entries.extend(log.take());
         entries.drain(..entries.len().saturating_sub(MOST_ENTRIES));
         let (width, height) = screen.size();
-        screen.draw(view::lines(performance, &desk, &entries, width, height))?;
+        screen.draw(view::lines(performance, &controls, &entries, width, height))?;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use barline_runtime::wav;
 use barline_tools::plot::Plot;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::input::{self, Input};
+use crate::input::{self, Inputs};
 use crate::interrupt::Interrupt;
 use crate::output_file::OutputFile;
 
@@ -71,7 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Writes a whole WAV file, for the caller to commit. There is none after an interrupt.
 pub fn render(
-    input: &Input,
+    input: &Inputs,
     block: u32,
     path: &Path,
     interrupt: &Interrupt,
@@ -83,7 +83,7 @@ pub fn render(
     let mut offline = Offline::new(&input.score, &input.script, Settings::new(rate))?;
     let mut file = OutputFile::create(path)?;
     file.write_all(&wav::header(rate, frames))?;
-    let progress = Progress::new(frames)?;
+    let progress = RenderBar::new(frames)?;
     let mut buffer = vec![0.0; 2 * block as usize];
     for done in (0..frames).step_by(block as usize) {
         if interrupt.came() {
@@ -103,16 +103,16 @@ pub fn render(
 }
 
 /// A bar on standard error, if that is a terminal. It is cleared when it is dropped.
-struct Progress {
+struct RenderBar {
     bar: ProgressBar,
     start: Instant,
 }
 
-impl Progress {
-    fn new(frames: u64) -> Result<Progress> {
+impl RenderBar {
+    fn new(frames: u64) -> Result<RenderBar> {
         let style = ProgressStyle::with_template("rendering {wide_bar} {percent:>3}%, {eta} left")?;
         let bar = ProgressBar::with_draw_target(Some(frames), ProgressDrawTarget::stderr()).with_style(style);
-        Ok(Progress { bar, start: Instant::now() })
+        Ok(RenderBar { bar, start: Instant::now() })
     }
 
     fn show(&self, frames: u64) {

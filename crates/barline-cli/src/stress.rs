@@ -17,7 +17,7 @@ use barline_tools::verify::MOST_FRAMES;
 
 use self::game::Game;
 use self::speaker::Speaker;
-use crate::input::{self, Input};
+use crate::input::{self, Inputs};
 use crate::output_file::OutputFile;
 use crate::render::USUAL_RATE;
 use crate::terminal;
@@ -45,9 +45,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (rate, frames) = (args.rate, args.length.frames(args.rate).unwrap_or(0));
     let (least, most) = (3 * i64::from(rate), MOST_FRAMES);
     ensure!((least..=most).contains(&frames), "give a --length from 3s to {}s", most / i64::from(rate));
-    let Input { score, .. } = match args.score.clone() {
+    let Inputs { score, .. } = match args.score.clone() {
         Some(score) => input::Args { score, script: None, length: None, rate: None }.open(&[args.plot.as_deref()])?,
-        None => Input::new(clicks::score(rate)?, Script::default()),
+        None => Inputs::new(clicks::score(rate)?, Script::default()),
     };
     ensure!(!score.model().segments.is_empty(), "the score has no segments to ask for");
     let picture = args.plot.as_deref().map(OutputFile::create).transpose()?;

@@ -28,11 +28,11 @@ use barline_core::time::Exact;
 use serde::Serialize;
 
 pub use envelope::Envelope;
-pub use finding::{CloseUp, Code, Finding, Place, Severity};
+pub use finding::{CloseUp, Code, FilePlace, Finding, Severity};
 pub use pulse::{Proposal, bar_seconds, proposals};
 pub use rules::Response;
 pub use tape::listen;
-use tape::{Take, Tape};
+use tape::{LayerFile, Tape};
 pub use waits::{Waits, notice, waits};
 
 use barline_runtime::Score;
@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
         &self.arrangement.score.segments[segment].name
     }
 
-    fn path(&self, take: Take) -> &'a str {
+    fn path(&self, take: LayerFile) -> &'a str {
         &self.arrangement.score.files[take.file].path
     }
 
@@ -134,15 +134,15 @@ impl<'a> Checker<'a> {
     }
 
     /// The place of a frame, which is counted from bar 1.
-    fn place(&self, segment: SegmentId, frame: i64) -> Place {
+    fn place(&self, segment: SegmentId, frame: i64) -> FilePlace {
         let layout = &self.arrangement.segments[segment];
         let at = layout.bar_beat(Exact::frames(frame) + Exact::HALF);
         let seconds = (self.seconds(frame + layout.pickup.nearest().0) * 1e6).round() / 1e6;
-        Place { seconds, bar: at.map(|at| at.bar), beat: at.map(|at| at.beat) }
+        FilePlace { seconds, bar: at.map(|at| at.bar), beat: at.map(|at| at.beat) }
     }
 
     /// Reports a fault at a frame of a file, unless that file has been reported for the same.
-    fn report(&mut self, take: Take, frame: i64, close_up: CloseUp, finding: Finding) {
+    fn report(&mut self, take: LayerFile, frame: i64, close_up: CloseUp, finding: Finding) {
         if self.reported.insert((finding.code, take.file)) {
             let mut finding = self.of_segment(take.segment, finding);
             let is_padding = matches!(finding.code, Code::OffGrid | Code::SeamGap | Code::UnequalStems);
@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The same, with a close-up of the file from so many seconds before the frame to so many after.
-    fn report_in_file(&mut self, take: Take, frame: i64, shown: Range<f64>, finding: Finding) {
+    fn report_in_file(&mut self, take: LayerFile, frame: i64, shown: Range<f64>, finding: Finding) {
         let (before, after) = (self.frames(-shown.start.max(-30.0)), self.frames(shown.end.min(30.0)));
         let mut frames = vec![[0.0; 2]; (before + after) as usize];
         self.tape.add_file(take, frame - before, 1.0, &mut frames);

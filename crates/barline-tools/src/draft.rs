@@ -13,11 +13,11 @@ const WIDTH: usize = 110;
 
 /// A score being written.
 #[derive(Default)]
-pub struct Draft {
+pub struct ScoreDraft {
     document: DocumentMut,
 }
 
-impl Draft {
+impl ScoreDraft {
     /// Sets a key of the top level.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) {
         set(self.document.as_table_mut(), key, value);
@@ -111,9 +111,9 @@ fn comments(remarks: &[String]) -> String {
 
 /// Hands out names that a score accepts, each once.
 #[derive(Default)]
-pub struct Names(HashSet<String>);
+pub struct NamePool(HashSet<String>);
 
-impl Names {
+impl NamePool {
     /// The name wanted, or the nearest that is free and allowed; `fallback` if nothing is left of it.
     pub fn claim(&mut self, wanted: &str, fallback: &str) -> String {
         let clean: String = nfc(wanted).chars().map(|letter| if letter.is_control() { '_' } else { letter }).collect();
@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn names_and_remarks_stay_text() {
         let hostile = "a\"]\nstart = 'x' # \\ \u{1b}";
-        let (mut draft, mut table) = (Draft::default(), Table::new());
+        let (mut draft, mut table) = (ScoreDraft::default(), Table::new());
         set_layer(&mut table, hostile, InlineTable::from_iter([("file", hostile)]));
         set_with(&mut table, "bars", 4, hostile);
         draft.add("segments", hostile, table, &[hostile.into()]);
@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn a_name_is_given_once_and_is_never_a_keyword() {
-        let mut names = Names::default();
+        let mut names = NamePool::default();
         assert_eq!(
             ["a", "a", "Stop", " ", "a\nb"].map(|name| names.claim(name, "x")),
             ["a", "a_2", "Stop_2", "x", "a_b"]

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use barline_runtime::{Event, EventKind, Mark, Score, Subject, Target};
 
-use self::lanes::Lanes;
+use self::lanes::RequestLanes;
 
 /// The columns of the waveform, which is as wide as the timeline.
 const COLUMNS: usize = 852;
@@ -25,7 +25,7 @@ pub struct Plot {
     bars: Vec<(i64, i32)>,
     /// The frame on which each pass starts, with what it is of.
     passes: Vec<(i64, Target)>,
-    lanes: Lanes,
+    lanes: RequestLanes,
     faults: Vec<(Range<i64>, String)>,
 }
 
@@ -40,7 +40,7 @@ impl Plot {
             next_frame: 0,
             bars: Vec::new(),
             passes: Vec::new(),
-            lanes: Lanes::default(),
+            lanes: RequestLanes::default(),
             faults: Vec::new(),
         }
     }

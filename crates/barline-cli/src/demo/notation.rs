@@ -16,9 +16,9 @@ pub fn melody(text: &str) -> Vec<Note> {
     let pickup = text.split('|').next().unwrap_or_default().split_whitespace().count();
     let steps = text.split_whitespace().filter(|&step| step != "|");
     let steps = steps.map(|step| match step {
-        "-" => Step::Hold,
-        "." => Step::Rest,
-        name => Step::Strike(vec![key(name)]),
+        "-" => Stroke::Hold,
+        "." => Stroke::Rest,
+        name => Stroke::Strike(vec![key(name)]),
     });
     notes(steps, -0.5 * pickup as f32, 0.5)
 }
@@ -28,10 +28,10 @@ pub fn figure(chords: &[&str], pattern: &str) -> Vec<Note> {
     let steps = chords.iter().flat_map(|chord| {
         let keys: Vec<i32> = chord.split_whitespace().map(key).collect();
         pattern.bytes().map(move |step| match step {
-            b'-' => Step::Hold,
-            b'.' => Step::Rest,
-            b'x' => Step::Strike(keys.clone()),
-            digit => Step::Strike(vec![keys[usize::from(digit - b'1')]]),
+            b'-' => Stroke::Hold,
+            b'.' => Stroke::Rest,
+            b'x' => Stroke::Strike(keys.clone()),
+            digit => Stroke::Strike(vec![keys[usize::from(digit - b'1')]]),
         })
     });
     notes(steps, 0.0, 4.0 / pattern.len() as f32)
@@ -52,21 +52,21 @@ pub fn strokes(text: &str) -> Vec<Note> {
     steps.filter_map(stroke).collect()
 }
 
-enum Step {
+enum Stroke {
     Strike(Vec<i32>),
     Hold,
     Rest,
 }
 
-fn notes(steps: impl Iterator<Item = Step>, first: f32, length: f32) -> Vec<Note> {
+fn notes(steps: impl Iterator<Item = Stroke>, first: f32, length: f32) -> Vec<Note> {
     let mut notes: Vec<Note> = Vec::new();
     let mut held = 0;
     for (index, step) in steps.enumerate() {
         let start = first + index as f32 * length;
         match step {
-            Step::Hold => notes[held..].iter_mut().for_each(|note| note.length += length),
-            Step::Rest => held = notes.len(),
-            Step::Strike(keys) => {
+            Stroke::Hold => notes[held..].iter_mut().for_each(|note| note.length += length),
+            Stroke::Rest => held = notes.len(),
+            Stroke::Strike(keys) => {
                 held = notes.len();
                 notes.extend(keys.into_iter().map(|key| Note { start, length, key, force: accent(start) }));
             }

@@ -1,16 +1,16 @@
 //! The notes of the demo: a walk in D major, a storm in B minor, and the way home.
 
 use super::notation::{Note, figure, melody, strokes};
-use super::stem::{Part, Stem};
+use super::stem::{DemoStem, InstrumentPart};
 use super::synth::{BASS, BELL, CYMBAL, FLUTE, HARP, HORN, Instrument, KEYS, KICK, PLUCK, SHAKER, SNARE, STRINGS, TOM};
 
 /// Every file that the demo's score names.
-pub fn stems() -> Vec<Stem> {
+pub fn stems() -> Vec<DemoStem> {
     [meadow(), trail(), clouds(), storm(), home(), treasure()].into_iter().flatten().collect()
 }
 
-fn meadow() -> Vec<Stem> {
-    let stem = |file, parts| Stem { file, beats: (0.0, 16.0), parts };
+fn meadow() -> Vec<DemoStem> {
+    let stem = |file, parts| DemoStem { file, beats: (0.0, 16.0), parts };
     let spread = ["D3 A3 E4 F#4 A4", "B2 F#3 D4 F#4 A4", "G2 D3 B3 F#4 A4", "A2 E3 C#4 E4 A4"];
     let close = ["D2 A3 D4 F#4", "B1 A3 D4 F#4", "G2 B3 D4 F#4", "A2 A3 C#4 E4"];
     let rising = "| F#5 - - E5 A5 - - - | . . F#5 E5 D5 - B4 - | D5 - - E5 F#5 - - - | E5 - - - . . . .";
@@ -23,8 +23,8 @@ fn meadow() -> Vec<Stem> {
 }
 
 /// Its last beat is left open for the pickup of the next pass.
-fn trail() -> Vec<Stem> {
-    let stem = |file, parts| Stem { file, beats: (1.0, 16.0), parts };
+fn trail() -> Vec<DemoStem> {
+    let stem = |file, parts| DemoStem { file, beats: (1.0, 16.0), parts };
     let chords = ["A3 D4 F#4", "A3 C#4 E4", "A3 D4 F#4", "B3 D4 G4"];
     let walk = "B1 C#2 | D2 - . D2 - . A2 D2 | C#2 - . C#2 - . A2 C#2 | B1 - . B1 - . F#2 A2 | G2 - . G2 - D2";
     let call = "A4 D5 | F#5 - - - E5 D5 E5 F#5 | E5 - - C#5 A4 - . A4 | D5 - - C#5 D5 - F#5 - | B4 - - - - .";
@@ -43,7 +43,7 @@ fn trail() -> Vec<Stem> {
 }
 
 /// One bar on the dominant of B minor.
-fn clouds() -> Vec<Stem> {
+fn clouds() -> Vec<DemoStem> {
     let parts = vec![
         strings(figure(&["F#3 C#4 E4 F#4"], "x")),
         pluck(figure(&["F#3 B3 C#4 E4 F#4 A#4 C#5"], "1235234534564567")),
@@ -51,11 +51,11 @@ fn clouds() -> Vec<Stem> {
         part(&KICK, strokes("|8...6...7...8..."), 0.24, 0.0, 0.03),
         part(&SNARE, strokes("|2.2.3.3344556678"), 0.19, -0.1, 0.3),
     ];
-    vec![Stem { file: "clouds.wav", beats: (0.0, 4.0), parts }]
+    vec![DemoStem { file: "clouds.wav", beats: (0.0, 4.0), parts }]
 }
 
-fn storm() -> Vec<Stem> {
-    let stem = |file, parts| Stem { file, beats: (0.0, 16.0), parts };
+fn storm() -> Vec<DemoStem> {
+    let stem = |file, parts| DemoStem { file, beats: (0.0, 16.0), parts };
     let chords = ["B3 D4 F#4 B4", "B3 D4 G4 B4", "B3 E4 G4 B4", "A3 C#4 E4 A4"];
     let low = ["F#3 B3 D4", "G3 B3 D4", "G3 B3 E4", "A3 C#4 E4"];
     let roots = ["B1 B2", "G1 G2", "E2 E3", "A1 A2"];
@@ -79,7 +79,7 @@ fn storm() -> Vec<Stem> {
     ]
 }
 
-fn home() -> Vec<Stem> {
+fn home() -> Vec<DemoStem> {
     let parts = vec![
         harp(figure(&["D3 A3 D4 E4 F#4 A4 D5 E5"], "12345678")),
         harp(melody("| . . . . . . . . | G3 B3 D4 G4 B4 G4 E4 D4 | D3 A3 F#4 A4 D5 - - -")),
@@ -88,47 +88,47 @@ fn home() -> Vec<Stem> {
         bass(melody("| D2 - - - - - - -")),
         cymbal(),
     ];
-    vec![Stem { file: "home.wav", beats: (0.0, 12.0), parts }]
+    vec![DemoStem { file: "home.wav", beats: (0.0, 12.0), parts }]
 }
 
 /// Pentatonic, so that it suits whichever chord is under it.
-fn treasure() -> Vec<Stem> {
+fn treasure() -> Vec<DemoStem> {
     let parts = vec![part(&BELL, figure(&["A5 B5 D6 E6 F#6 A6"], "123456----......"), 0.05, -0.3, 0.8)];
-    vec![Stem { file: "treasure.wav", beats: (0.0, 2.0), parts }]
+    vec![DemoStem { file: "treasure.wav", beats: (0.0, 2.0), parts }]
 }
 
 fn bars(pattern: &str, count: usize) -> String {
     format!("|{pattern}").repeat(count)
 }
 
-fn part(instrument: &'static dyn Instrument, notes: Vec<Note>, gain: f32, pan: f32, hall: f32) -> Part {
-    Part { instrument, notes, gain, pan, hall }
+fn part(instrument: &'static dyn Instrument, notes: Vec<Note>, gain: f32, pan: f32, hall: f32) -> InstrumentPart {
+    InstrumentPart { instrument, notes, gain, pan, hall }
 }
 
-fn harp(notes: Vec<Note>) -> Part {
+fn harp(notes: Vec<Note>) -> InstrumentPart {
     part(&HARP, notes, 0.1, -0.25, 0.5)
 }
 
-fn strings(notes: Vec<Note>) -> Part {
+fn strings(notes: Vec<Note>) -> InstrumentPart {
     part(&STRINGS, notes, 0.026, 0.1, 0.7)
 }
 
-fn bells(notes: Vec<Note>) -> Part {
+fn bells(notes: Vec<Note>) -> InstrumentPart {
     part(&BELL, notes, 0.11, 0.25, 0.6)
 }
 
-fn flute(notes: Vec<Note>) -> Part {
+fn flute(notes: Vec<Note>) -> InstrumentPart {
     part(&FLUTE, notes, 0.075, 0.2, 0.4)
 }
 
-fn pluck(notes: Vec<Note>) -> Part {
+fn pluck(notes: Vec<Note>) -> InstrumentPart {
     part(&PLUCK, notes, 0.105, -0.35, 0.4)
 }
 
-fn bass(notes: Vec<Note>) -> Part {
+fn bass(notes: Vec<Note>) -> InstrumentPart {
     part(&BASS, notes, 0.1, 0.0, 0.02)
 }
 
-fn cymbal() -> Part {
+fn cymbal() -> InstrumentPart {
     part(&CYMBAL, strokes("|9"), 0.05, -0.3, 0.4)
 }

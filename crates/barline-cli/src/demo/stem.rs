@@ -9,7 +9,7 @@ use barline_runtime::wav;
 const TAIL: f32 = 1.7;
 
 /// What one instrument plays, and where it sits in the mix.
-pub struct Part {
+pub struct InstrumentPart {
     pub instrument: &'static dyn Instrument,
     pub notes: Vec<Note>,
     pub gain: f32,
@@ -20,14 +20,14 @@ pub struct Part {
 }
 
 /// One audio file.
-pub struct Stem {
+pub struct DemoStem {
     pub file: &'static str,
     /// The beats before bar 1, and those from there to the end of the last bar.
     pub beats: (f32, f32),
-    pub parts: Vec<Part>,
+    pub parts: Vec<InstrumentPart>,
 }
 
-impl Stem {
+impl DemoStem {
     /// Its file, from the pickup to the end of the tail.
     pub fn wav(&self) -> Vec<u8> {
         let frames = self.mix();

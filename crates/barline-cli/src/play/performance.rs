@@ -8,7 +8,7 @@ use barline::script::{Action, Line};
 use barline::{Conductor, ErrorKind, Event, Fader, Frame, Output, OutputOptions, OutputStatus, Request, Script};
 use barline::{ScriptPlayer, Settings, Ticket, When};
 
-use crate::input::Input;
+use crate::input::Inputs;
 use crate::log::Log;
 
 /// The script is handed over this many seconds ahead, so that a stall of this thread moves nothing.
@@ -36,7 +36,7 @@ pub struct Performance {
 impl Performance {
     /// Starts the sound, for so many frames or until [`finish`](Performance::finish).
     pub fn start(
-        input: &Input,
+        input: &Inputs,
         rate: u32,
         options: &OutputOptions,
         frames: Option<i64>,

@@ -11,7 +11,7 @@ use crossterm::style::Print;
 use crossterm::terminal::{self, Clear, ClearType};
 use crossterm::{cursor, execute, queue};
 
-use super::line::Line;
+use super::row::Row;
 
 pub struct Screen {
     events: Receiver<Event>,
@@ -64,8 +64,8 @@ impl Screen {
     }
 
     /// Shows one line on each row.
-    pub fn draw(&mut self, lines: Vec<Line>) -> io::Result<()> {
-        let rows: Vec<String> = lines.iter().map(Line::to_string).collect();
+    pub fn draw(&mut self, lines: Vec<Row>) -> io::Result<()> {
+        let rows: Vec<String> = lines.iter().map(Row::to_string).collect();
         let mut commands = Vec::new();
         for (row, text) in (0..=u16::MAX).zip(&rows) {
             if self.shown.get(usize::from(row)) != Some(text) {

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use barline::{Conductor, Frame, Playhead, Score, Target};
 
 use super::Performance;
-use super::desk::{Desk, Knob};
-use super::line::{Ink, Line};
-use crate::log::Entry;
+use super::controls::{Controls, Knob};
+use super::row::{Ink, Row};
+use crate::log::LogEntry;
 
 /// The columns of the headings on the left.
 const MARGIN: usize = 10;
@@ -19,23 +19,23 @@ const KEYS: [(&str, &str); 5] =
 /// One line for each row of the screen.
 pub fn lines(
     performance: &mut Performance,
-    desk: &Desk,
-    log: &VecDeque<Entry>,
+    controls: &Controls,
+    log: &VecDeque<LogEntry>,
     width: usize,
     height: usize,
-) -> Vec<Line> {
+) -> Vec<Row> {
     // The last column stays empty, since clearing the rest of a full row would take its last character.
     let width = width - 1;
     // A list may take a sixth of the screen.
     let flow = |heading, items| flow(heading, items, width, (height / 6).max(1));
     let playhead = performance.conductor.playhead();
     let score = &performance.conductor.score().clone();
-    let mut lines = vec![title(performance, playhead.frame, width), Line::default()];
+    let mut lines = vec![title(performance, playhead.frame, width), Row::default()];
     let conductor = &mut performance.conductor;
     lines.push(position(&playhead, score));
     lines.push(heading("").join(gauge(Ink::Live, playhead.seconds / playhead.length, width.saturating_sub(MARGIN))));
     lines.extend(flow("layers", layers(conductor, &playhead)));
-    lines.extend([heading("next").join(pending(conductor, &playhead)), Line::default()]);
+    lines.extend([heading("next").join(pending(conductor, &playhead)), Row::default()]);
 
     let coming = conductor.pending().map(|pending| pending.target);
     let target = |&(key, target): &(Option<char>, Target)| {
@@ -46,28 +46,28 @@ pub fn lines(
         };
         keyed(key, ink, score.target_name(target))
     };
-    if !desk.targets.is_empty() {
-        lines.extend(flow("music", desk.targets.iter().map(target).collect()));
+    if !controls.targets.is_empty() {
+        lines.extend(flow("music", controls.targets.iter().map(target).collect()));
     }
-    if !desk.stingers.is_empty() {
-        let stingers = desk.stingers.iter().map(|&(key, stinger)| keyed(key, Ink::Plain, score.name(stinger)));
+    if !controls.stingers.is_empty() {
+        let stingers = controls.stingers.iter().map(|&(key, stinger)| keyed(key, Ink::Plain, score.name(stinger)));
         lines.extend(flow("stingers", stingers.collect()));
     }
-    lines.extend(knobs(desk, score, (height / 5).max(1)));
-    lines.push(Line::default());
+    lines.extend(knobs(controls, score, (height / 5).max(1)));
+    lines.push(Row::default());
 
-    let footer = footer(desk, width);
+    let footer = footer(controls, width);
     let rows = height.saturating_sub(footer.len());
     let newest = log.iter().rev().flat_map(|entry| entry.lines(width).into_iter().rev());
     let newest: Vec<String> = newest.take(rows.saturating_sub(lines.len() + 1)).collect();
-    lines.extend(newest.into_iter().rev().map(|text| Line::new(Ink::Plain, text)));
-    lines.resize(rows, Line::default());
+    lines.extend(newest.into_iter().rev().map(|text| Row::new(Ink::Plain, text)));
+    lines.resize(rows, Row::default());
     lines.into_iter().chain(footer).take(height).map(|line| line.clipped(width)).collect()
 }
 
-fn title(performance: &Performance, heard: Frame, width: usize) -> Line {
+fn title(performance: &Performance, heard: Frame, width: usize) -> Row {
     let seconds = heard.seconds(performance.conductor.rate());
-    let mut state = Line::new(Ink::Fault, if performance.is_recorded { "  ● recording" } else { "" });
+    let mut state = Row::new(Ink::Fault, if performance.is_recorded { "  ● recording" } else { "" });
     state = match performance.device() {
         Some(device) => state.then(Ink::Faint, format!("  {}, {} Hz", device.device, device.rate)),
         None => state.then(Ink::Fault, "  waiting for a device"),
@@ -77,8 +77,8 @@ fn title(performance: &Performance, heard: Frame, width: usize) -> Line {
     time.then(Ink::Plain, name).padded(width.saturating_sub(state.width())).join(state)
 }
 
-fn position(playhead: &Playhead, score: &Score) -> Line {
-    let line = if playhead.is_paused { Line::new(Ink::Coming, "paused").padded(MARGIN) } else { heading("playing") };
+fn position(playhead: &Playhead, score: &Score) -> Row {
+    let line = if playhead.is_paused { Row::new(Ink::Coming, "paused").padded(MARGIN) } else { heading("playing") };
     let Some(segment) = playhead.segment else { return line.then(Ink::Faint, "nothing") };
     let line = line.then(Ink::Live, score.name(segment));
     let (Some(place), Some(meter), Some(tempo)) = (playhead.bar_beat, playhead.meter, playhead.tempo) else {
@@ -95,10 +95,10 @@ fn position(playhead: &Playhead, score: &Score) -> Line {
         .then(Ink::Faint, format!("  {} BPM  {above}/{}", (tempo * 10.0).round() / 10.0, meter.note()))
 }
 
-fn layers(conductor: &mut Conductor, playhead: &Playhead) -> Vec<Line> {
+fn layers(conductor: &mut Conductor, playhead: &Playhead) -> Vec<Row> {
     let (rate, now) = (conductor.rate(), countdown_origin(conductor, playhead));
     let layers = conductor.layers().map(|(name, layer)| {
-        let mut line = if layer.is_in { Line::new(Ink::Live, "● ") } else { Line::new(Ink::Faint, "○ ") };
+        let mut line = if layer.is_in { Row::new(Ink::Live, "● ") } else { Row::new(Ink::Faint, "○ ") };
         line = line.then(if layer.is_in { Ink::Plain } else { Ink::Faint }, name);
         if layer.gain != 1.0 {
             line = line.then(Ink::Faint, format!(" {:.0}%", 100.0 * layer.gain));
@@ -110,10 +110,10 @@ fn layers(conductor: &mut Conductor, playhead: &Playhead) -> Vec<Line> {
     layers.collect()
 }
 
-fn pending(conductor: &mut Conductor, playhead: &Playhead) -> Line {
-    let Some(pending) = conductor.pending() else { return Line::new(Ink::Faint, "nothing is pending") };
+fn pending(conductor: &mut Conductor, playhead: &Playhead) -> Row {
+    let Some(pending) = conductor.pending() else { return Row::new(Ink::Faint, "nothing is pending") };
     let score = conductor.score();
-    let line = Line::new(Ink::Coming, score.target_name(pending.target));
+    let line = Row::new(Ink::Coming, score.target_name(pending.target));
     let Some(landing) = pending.landing else { return line.then(Ink::Plain, ", when its audio is ready") };
     let bridge = landing.via.map(|bridge| format!(" through {}", score.name(bridge)));
     let place = landing.bar_beat.map(|place| format!(" at bar {} beat {}", place.bar, place.beat));
@@ -129,19 +129,19 @@ fn countdown_origin(conductor: &Conductor, playhead: &Playhead) -> Frame {
 }
 
 /// As many parameters as there are rows for, with the chosen one among them.
-fn knobs(desk: &Desk, score: &Score, rows: usize) -> Vec<Line> {
-    let name = |knob: &Knob| Line::new(Ink::Plain, score.name(knob.parameter));
-    let names = desk.knobs.iter().map(|knob| name(knob).width()).max().unwrap_or(0).min(24);
-    let first = desk.chosen.saturating_sub(rows / 2).min(desk.knobs.len().saturating_sub(rows));
+fn knobs(controls: &Controls, score: &Score, rows: usize) -> Vec<Row> {
+    let name = |knob: &Knob| Row::new(Ink::Plain, score.name(knob.parameter));
+    let names = controls.knobs.iter().map(|knob| name(knob).width()).max().unwrap_or(0).min(24);
+    let first = controls.chosen.saturating_sub(rows / 2).min(controls.knobs.len().saturating_sub(rows));
     let line = |(place, knob): (usize, &Knob)| {
-        let arrows = if place != desk.chosen {
+        let arrows = if place != controls.chosen {
             ""
-        } else if desk.knobs.len() > 1 {
+        } else if controls.knobs.len() > 1 {
             "↑↓ ←→"
         } else {
             "←→"
         };
-        let line = Line::new(Ink::Key, arrows).padded(MARGIN).join(name(knob).clipped(names).padded(names + 2));
+        let line = Row::new(Ink::Key, arrows).padded(MARGIN).join(name(knob).clipped(names).padded(names + 2));
         if knob.names.is_empty() {
             return line.then(Ink::Strong, format!("{:<5} ", knob.value)).join(gauge(Ink::Live, knob.share(), GAUGE));
         }
@@ -154,41 +154,41 @@ fn knobs(desk: &Desk, score: &Score, rows: usize) -> Vec<Line> {
             }
         })
     };
-    desk.knobs.iter().enumerate().skip(first).take(rows).map(line).collect()
+    controls.knobs.iter().enumerate().skip(first).take(rows).map(line).collect()
 }
 
-fn footer(desk: &Desk, width: usize) -> Vec<Line> {
-    let refusal = desk.refusal.iter().flat_map(|text| crate::log::wrap(text, width));
-    let last = match &desk.typed {
-        Some(text) if text.is_empty() => Line::new(Ink::Key, ":█")
+fn footer(controls: &Controls, width: usize) -> Vec<Row> {
+    let refusal = controls.refusal.iter().flat_map(|text| crate::log::wrap(text, width));
+    let last = match &controls.typed {
+        Some(text) if text.is_empty() => Row::new(Ink::Key, ":█")
             .then(Ink::Faint, "  a line of a script, such as `tempo 140`; enter asks, and esc goes back"),
         Some(text) => {
             let hidden = text.chars().count().saturating_sub(width.saturating_sub(2));
-            Line::new(Ink::Key, ":").then(Ink::Plain, text.chars().skip(hidden).collect::<String>()).then(Ink::Key, "█")
+            Row::new(Ink::Key, ":").then(Ink::Plain, text.chars().skip(hidden).collect::<String>()).then(Ink::Key, "█")
         }
-        None => KEYS.iter().fold(Line::default(), |line, (key, what)| {
-            line.then(Ink::Key, key).then(Ink::Faint, format!(" {what}   "))
-        }),
+        None => KEYS
+            .iter()
+            .fold(Row::default(), |line, (key, what)| line.then(Ink::Key, key).then(Ink::Faint, format!(" {what}   "))),
     };
-    refusal.map(|text| Line::new(Ink::Fault, text)).chain([last]).collect()
+    refusal.map(|text| Row::new(Ink::Fault, text)).chain([last]).collect()
 }
 
-fn heading(text: &str) -> Line {
-    Line::new(Ink::Faint, text).padded(MARGIN)
+fn heading(text: &str) -> Row {
+    Row::new(Ink::Faint, text).padded(MARGIN)
 }
 
-fn keyed(key: Option<char>, ink: Ink, name: &str) -> Line {
-    Line::new(Ink::Key, key.map(|key| format!("{key} ")).unwrap_or_default()).then(ink, name)
+fn keyed(key: Option<char>, ink: Ink, name: &str) -> Row {
+    Row::new(Ink::Key, key.map(|key| format!("{key} ")).unwrap_or_default()).then(ink, name)
 }
 
 /// A bar that is filled to a share of its width.
-fn gauge(ink: Ink, share: f64, width: usize) -> Line {
+fn gauge(ink: Ink, share: f64, width: usize) -> Row {
     let filled = ((share * width as f64).round() as usize).min(width);
-    Line::new(ink, "━".repeat(filled)).then(Ink::Faint, "─".repeat(width - filled))
+    Row::new(ink, "━".repeat(filled)).then(Ink::Faint, "─".repeat(width - filled))
 }
 
 /// Items side by side after a heading, on at most so many rows. The last row counts those that do not fit.
-fn flow(title: &str, items: Vec<Line>, width: usize, rows: usize) -> Vec<Line> {
+fn flow(title: &str, items: Vec<Row>, width: usize, rows: usize) -> Vec<Row> {
     const COUNT: usize = "and 10000 more".len();
     let (mut lines, mut line, count) = (Vec::new(), heading(title), items.len());
     for (place, item) in items.into_iter().enumerate() {

@@ -14,19 +14,19 @@ const SPREAD: usize = 64;
 
 /// Which click this is. It is written in the ratio of its channels, which no gain and no filter changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Voice {
+pub struct Timbre {
     /// The segment's place in the score.
     pub segment: usize,
     pub starts_pass: bool,
 }
 
-impl Voice {
+impl Timbre {
     fn frame(self) -> Stereo {
         [0.5, (1 + 2 * self.segment + usize::from(self.starts_pass)) as f32 / 16.0]
     }
 
-    fn of([left, right]: Stereo) -> Option<Voice> {
-        let mut voices = (0..2 * NAMES.len()).map(|code| Voice { segment: code / 2, starts_pass: code % 2 == 1 });
+    fn of([left, right]: Stereo) -> Option<Timbre> {
+        let mut voices = (0..2 * NAMES.len()).map(|code| Timbre { segment: code / 2, starts_pass: code % 2 == 1 });
         voices.find(|voice| (voice.frame()[1] - 0.5 * right / left).abs() < 1e-3)
     }
 }
@@ -36,7 +36,7 @@ impl Voice {
 pub struct Onset {
     pub frame: i64,
     /// `None` if it is none of the score's, as when two sound at once.
-    pub voice: Option<Voice>,
+    pub voice: Option<Timbre>,
 }
 
 /// The frames in a beat.
@@ -52,7 +52,7 @@ pub fn score(rate: u32) -> barline::Result<Score> {
     for (segment, name) in NAMES.iter().enumerate() {
         let mut frames = vec![[0.0; 2]; frame_of(BARS_A_PASS * BEATS_A_BAR)];
         for beat in 0..BARS_A_PASS * BEATS_A_BAR {
-            frames[frame_of(beat)] = Voice { segment, starts_pass: beat == 0 }.frame();
+            frames[frame_of(beat)] = Timbre { segment, starts_pass: beat == 0 }.frame();
         }
         files.insert(&format!("{name}.wav"), Audio::new(frames.as_flattened(), 2, rate));
         text += &format!("[segments.{name}]\nbars = {BARS_A_PASS}\nfile = \"{name}.wav\"\n");
@@ -70,6 +70,6 @@ pub fn onsets(audio: &[Stereo]) -> Vec<Onset> {
     };
     (0..audio.len())
         .filter(is_peak)
-        .map(|frame| Onset { frame: frame as i64, voice: Voice::of(audio[frame]) })
+        .map(|frame| Onset { frame: frame as i64, voice: Timbre::of(audio[frame]) })
         .collect()
 }

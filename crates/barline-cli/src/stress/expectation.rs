@@ -6,20 +6,20 @@ use std::collections::HashMap;
 
 use barline::{Id, Request, Target, Ticket};
 
-use super::clicks::{self, BARS_A_PASS, BEATS_A_BAR, LEAD_SECONDS, Voice};
+use super::clicks::{self, BARS_A_PASS, BEATS_A_BAR, LEAD_SECONDS, Timbre};
 
 /// A click that should be heard.
 pub struct Click {
     /// Its time, which a change of speed may put between frames.
     pub time: f64,
-    pub voice: Voice,
+    pub voice: Timbre,
     /// The request that it is the entry of.
     pub ticket: Option<Ticket>,
     /// Whether it falls on a pause's ramp or at the very end, where it may be too faint to find.
     pub is_faint: bool,
 }
 
-struct Entry {
+struct Handover {
     /// Every entry is on a bar line and every segment has one tempo, so bars are counted from the start of the run.
     bar: i64,
     segment: usize,
@@ -27,13 +27,13 @@ struct Entry {
 }
 
 /// From a clock time on, which is played at a time, the music has a speed.
-struct Pace {
+struct SpeedChange {
     clock: f64,
     played: f64,
     speed: f64,
 }
 
-enum Trouble {
+enum LoadTrouble {
     Cold(f64),
     Missing,
 }
@@ -41,17 +41,17 @@ enum Trouble {
 /// Clock time passes at the music's speed, played time leaves out pauses, and output time is the capture's.
 pub struct Expectation {
     rate: u32,
-    entries: Vec<Entry>,
-    paces: Vec<Pace>,
+    entries: Vec<Handover>,
+    paces: Vec<SpeedChange>,
     /// The stamps of each pause and its resume.
     pauses: Vec<(f64, f64)>,
-    troubles: HashMap<usize, Trouble>,
+    troubles: HashMap<usize, LoadTrouble>,
 }
 
 impl Expectation {
     pub fn new(rate: u32) -> Expectation {
-        let entries = vec![Entry { bar: 0, segment: 0, ticket: None }];
-        let paces = vec![Pace { clock: 0.0, played: 0.0, speed: 1.0 }];
+        let entries = vec![Handover { bar: 0, segment: 0, ticket: None }];
+        let paces = vec![SpeedChange { clock: 0.0, played: 0.0, speed: 1.0 }];
         Expectation { rate, entries, paces, pauses: Vec::new(), troubles: HashMap::new() }
     }
 
@@ -77,8 +77,8 @@ impl Expectation {
                     return;
                 }
                 match self.troubles.get(&segment) {
-                    Some(Trouble::Missing) => return,
-                    Some(Trouble::Cold(delay)) => {
+                    Some(LoadTrouble::Missing) => return,
+                    Some(LoadTrouble::Cold(delay)) => {
                         while self.output(self.bar_frame(bar)) - ramp < stamp + delay {
                             bar += 1;
                         }
@@ -86,18 +86,18 @@ impl Expectation {
                     }
                     None => {}
                 }
-                self.entries.push(Entry { bar, segment, ticket });
+                self.entries.push(Handover { bar, segment, ticket });
             }
             Request::Speed(speed, ..) => {
                 let clock = self.clock(beat);
-                self.paces.push(Pace { clock, played: self.played(clock), speed: speed.to_f64() });
+                self.paces.push(SpeedChange { clock, played: self.played(clock), speed: speed.to_f64() });
             }
             Request::Pause => self.pauses.push((stamp, f64::INFINITY)),
             Request::Resume => self.pauses.last_mut().into_iter().for_each(|pause| pause.1 = stamp),
             Request::Cold(segment, delay) => {
-                self.troubles.insert(segment.index(), Trouble::Cold(delay.frames(self.rate).unwrap_or(0) as f64));
+                self.troubles.insert(segment.index(), LoadTrouble::Cold(delay.frames(self.rate).unwrap_or(0) as f64));
             }
-            Request::Missing(segment) => _ = self.troubles.insert(segment.index(), Trouble::Missing),
+            Request::Missing(segment) => _ = self.troubles.insert(segment.index(), LoadTrouble::Missing),
             Request::Retry(segment) => _ = self.troubles.remove(&segment.index()),
             _ => {}
         }
@@ -116,7 +116,7 @@ impl Expectation {
             let mut edges = self.pauses.iter().flat_map(|&(pause, resume)| [pause, resume]).chain([end as f64]);
             Click {
                 time,
-                voice: Voice { segment: entry.segment, starts_pass: beat == 0 },
+                voice: Timbre { segment: entry.segment, starts_pass: beat == 0 },
                 ticket: entry.ticket.filter(|_| pass == entry.bar && beat == 0),
                 is_faint: edges.any(|edge| (time - edge).abs() < self.frames(0.005)),
             }

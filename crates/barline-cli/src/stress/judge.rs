@@ -9,11 +9,11 @@ use barline_tools::verify::{late_or_early, verify};
 
 use super::clicks::{self, Onset};
 use super::expectation::{Click, Expectation};
-use super::game::Log;
+use super::game::Transcript;
 use super::speaker::Heard;
 
 /// An entry that should have been heard.
-pub struct Entry {
+pub struct DueEntry {
     /// Its frame.
     pub due: i64,
     /// By how many frames it was late, or `None` if it never came.
@@ -22,7 +22,7 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct Judgement {
-    pub entries: HashMap<Ticket, Entry>,
+    pub entries: HashMap<Ticket, DueEntry>,
     /// What was checked, in words.
     pub checked: String,
     /// Everything that is wrong, with its frames.
@@ -30,7 +30,7 @@ pub struct Judgement {
 }
 
 /// Judges the click score, from the stamps and the contract alone.
-pub fn against_contract(log: &Log, heard: &Heard) -> Judgement {
+pub fn against_contract(log: &Transcript, heard: &Heard) -> Judgement {
     let (signal, rate) = (&heard.capture.signal, heard.capture.rate);
     let mut expectation = Expectation::new(rate);
     for event in &log.events {
@@ -40,7 +40,7 @@ pub fn against_contract(log: &Log, heard: &Heard) -> Judgement {
     }
     let onsets = clicks::onsets(&signal.0);
     let mut judgement = match_clicks(&expectation.clicks(signal.frames()), onsets, clicks::beat(rate) / 4.0);
-    for (&ticket, Entry { due, .. }) in judgement.entries.iter().filter(|(_, entry)| entry.due < signal.frames()) {
+    for (&ticket, DueEntry { due, .. }) in judgement.entries.iter().filter(|(_, entry)| entry.due < signal.frames()) {
         let mut outcomes = log.events.iter().filter(|event| event.ticket == Some(ticket) && event.is_outcome());
         let is_told = outcomes.next().is_some_and(|event| (event.kind, event.frame.0) == (EventKind::Entered, *due));
         if !is_told || outcomes.next().is_some() {
@@ -71,7 +71,7 @@ fn match_clicks(clicks: &[Click], mut onsets: Vec<Onset>, reach: f64) -> Judgeme
         if let Some(ticket) = click.ticket {
             let own = everything.iter().filter(|onset| onset.voice == Some(click.voice));
             let error = own.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(error);
-            judgement.entries.insert(ticket, Entry { due, error });
+            judgement.entries.insert(ticket, DueEntry { due, error });
         }
     }
     judgement.faults.extend(onsets.iter().map(|onset| (onset.frame..onset.frame, "a click is unplanned".into())));
@@ -79,7 +79,7 @@ fn match_clicks(clicks: &[Click], mut onsets: Vec<Onset>, reach: f64) -> Judgeme
 }
 
 /// Judges any score, as `verify` would with the run's own script.
-pub fn against_replay(score: &Score, log: &Log, heard: &Heard) -> Result<Judgement> {
+pub fn against_replay(score: &Score, log: &Transcript, heard: &Heard) -> Result<Judgement> {
     let verdict = verify(score, &log.script, Some(heard.capture.signal.frames()), &heard.capture)?;
     let mut faults = verdict.findings(score);
     if !verdict.is_found {
@@ -89,7 +89,7 @@ pub fn against_replay(score: &Score, log: &Log, heard: &Heard) -> Result<Judgeme
     }
     let entries = log.events.iter().filter(|event| event.kind == EventKind::Entered).filter_map(|event| {
         let join = verdict.joins.iter().find(|each| each.join.frame == event.frame.0 && !each.join.is_seam);
-        Some((event.ticket?, Entry { due: event.frame.0, error: join.and_then(|join| join.error) }))
+        Some((event.ticket?, DueEntry { due: event.frame.0, error: join.and_then(|join| join.error) }))
     });
     let checked = format!("{} joins and all the audio between them", verdict.joins.len());
     Ok(Judgement { entries: entries.collect(), checked, faults })
@@ -100,7 +100,7 @@ mod tests {
     use barline::{Go, Request};
 
     use super::*;
-    use crate::stress::clicks::Voice;
+    use crate::stress::clicks::Timbre;
 
     /// The clicks of a run in which `b` is asked for at a stamp, and onsets that agree with them.
     fn run(stamp: i64) -> (Vec<Click>, Vec<Onset>) {
@@ -133,7 +133,7 @@ mod tests {
         assert_eq!(faults(|onsets| onsets[4].frame += 1), ["a click is 1 frame late"]);
         assert_eq!(faults(|onsets| _ = onsets.remove(4)), ["a click is missing"]);
         assert_eq!(
-            faults(|onsets| onsets[4].voice = Some(Voice { segment: 0, starts_pass: false })),
+            faults(|onsets| onsets[4].voice = Some(Timbre { segment: 0, starts_pass: false })),
             ["the wrong click sounds"]
         );
         assert_eq!(faults(|onsets| onsets.insert(5, onsets[4])), ["a click is unplanned"]);

@@ -2,7 +2,7 @@
 
 use barline::{Event, EventKind, Score};
 
-use super::game::{Log, Trial};
+use super::game::{Transcript, Trial};
 use super::judge::Judgement;
 use super::speaker::Heard;
 
@@ -15,7 +15,7 @@ pub fn conclusion(judgement: &Judgement) -> String {
     }
 }
 
-pub fn text(judgement: &Judgement, score: &Score, log: &Log, heard: &Heard) -> String {
+pub fn text(judgement: &Judgement, score: &Score, log: &Transcript, heard: &Heard) -> String {
     let rate = heard.capture.rate;
     let milliseconds = |frames: i64| 1e3 * frames as f64 / f64::from(rate);
     let story = |trial: &Trial| -> Vec<&Event> {

@@ -12,9 +12,9 @@ const MOST_SETTINGS: usize = 512;
 
 /// The values of each parameter that stand for all of its values.
 #[derive(Default)]
-pub(super) struct Settings(BTreeMap<ParameterId, Vec<f32>>);
+pub(super) struct TrialValues(BTreeMap<ParameterId, Vec<f32>>);
 
-impl Settings {
+impl TrialValues {
     pub(super) fn add_values(&mut self, parameter: ParameterId, more: impl IntoIterator<Item = f32>) {
         let values = self.0.entry(parameter).or_default();
         values.extend(more);
@@ -55,7 +55,7 @@ impl Settings {
 
 /// The places of the conditions that are never the first to hold, as far as that is certain.
 fn never_first(score: &Score, conditions: &[Option<&Condition>]) -> Vec<usize> {
-    let (mut settings, mut is_reached) = (Settings::default(), vec![false; conditions.len()]);
+    let (mut settings, mut is_reached) = (TrialValues::default(), vec![false; conditions.len()]);
     conditions.iter().flatten().for_each(|condition| settings.add_thresholds(score, condition));
     let is_certain = settings.try_each(score, |values| {
         if let Some(first) = conditions.iter().position(|when| when.is_none_or(|when| when.holds(values, 0.0))) {

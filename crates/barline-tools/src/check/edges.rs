@@ -12,20 +12,20 @@ const LONGEST_GAP: f64 = 0.2;
 
 /// Audio on both sides of a moment. Offsets are frames from that moment, and beyond its edges it is silent.
 #[derive(Clone, Debug)]
-pub(super) struct Window {
+pub(super) struct Excerpt {
     pub frames: Vec<[f32; 2]>,
     /// The index of the moment.
     pub centre: i64,
     pub rate: u32,
 }
 
-impl Window {
-    pub(super) fn silent(reach: i64, rate: u32) -> Window {
-        Window { frames: vec![[0.0; 2]; 2 * reach as usize], centre: reach, rate }
+impl Excerpt {
+    pub(super) fn silent(reach: i64, rate: u32) -> Excerpt {
+        Excerpt { frames: vec![[0.0; 2]; 2 * reach as usize], centre: reach, rate }
     }
 
     /// This plus another of the same size times a gain.
-    pub(super) fn plus(mut self, other: &Window, gain: f32) -> Window {
+    pub(super) fn plus(mut self, other: &Excerpt, gain: f32) -> Excerpt {
         let sums = self.frames.as_flattened_mut().iter_mut();
         sums.zip(other.frames.as_flattened()).for_each(|(sum, sample)| *sum += sample * gain);
         self
@@ -74,10 +74,10 @@ impl Window {
 }
 
 /// The size of a jump at the centre, if it stands out from the audio around it and from the other `beats`.
-pub(super) fn step(heard: &Window, beats: &[Window]) -> Option<f32> {
+pub(super) fn step(heard: &Excerpt, beats: &[Excerpt]) -> Option<f32> {
     // A resampled step rings for a few frames on each side.
     const RINGING: i64 = 16;
-    let at_centre = |window: &Window| window.kink(-3..4);
+    let at_centre = |window: &Excerpt| window.kink(-3..4);
     let (kink, reach) = (at_centre(heard), heard.millis(20));
     let around = heard.kink(-reach..-RINGING).max(heard.kink(RINGING..reach));
     let usual = beats.iter().map(at_centre).fold(0.0, f32::max);
@@ -87,12 +87,12 @@ pub(super) fn step(heard: &Window, beats: &[Window]) -> Option<f32> {
 }
 
 /// Whether audio stops at the centre in the middle of a wave.
-pub(super) fn is_cut_off(leaving: &Window) -> bool {
+pub(super) fn is_cut_off(leaving: &Excerpt) -> bool {
     leaving.peak(-4..0) > QUIET && leaving.peak(1..8) < leaving.peak(-4..0) / 4.0
 }
 
 /// A short silence at the centre that the sound drops into and comes back from, and that the other `beats` lack.
-pub(super) fn gap(heard: &Window, beats: &[Window]) -> Option<Range<i64>> {
+pub(super) fn gap(heard: &Excerpt, beats: &[Excerpt]) -> Option<Range<i64>> {
     let floor = heard.peak(-heard.centre..heard.centre) / 50.0;
     let run = heard.run_under(floor);
     let length = run.end - run.start;
@@ -100,7 +100,7 @@ pub(super) fn gap(heard: &Window, beats: &[Window]) -> Option<Range<i64>> {
     let loud = (8.0 * floor).max(QUIET);
     let drops = heard.peak(run.start - heard.millis(4)..run.start) > loud;
     let returns = heard.peak(run.end..run.end + heard.millis(12)) > loud;
-    let is_like_it = |beat: &Window| {
+    let is_like_it = |beat: &Excerpt| {
         let run = beat.run_under(floor);
         (length / 2..length * 2).contains(&(run.end - run.start))
     };
@@ -108,7 +108,7 @@ pub(super) fn gap(heard: &Window, beats: &[Window]) -> Option<Range<i64>> {
 }
 
 /// Whether what leaves has an attack of its own at the centre, or is a copy of what enters there.
-pub(super) fn is_doubled(leaving: &Window, entering: &Window) -> bool {
+pub(super) fn is_doubled(leaving: &Excerpt, entering: &Excerpt) -> bool {
     let both_attack =
         leaving.attack().zip(entering.attack()).is_some_and(|(one, other)| one.min(other) > one.max(other) / 4.0);
     let start = 0..leaving.millis(100);
@@ -119,7 +119,7 @@ pub(super) fn is_doubled(leaving: &Window, entering: &Window) -> bool {
 }
 
 /// The frame of a sharp attack that comes out of silence. A swell has no one frame, and so is none.
-pub(super) fn first_attack(start: &Window) -> Option<i64> {
+pub(super) fn first_attack(start: &Excerpt) -> Option<i64> {
     let all = 0..start.frames.len() as i64;
     let loudest = start.peak(all.clone());
     let first_over = |level: f32| start.frames.iter().position(|frame| frame[0].abs().max(frame[1].abs()) > level);

@@ -24,16 +24,16 @@ pub struct Envelope {
 }
 
 /// Makes an [`Envelope`] from a stream of frames.
-pub(super) struct Meter {
+pub(super) struct EnvelopeMeter {
     envelope: Envelope,
     rate: u32,
     frames: u64,
     last: [f32; 2],
 }
 
-impl Meter {
-    pub(super) fn new(rate: u32) -> Meter {
-        Meter { envelope: Envelope::default(), rate, frames: 0, last: [0.0; 2] }
+impl EnvelopeMeter {
+    pub(super) fn new(rate: u32) -> EnvelopeMeter {
+        EnvelopeMeter { envelope: Envelope::default(), rate, frames: 0, last: [0.0; 2] }
     }
 
     pub(super) fn add(&mut self, mut frames: &[[f32; 2]]) {

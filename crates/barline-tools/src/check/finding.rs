@@ -119,7 +119,7 @@ pub struct Finding {
     /// The audio file that it concerns, as the score names it.
     pub file: Option<String>,
     /// Where it is in the audio.
-    pub place: Option<Place>,
+    pub place: Option<FilePlace>,
     /// The waveform around that place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub close_up: Option<CloseUp>,
@@ -140,7 +140,7 @@ impl Finding {
 
 /// A place in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Place {
+pub struct FilePlace {
     /// The time from the file's first frame, as an audio editor shows it.
     pub seconds: f64,
     /// The bar, from 1, if the segment has a tempo.

@@ -9,7 +9,7 @@ const MOST_JOINS: usize = 64;
 
 /// What follows a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Join {
+pub(super) struct Sequel {
     pub to: SegmentId,
     /// Where it enters.
     pub entry: Exact,
@@ -34,11 +34,11 @@ pub(super) fn played<'a>(score: &'a Score, target: &'a Target) -> &'a [SegmentId
 }
 
 /// For each segment: its loop, its `next`, its group's next members, a bridge's targets, and rules with `at = "end"`.
-pub(super) fn written(arrangement: &Arrangement) -> Table<SegmentId, Vec<Join>> {
+pub(super) fn written(arrangement: &Arrangement) -> Table<SegmentId, Vec<Sequel>> {
     let score = &*arrangement.score;
-    let mut joins: Table<SegmentId, Vec<Join>> = score.segments.values().map(|_| Vec::new()).collect();
+    let mut joins: Table<SegmentId, Vec<Sequel>> = score.segments.values().map(|_| Vec::new()).collect();
     let mut add = |from: SegmentId, to: SegmentId| {
-        let join = Join { to, entry: if from == to { arrangement.segments[to].loop_start } else { Exact::ZERO } };
+        let join = Sequel { to, entry: if from == to { arrangement.segments[to].loop_start } else { Exact::ZERO } };
         let is_butt = arrangement.segments[from].overlap == Exact::ZERO;
         if is_butt && joins[from].len() < MOST_JOINS && !joins[from].contains(&join) {
             joins[from].push(join);

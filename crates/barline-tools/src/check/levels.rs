@@ -5,9 +5,9 @@ use barline_core::supply::CHUNK_FRAMES;
 use barline_core::time::Exact;
 use ebur128::{EbuR128, Mode};
 
-use super::joins::{Join, named};
+use super::joins::{Sequel, named};
 use super::mixes::fullest;
-use super::tape::{Take, takes};
+use super::tape::{LayerFile, takes};
 use super::{Checker, CloseUp, Code, Finding, Preparation};
 use barline_runtime::score::Item;
 
@@ -19,19 +19,19 @@ const LOUDNESS_JUMP: f64 = 12.0;
 const EXTREMES: usize = 4;
 
 /// Files that sound together, each with its gain and the frame at which its bar 1 falls.
-type Voices = Vec<(Take, f32, i64)>;
+type Chord = Vec<(LayerFile, f32, i64)>;
 
 /// The highest sample of some voices.
 #[derive(Clone, Default)]
 struct Peak {
     level: f32,
     frame: i64,
-    voices: Voices,
+    voices: Chord,
 }
 
 impl Checker<'_> {
     /// The fullest mixes of a segment, with each layer's takes in turn.
-    fn castings(&self, segment: SegmentId, origin: i64) -> Vec<Voices> {
+    fn castings(&self, segment: SegmentId, origin: i64) -> Vec<Chord> {
         let layers = takes(self.arrangement, segment);
         let turns = layers.iter().map(Vec::len).max().unwrap_or(0);
         let cast = |gains: &[f32], turn: usize| {
@@ -42,14 +42,14 @@ impl Checker<'_> {
         mixes.iter().flat_map(|gains| (0..turns).map(|turn| cast(gains, turn))).collect()
     }
 
-    fn mix(&mut self, voices: &[(Take, f32, i64)], from: i64, frames: i64) -> Vec<[f32; 2]> {
+    fn mix(&mut self, voices: &[(LayerFile, f32, i64)], from: i64, frames: i64) -> Vec<[f32; 2]> {
         let mut mix = vec![[0.0; 2]; frames as usize];
         voices.iter().for_each(|&(take, gain, origin)| self.tape.add_layer(take, from - origin, gain, &mut mix));
         mix
     }
 
     /// Mixes some voices over a span, a chunk at a time, and raises `peak` to their highest sample.
-    fn scan(&mut self, voices: &Voices, from: i64, to: i64, peak: &mut Peak, mut meter: Option<&mut EbuR128>) {
+    fn scan(&mut self, voices: &Chord, from: i64, to: i64, peak: &mut Peak, mut meter: Option<&mut EbuR128>) {
         for start in (from..to).step_by(CHUNK_FRAMES as usize) {
             let mix = self.mix(voices, start, CHUNK_FRAMES.min(to - start));
             let samples = mix.as_flattened();
@@ -66,8 +66,8 @@ impl Checker<'_> {
     }
 
     /// Where the last of some voices ends, counted from its bar 1.
-    fn rings_until(&mut self, voices: &Voices) -> i64 {
-        let end = |&(take, ..): &(Take, f32, i64)| {
+    fn rings_until(&mut self, voices: &Chord) -> i64 {
+        let end = |&(take, ..): &(LayerFile, f32, i64)| {
             let layout = &self.arrangement.segments[take.segment];
             let frames =
                 self.tape.extent(take.sound).filter(|extent| !extent.seamless).map_or(0, |extent| extent.frames);
@@ -95,7 +95,7 @@ impl Checker<'_> {
     }
 
     /// Adds a segment's tails to what follows them, and the pickup of that to the segment.
-    pub(super) fn judge_overlap(&mut self, from: SegmentId, join: Join) {
+    pub(super) fn judge_overlap(&mut self, from: SegmentId, join: Sequel) {
         let end = self.arrangement.segments[from].length.nearest().0;
         let entering = self.castings(join.to, end - join.entry.nearest().0).into_iter().next().unwrap_or_default();
         let leaving = self.castings(from, 0).into_iter().next().unwrap_or_default();
@@ -155,7 +155,7 @@ impl Checker<'_> {
     /// Compares the two sides of each written join, and the extremes of each rule that has no fade.
     pub(super) fn judge_loudness(
         &mut self,
-        joins: &Table<SegmentId, Vec<Join>>,
+        joins: &Table<SegmentId, Vec<Sequel>>,
         levels: &Table<SegmentId, Preparation>,
     ) {
         let (arrangement, score) = (self.arrangement, &*self.arrangement.score);
@@ -207,7 +207,7 @@ impl Checker<'_> {
         let fix = "match them with `gain`, or, if the contrast is meant, give the transition a fade";
         let (end, reach) = (self.arrangement.segments[from].length.nearest().0, self.frames(2.0));
         let voices = [(from, 0), (to, end)].map(|(segment, origin)| self.castings(segment, origin).into_iter().next());
-        let voices: Voices = voices.into_iter().flatten().flatten().collect();
+        let voices: Chord = voices.into_iter().flatten().flatten().collect();
         let close_up = CloseUp::new(&self.mix(&voices, end - reach, 2 * reach), reach as usize, self.arrangement.rate);
         let finding = self.of_segment(to, Finding::new(Code::LoudnessJump, message, fix));
         self.findings.push(Finding {

@@ -2,7 +2,7 @@
 
 use barline_core::model::score::{Layer, Score, SegmentId};
 
-use super::conditions::Settings;
+use super::conditions::TrialValues;
 
 /// The most mixes that are kept.
 const MOST_MIXES: usize = 4;
@@ -15,7 +15,7 @@ pub(super) fn gain(score: &Score, layer: &Layer) -> f32 {
 /// Gains for the layers, the fullest first. None is quieter than another in every layer, and there is at least one.
 pub(super) fn fullest(score: &Score, segment: SegmentId) -> Vec<Vec<f32>> {
     let layers = &score.segments[segment].layers;
-    let mut settings = Settings::default();
+    let mut settings = TrialValues::default();
     for layer in layers {
         if let Some(condition) = &layer.when {
             settings.add_thresholds(score, condition);

@@ -19,7 +19,7 @@ const MOST_TARGET_KINDS: usize = 8;
 
 /// A pair of segments under one rule. `None` is silence.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Route {
+pub(super) struct Crossing {
     pub from: SegmentId,
     pub to: Option<SegmentId>,
     /// How many segments its `from` stands for.
@@ -82,7 +82,7 @@ impl<'a> Routes<'a> {
     }
 
     /// The routes of each rule in turn; `id` is `None` for the default. One that never applies to a segment has none.
-    pub(super) fn of(&mut self, id: Option<RuleId>, rule: &Rule) -> Vec<Route> {
+    pub(super) fn of(&mut self, id: Option<RuleId>, rule: &Rule) -> Vec<Crossing> {
         let arrangement = self.arrangement;
         if !self.taken.insert((rule.from, rule.to)) {
             return Vec::new();
@@ -96,13 +96,13 @@ impl<'a> Routes<'a> {
         let entered: Vec<_> = named(&arrangement.score, &rule.to).iter().map(|&to| approach(arrangement, to)).collect();
         let likeness = format!("{:?}", (Rule { to: Scope::Any, ..*rule }, entered));
         let of_kind = |&(kind, weight): &(usize, usize)| {
-            self.leaving(id, rule, &self.sources[kind]).into_iter().map(move |route| Route { weight, ..route })
+            self.leaving(id, rule, &self.sources[kind]).into_iter().map(move |route| Crossing { weight, ..route })
         };
-        let sampled: Vec<Route> = self.samples.get(&likeness).into_iter().flatten().flat_map(of_kind).collect();
+        let sampled: Vec<Crossing> = self.samples.get(&likeness).into_iter().flatten().flat_map(of_kind).collect();
         if sampled.iter().any(|route| route.weight > 0) {
             return sampled;
         }
-        let each: Vec<Vec<Route>> = self.sources.iter().map(|kind| self.leaving(id, rule, kind)).collect();
+        let each: Vec<Vec<Crossing>> = self.sources.iter().map(|kind| self.leaving(id, rule, kind)).collect();
         if each.len() > MOST_SOURCE_KINDS {
             self.samples.insert(likeness, sample(arrangement, &self.sources, &each));
         }
@@ -110,7 +110,7 @@ impl<'a> Routes<'a> {
     }
 
     /// The routes of a rule from one kind of segment.
-    pub(super) fn leaving(&self, id: Option<RuleId>, rule: &Rule, sources: &[SegmentId]) -> Vec<Route> {
+    pub(super) fn leaving(&self, id: Option<RuleId>, rule: &Rule, sources: &[SegmentId]) -> Vec<Crossing> {
         let arrangement = self.arrangement;
         let own = singly(named(&arrangement.score, &rule.to));
         let targets = match (rule.from, rule.to) {
@@ -122,14 +122,14 @@ impl<'a> Routes<'a> {
         let restarts = matches!(rule.from, Scope::Segment(_)) && rule.from == rule.to;
         let route = |from: SegmentId, to: Option<SegmentId>| {
             let applies = (restarts || to != Some(from)) && arrangement.rule(Some(from), to).0 == id;
-            applies.then_some(Route { from, to, weight: sources.len() })
+            applies.then_some(Crossing { from, to, weight: sources.len() })
         };
         let first_into = |kind: &Vec<SegmentId>| {
             let pairs = || sources.iter().flat_map(|&from| kind.iter().filter_map(move |&to| route(from, Some(to))));
             // A target that follows anyway is met sooner than the others of its kind.
             pairs().find(|route| follower(arrangement, route.from) != route.to).or_else(|| pairs().next())
         };
-        let mut routes: Vec<Route> = targets.iter().filter_map(first_into).collect();
+        let mut routes: Vec<Crossing> = targets.iter().filter_map(first_into).collect();
         if routes.is_empty() && matches!(rule.to, Scope::Any | Scope::Stop) {
             routes.extend(sources.iter().find_map(|&from| route(from, None)));
         }
@@ -154,8 +154,8 @@ fn spread(length: usize, most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Kinds of source with their weights: a spread for the mean, and the slowest and the unmeasured for the longest wait.
-fn sample(arrangement: &Arrangement, sources: &Kinds, routes: &[Vec<Route>]) -> Vec<(usize, usize)> {
-    let longest = |routes: &[Route]| {
+fn sample(arrangement: &Arrangement, sources: &Kinds, routes: &[Vec<Crossing>]) -> Vec<(usize, usize)> {
+    let longest = |routes: &[Crossing]| {
         routes
             .iter()
             .map(|route| waits(arrangement, route.from, route.to).longest)

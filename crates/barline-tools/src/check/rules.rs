@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::finding::time;
 use super::joins::{named, played};
-use super::routes::{Route, Routes};
+use super::routes::{Crossing, Routes};
 use super::tape::takes;
 use super::{Checker, CloseUp, Code, Finding, Waits, waits};
 use barline_runtime::text::format_grid;
@@ -83,8 +83,8 @@ impl Checker<'_> {
         responses
     }
 
-    fn response(&self, from: Scope, rule: &Rule, line: Option<usize>, routes: &[Route]) -> Option<Response> {
-        let each: Vec<(Waits, &Route)> =
+    fn response(&self, from: Scope, rule: &Rule, line: Option<usize>, routes: &[Crossing]) -> Option<Response> {
+        let each: Vec<(Waits, &Crossing)> =
             routes.iter().map(|route| (waits(self.arrangement, route.from, route.to), route)).collect();
         let (slowest, route) = each.iter().rev().max_by(|one, other| one.0.longest.total_cmp(&other.0.longest))?;
         let weight: usize = routes.iter().map(|route| route.weight).sum();
@@ -155,7 +155,7 @@ impl Checker<'_> {
     }
 
     /// A fade moves no audio (SOUND-5), so one that ends on bar 1 has nothing to work on but a pickup.
-    fn judge_fade(&mut self, id: RuleId, routes: &[Route]) {
+    fn judge_fade(&mut self, id: RuleId, routes: &[Crossing]) {
         let (arrangement, rule) = (self.arrangement, &self.arrangement.score.rules[id]);
         let Some(fade) = rule.fade_in.filter(|_| rule.enter == Enter::Start && rule.via.is_none()) else { return };
         let mut seen = HashSet::new();
@@ -171,7 +171,7 @@ impl Checker<'_> {
             let mut frames = vec![[0.0; 2]; 2 * length as usize];
             layers.iter().for_each(|&take| self.tape.add_layer(take, start, 1.0, &mut frames));
             let is_silent = frames[..length as usize].as_flattened().iter().all(|sample| sample.abs() < SILENT);
-            let is_read = |take: &&super::Take| self.tape.extent(take.sound).is_some();
+            let is_read = |take: &&super::LayerFile| self.tape.extent(take.sound).is_some();
             let Some(&take) = layers.iter().find(is_read).filter(|_| is_silent && length > 0) else { continue };
             let (place, fix) = if start < 0 {
                 (

@@ -3,11 +3,11 @@
 use barline_core::model::score::SegmentId;
 use barline_core::time::{Exact, Grid};
 
-use super::edges::{Window, gap, is_cut_off, is_doubled, step};
+use super::edges::{Excerpt, gap, is_cut_off, is_doubled, step};
 use super::finding::time;
-use super::joins::Join;
+use super::joins::Sequel;
 use super::mixes::gain;
-use super::tape::{Take, takes};
+use super::tape::{LayerFile, takes};
 use super::{Checker, CloseUp, Code, Finding};
 
 /// The seconds that are looked at on each side of a seam.
@@ -15,34 +15,34 @@ const REACH: f64 = 0.25;
 
 /// One layer's side of a seam, and what it meets.
 struct Seam {
-    take: Take,
+    take: LayerFile,
     /// The frame of its file at which the seam is.
     end: i64,
-    leaving: Window,
+    leaving: Excerpt,
     /// The same layer in the pass that follows or, if there is none, all of that pass.
-    entering: Window,
+    entering: Excerpt,
     /// The file that enters, if it is one file.
-    partner: Option<Take>,
+    partner: Option<LayerFile>,
     /// Every layer that is sure to sound there, this one too.
-    whole: Window,
+    whole: Excerpt,
     /// Other beats of what enters, which show what is usual in it.
-    beats: Vec<Window>,
+    beats: Vec<Excerpt>,
     /// How to say where it is.
     name: String,
 }
 
 impl Checker<'_> {
-    fn silence(&self) -> Window {
-        Window::silent(self.frames(REACH), self.arrangement.rate)
+    fn silence(&self) -> Excerpt {
+        Excerpt::silent(self.frames(REACH), self.arrangement.rate)
     }
 
-    fn gain(&self, take: Take) -> f32 {
+    fn gain(&self, take: LayerFile) -> f32 {
         let score = &self.arrangement.score;
         gain(score, &score.segments[take.segment].layers[take.layer])
     }
 
     /// Some layers around a time in their pass.
-    fn around(&mut self, layers: &[Take], time: Exact) -> Window {
+    fn around(&mut self, layers: &[LayerFile], time: Exact) -> Excerpt {
         let mut window = self.silence();
         for &take in layers {
             self.tape.add_layer(take, time.nearest().0 - window.centre, self.gain(take), &mut window.frames);
@@ -51,7 +51,7 @@ impl Checker<'_> {
     }
 
     /// The same where they enter. What comes before a loop's start is not heard again.
-    fn entering(&mut self, layers: &[Take], entry: Exact) -> Window {
+    fn entering(&mut self, layers: &[LayerFile], entry: Exact) -> Excerpt {
         let mut window = self.around(layers, entry);
         if entry > Exact::ZERO {
             window.frames[..window.centre as usize].fill([0.0; 2]);
@@ -60,7 +60,7 @@ impl Checker<'_> {
     }
 
     /// The next two beats and bars after a time, as far as the pass goes.
-    fn other_beats(&mut self, layers: &[Take], after: Exact) -> Vec<Window> {
+    fn other_beats(&mut self, layers: &[LayerFile], after: Exact) -> Vec<Excerpt> {
         let Some(first) = layers.first() else { return Vec::new() };
         let (layout, period) = (&self.arrangement.segments[first.segment], self.tape.period(*first));
         let steps = |grid: Grid| {
@@ -73,9 +73,9 @@ impl Checker<'_> {
     }
 
     /// Judges each layer of a segment where another pass follows it.
-    pub(super) fn judge_join(&mut self, from: SegmentId, join: Join) {
+    pub(super) fn judge_join(&mut self, from: SegmentId, join: Sequel) {
         let (segments, end) = (&self.arrangement.score.segments, self.arrangement.segments[from].length);
-        let layer = |take: Take| &segments[take.segment].layers[take.layer];
+        let layer = |take: LayerFile| &segments[take.segment].layers[take.layer];
         let firsts =
             |segment| takes(self.arrangement, segment).into_iter().filter_map(|takes| takes.into_iter().next());
         let sure = |segment| firsts(segment).filter(|&take| layer(take).when.is_none()).collect::<Vec<_>>();
@@ -97,7 +97,8 @@ impl Checker<'_> {
             let partners = partner.map_or_else(|| all_entering.clone(), |partner| vec![partner]);
             let (leaving, entering) = (self.around(&[take], end), self.entering(&partners, join.entry));
             let mut whole = bed.clone().plus(&leaving, 1.0);
-            let replaced = |sure: &[Take], by: Take| sure.iter().copied().find(|other| other.layer == by.layer);
+            let replaced =
+                |sure: &[LayerFile], by: LayerFile| sure.iter().copied().find(|other| other.layer == by.layer);
             whole = whole.plus(&self.around(replaced(&sure_to_leave, take).as_slice(), end), -1.0);
             if let Some(partner) = partner {
                 let usual = self.entering(replaced(&sure_to_enter, partner).as_slice(), join.entry);
@@ -151,7 +152,7 @@ impl Checker<'_> {
             return;
         }
         let heard = leaving.clone().plus(&entering, 1.0);
-        let close_up = |window: &Window, reach: i64| {
+        let close_up = |window: &Excerpt, reach: i64| {
             let reach = reach.min(window.centre);
             CloseUp::new(window.span(-reach..reach), reach as usize, window.rate)
         };
@@ -181,7 +182,7 @@ impl Checker<'_> {
     }
 
     /// Whether a silence starts and ends on sixteenths, as one that was written does.
-    fn is_rest(&self, take: Take, from: i64, to: i64) -> bool {
+    fn is_rest(&self, take: LayerFile, from: i64, to: i64) -> bool {
         let (layout, loose) = (&self.arrangement.segments[take.segment], self.frames(0.004));
         let step = |frame: i64| layout.next_on_grid(Grid::note(16), Exact::ZERO, Exact::frames(frame - loose));
         let is_on = |frame: i64| step(frame).is_some_and(|step| step.nearest().0 <= frame + loose);

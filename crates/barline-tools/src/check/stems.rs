@@ -3,11 +3,11 @@
 use barline_core::model::score::{SegmentId, SoundId, Target};
 use barline_core::time::{Duration, Exact, Grid};
 
-use super::edges::{Window, first_attack};
+use super::edges::{Excerpt, first_attack};
 use super::envelope::{Ending, Envelope};
 use super::finding::time;
 use super::pulse::{Pulse, bar_seconds, proposals};
-use super::tape::{Survey, Take, takes};
+use super::tape::{LayerFile, ReadThrough, takes};
 use super::{Checker, Code, Finding, Preparation, Severity};
 use barline_runtime::audio;
 use barline_runtime::score::Item;
@@ -20,8 +20,8 @@ const TIGHT: f64 = 0.008;
 const LOOSE: f64 = 0.016;
 
 /// A file that was read. Times are in seconds from bar 1.
-struct Stem {
-    take: Take,
+struct MeasuredStem {
+    take: LayerFile,
     envelope: Envelope,
     ending: Ending,
     /// Where it ends.
@@ -88,7 +88,7 @@ impl Checker<'_> {
         }
     }
 
-    fn survey(&mut self, sound: SoundId, take: Option<Take>) -> Option<Survey> {
+    fn survey(&mut self, sound: SoundId, take: Option<LayerFile>) -> Option<ReadThrough> {
         let file = self.arrangement.sounds[sound].file;
         let error = match self.tape.survey(sound) {
             Ok(survey) => return Some(survey),
@@ -105,7 +105,7 @@ impl Checker<'_> {
         None
     }
 
-    fn stem(&self, take: Take, envelope: Envelope) -> Option<Stem> {
+    fn stem(&self, take: LayerFile, envelope: Envelope) -> Option<MeasuredStem> {
         let info = audio::probe(&**self.score.files(), self.path(take)).ok()?;
         let seconds = |time: Exact| time.to_f64() / f64::from(self.arrangement.rate);
         let (pickup, pass) = (seconds(self.arrangement.segments[take.segment].pickup), seconds(self.tape.period(take)));
@@ -116,11 +116,11 @@ impl Checker<'_> {
         let end = if has_loop { end.min(pass) } else { end };
         let Ending { attack, loud, audible } = envelope.ending();
         let ending = Ending { attack: attack - pickup, loud: loud - pickup, audible: audible - pickup };
-        Some(Stem { take, ending, end, pass, frame, is_cut_off: loud > envelope.seconds() - 0.02, envelope })
+        Some(MeasuredStem { take, ending, end, pass, frame, is_cut_off: loud > envelope.seconds() - 0.02, envelope })
     }
 
     /// Looks for a tempo at which the files have the bars that the score states, or a phrase, when at its own they have not.
-    fn judge_tempo(&mut self, id: SegmentId, stems: &[Stem]) -> bool {
+    fn judge_tempo(&mut self, id: SegmentId, stems: &[MeasuredStem]) -> bool {
         let segment = &self.arrangement.score.segments[id];
         let (Some(tempo), Duration::Bars(bars)) = (segment.tempo, segment.length) else { return false };
         let (tempo, bars) = (tempo.to_f64(), bars.to_f64());
@@ -175,7 +175,7 @@ impl Checker<'_> {
     }
 
     /// A phrase of 8 bars whose tail is counted as a ninth leaves a bar of near silence before whatever follows.
-    fn judge_last_bar(&mut self, stem: &Stem, envelope: &Envelope, bars: f64) {
+    fn judge_last_bar(&mut self, stem: &MeasuredStem, envelope: &Envelope, bars: f64) {
         let segment = &self.arrangement.score.segments[stem.take.segment];
         let bar = stem.pass / bars;
         let is_tail = envelope.power(stem.pass - bar / 2.0, stem.pass) < envelope.power(0.0, stem.pass) / 100.0;
@@ -189,7 +189,7 @@ impl Checker<'_> {
         }
     }
 
-    fn judge_length(&mut self, stem: &Stem, stems: &[Stem]) -> bool {
+    fn judge_length(&mut self, stem: &MeasuredStem, stems: &[MeasuredStem]) -> bool {
         let (path, excess) = (self.path(stem.take), stem.end - stem.pass);
         let (segment, layout) =
             (&self.arrangement.score.segments[stem.take.segment], &self.arrangement.segments[stem.take.segment]);
@@ -241,9 +241,9 @@ impl Checker<'_> {
     }
 
     /// Tails may differ. A few frames more, or more that stops dead, is a slip in one export.
-    fn judge_equality(&mut self, stems: &[Stem]) {
-        let layout = |stem: &Stem| &self.arrangement.segments[stem.take.segment].layers[stem.take.layer];
-        let whole: Vec<&Stem> = stems.iter().filter(|stem| layout(stem).period.is_none()).collect();
+    fn judge_equality(&mut self, stems: &[MeasuredStem]) {
+        let layout = |stem: &MeasuredStem| &self.arrangement.segments[stem.take.segment].layers[stem.take.layer];
+        let whole: Vec<&MeasuredStem> = stems.iter().filter(|stem| layout(stem).period.is_none()).collect();
         let Some(shortest) = whole.iter().min_by(|one, other| one.end.total_cmp(&other.end)) else { return };
         for stem in &whole {
             let excess = stem.end - shortest.end;
@@ -259,7 +259,7 @@ impl Checker<'_> {
     }
 
     /// One layer among others may come in on a swung note, so only its first sixteenth is judged.
-    fn judge_first_attack(&mut self, take: Take, is_alone: bool) {
+    fn judge_first_attack(&mut self, take: LayerFile, is_alone: bool) {
         let layout = &self.arrangement.segments[take.segment];
         if !layout.has_grid || layout.pickup > Exact::ZERO {
             return;
@@ -267,7 +267,7 @@ impl Checker<'_> {
         let step = |grid, from| layout.timeline.next_step(grid, Exact::ZERO, Exact::frames(from)).unwrap_or_default();
         let judged = step(if is_alone { Grid::BEAT } else { Grid::note(16) }, 1).nearest().0.min(self.frames(2.0));
         let frames = vec![[0.0; 2]; (judged + self.frames(0.25)) as usize];
-        let mut start = Window { frames, centre: 0, rate: self.arrangement.rate };
+        let mut start = Excerpt { frames, centre: 0, rate: self.arrangement.rate };
         self.tape.add_file(take, 0, 1.0, &mut start.frames);
         let Some(attack) = first_attack(&start).filter(|&attack| attack < judged) else { return };
         let is_bare = start.peak(0..attack - start.millis(1)) < start.peak(attack..attack + start.millis(10)) / 1000.0;

@@ -9,7 +9,7 @@ use barline_core::model::score::{FileId, SegmentId, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
 use barline_core::time::Exact;
 
-use super::envelope::{Envelope, Meter};
+use super::envelope::{Envelope, EnvelopeMeter};
 use barline_runtime::audio::{self, SoundReader};
 use barline_runtime::{Error, Files, Result, Score};
 
@@ -20,7 +20,7 @@ const MOST_READERS: usize = 64;
 
 /// One file of one layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Take {
+pub(super) struct LayerFile {
     pub segment: SegmentId,
     pub layer: usize,
     pub file: FileId,
@@ -28,14 +28,14 @@ pub(super) struct Take {
 }
 
 /// Each file of each layer of a segment.
-pub(super) fn takes(arrangement: &Arrangement, segment: SegmentId) -> Vec<Vec<Take>> {
+pub(super) fn takes(arrangement: &Arrangement, segment: SegmentId) -> Vec<Vec<LayerFile>> {
     let layers = arrangement.segments[segment].layers.iter().enumerate();
-    let take = |layer, sound| Take { segment, layer, sound, file: arrangement.sounds[sound].file };
+    let take = |layer, sound| LayerFile { segment, layer, sound, file: arrangement.sounds[sound].file };
     layers.map(|(layer, layout)| layout.sounds.iter().map(|&sound| take(layer, sound)).collect()).collect()
 }
 
 /// What one reading of a whole sound showed.
-pub(super) struct Survey {
+pub(super) struct ReadThrough {
     pub envelope: Envelope,
     /// The seconds that opening and decoding took.
     pub decode: f64,
@@ -76,12 +76,12 @@ impl<'a> Tape<'a> {
     }
 
     /// Decodes a whole sound.
-    pub(super) fn survey(&mut self, sound: SoundId) -> Result<Survey> {
+    pub(super) fn survey(&mut self, sound: SoundId) -> Result<ReadThrough> {
         self.extents.insert(sound, None);
         let started = Instant::now();
         let mut reader = self.open(sound)?;
         let mut decode = started.elapsed();
-        let (mut meter, mut bytes, mut peak) = (Meter::new(self.arrangement.rate), 0, 0.0f32);
+        let (mut meter, mut bytes, mut peak) = (EnvelopeMeter::new(self.arrangement.rate), 0, 0.0f32);
         for index in chunks_of(reader.extent()) {
             let started = Instant::now();
             let chunk = reader.chunk(index)?;
@@ -97,7 +97,7 @@ impl<'a> Tape<'a> {
         }
         self.extents.insert(sound, Some(reader.extent()));
         self.bytes.insert(sound, bytes);
-        Ok(Survey { envelope: meter.finish(), decode: decode.as_secs_f64(), bytes, peak })
+        Ok(ReadThrough { envelope: meter.finish(), decode: decode.as_secs_f64(), bytes, peak })
     }
 
     pub(super) fn bytes_in_all(&self) -> u64 {
@@ -138,7 +138,7 @@ impl<'a> Tape<'a> {
     }
 
     /// Adds a file's audio from a frame on, counted from bar 1, and before `limit`.
-    fn add_until(&mut self, take: Take, from: i64, limit: i64, gain: f32, out: &mut [[f32; 2]]) {
+    fn add_until(&mut self, take: LayerFile, from: i64, limit: i64, gain: f32, out: &mut [[f32; 2]]) {
         let Some(extent) = self.extent(take.sound) else { return };
         let pickup = self.arrangement.segments[take.segment].pickup.nearest().0;
         let (first, mut at) = (from + pickup, (from + pickup).max(0));
@@ -157,20 +157,20 @@ impl<'a> Tape<'a> {
     }
 
     /// Where a file is to end, counted from bar 1: at its layer's period, or with the pass.
-    pub(super) fn period(&self, take: Take) -> Exact {
+    pub(super) fn period(&self, take: LayerFile) -> Exact {
         let layout = &self.arrangement.segments[take.segment];
         layout.layers[take.layer].period.unwrap_or(layout.length)
     }
 
     /// Adds one playing of a file, tail and all, from a frame on.
-    pub(super) fn add_file(&mut self, take: Take, from: i64, gain: f32, out: &mut [[f32; 2]]) {
+    pub(super) fn add_file(&mut self, take: LayerFile, from: i64, gain: f32, out: &mut [[f32; 2]]) {
         let seamless = self.extent(take.sound).is_some_and(|extent| extent.seamless);
         let limit = if seamless { self.period(take).nearest().0 } else { i64::MAX };
         self.add_until(take, from, limit, gain, out);
     }
 
     /// Adds a layer as it sounds in one pass, with its repeats (FORM-8), from a frame on.
-    pub(super) fn add_layer(&mut self, take: Take, from: i64, gain: f32, out: &mut [[f32; 2]]) {
+    pub(super) fn add_layer(&mut self, take: LayerFile, from: i64, gain: f32, out: &mut [[f32; 2]]) {
         let Some(extent) = self.extent(take.sound) else { return };
         let (layout, period) = (&self.arrangement.segments[take.segment], self.period(take));
         let first = Exact::frames((from - extent.frames).max(0)).count(period);
@@ -188,7 +188,7 @@ impl<'a> Tape<'a> {
 pub fn listen(files: &dyn Files, path: &str) -> Result<Envelope> {
     let rate = audio::probe(files, path)?.rate;
     let mut reader = SoundReader::open(files, path, Fit::Free, rate)?;
-    let mut meter = Meter::new(rate);
+    let mut meter = EnvelopeMeter::new(rate);
     for index in chunks_of(reader.extent()) {
         meter.add(&frames_of(&reader.chunk(index)?));
     }

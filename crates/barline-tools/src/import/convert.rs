@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::project::{Document, Offer, Project};
-use super::segments::{Then, Writer, stem};
-use super::stream::Stream;
-use crate::draft::{Draft, Names};
+use super::segments::{Conversion, Then, stem};
+use super::stream::GodotStream;
+use crate::draft::{NamePool, ScoreDraft};
 
 /// The stream to import.
 pub struct Chosen<'a> {
@@ -38,12 +38,12 @@ pub struct Converted {
 pub fn convert(mut project: Project<'_>, source: &Chosen<'_>, folder: PathBuf) -> Result<Converted> {
     let path = source.path.display();
     let stream = project.stream(source.document, source.folder, source.offer).with_context(|| format!("in {path}"))?;
-    let (draft, names) = (Draft::default(), Names::default());
-    let mut writer = Writer { draft, names, lost: project.lost, absent: Vec::new(), folder };
+    let (draft, names) = (ScoreDraft::default(), NamePool::default());
+    let mut writer = Conversion { draft, names, lost: project.lost, absent: Vec::new(), folder };
     match &stream {
         None => bail!("{path} has no interactive, synchronized or playlist stream"),
-        Some(Stream::Interactive(music)) if music.clips.is_empty() => bail!("{path} has no clips"),
-        Some(Stream::Interactive(music)) => writer.interactive(music),
+        Some(GodotStream::Interactive(music)) if music.clips.is_empty() => bail!("{path} has no clips"),
+        Some(GodotStream::Interactive(music)) => writer.interactive(music),
         Some(stream) => {
             let name = writer.names.claim(&stem(source.path), "music");
             writer.draft.set("start", &name);
@@ -65,7 +65,7 @@ pub fn convert(mut project: Project<'_>, source: &Chosen<'_>, folder: PathBuf) -
 }
 
 /// The node's volume becomes the master gain. Its pitch and its bus belong to the game.
-fn carry_player(offer: &Offer<'_>, writer: &mut Writer) {
+fn carry_player(offer: &Offer<'_>, writer: &mut Conversion) {
     let Some(player) = offer.player else { return };
     if let Some(volume) = player.number("volume_db") {
         writer.draft.set("gain", format!("{} dB", (volume * 100.0).round() / 100.0));

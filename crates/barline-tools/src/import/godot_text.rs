@@ -10,48 +10,48 @@ const DEEPEST: usize = 64;
 
 /// One of Godot's variants, as it is written.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum Variant {
     /// A bare word: `null`, `true`, `120.0`, `inf`.
     Word(String),
     /// A string, a string name or a node path.
     Text(String),
     /// `[a, b]`
-    List(Vec<Value>),
+    List(Vec<Variant>),
     /// `{ key: value }`
-    Map(Vec<(Value, Value)>),
+    Map(Vec<(Variant, Variant)>),
     /// `Vector2i(0, 1)` or `ExtResource("1")`.
-    Call(String, Vec<Value>),
+    Call(String, Vec<Variant>),
 }
 
-impl Value {
+impl Variant {
     /// The finite number that this is.
     pub fn number(&self) -> Option<f64> {
-        let Value::Word(word) = self else { return None };
+        let Variant::Word(word) = self else { return None };
         word.parse().ok().filter(|number: &f64| number.is_finite())
     }
 
     /// The characters of a string or a word. Ids are strings in Godot 4 and numbers before it.
     pub fn text(&self) -> Option<&str> {
         match self {
-            Value::Word(text) | Value::Text(text) => Some(text),
+            Variant::Word(text) | Variant::Text(text) => Some(text),
             _ => None,
         }
     }
 
     /// The entries of a dictionary whose keys are strings.
-    pub fn fields(&self) -> Fields {
-        let Value::Map(entries) = self else { return Fields::default() };
-        Fields(entries.iter().filter_map(|(key, value)| Some((key.text()?.to_owned(), value.clone()))).collect())
+    pub fn fields(&self) -> Properties {
+        let Variant::Map(entries) = self else { return Properties::default() };
+        Properties(entries.iter().filter_map(|(key, value)| Some((key.text()?.to_owned(), value.clone()))).collect())
     }
 }
 
 /// Named values. Godot leaves out those that have their defaults.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Fields(Vec<(String, Value)>);
+pub struct Properties(Vec<(String, Variant)>);
 
-impl Fields {
+impl Properties {
     /// The value of a key; the last, if there are several.
-    pub fn get(&self, key: &str) -> Option<&Value> {
+    pub fn get(&self, key: &str) -> Option<&Variant> {
         self.0.iter().rev().find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
@@ -78,39 +78,39 @@ impl Fields {
 
 /// A heading and the lines under it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Section {
+pub struct GodotSection {
     /// The heading's first word.
     pub tag: String,
     /// The rest of the heading.
-    pub heading: Fields,
+    pub heading: Properties,
     /// The lines under it.
-    pub properties: Fields,
+    pub properties: Properties,
 }
 
 /// What is wrong with a file, and on which line.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct SyntaxError {
     /// The line, from 1.
     pub line: usize,
     /// What should have been there.
     pub expected: &'static str,
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for SyntaxError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "line {}: expected {}", self.line, self.expected)
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for SyntaxError {}
 
 /// Reads a whole file, in time and memory that grow linearly with it.
-pub fn parse(text: &str) -> Result<Vec<Section>, Fault> {
-    let mut reader = Reader { whole: text, rest: text };
-    let mut sections: Vec<Section> = Vec::new();
+pub fn parse(text: &str) -> Result<Vec<GodotSection>, SyntaxError> {
+    let mut reader = GodotParser { whole: text, rest: text };
+    let mut sections: Vec<GodotSection> = Vec::new();
     while reader.peek().is_some() {
         if reader.eat('[') {
-            let mut section = Section { tag: reader.word("a section's name")?, ..Section::default() };
+            let mut section = GodotSection { tag: reader.word("a section's name")?, ..GodotSection::default() };
             while !reader.eat(']') {
                 section.heading.0.push(reader.assignment()?);
             }
@@ -123,15 +123,15 @@ pub fn parse(text: &str) -> Result<Vec<Section>, Fault> {
     Ok(sections)
 }
 
-struct Reader<'a> {
+struct GodotParser<'a> {
     whole: &'a str,
     rest: &'a str,
 }
 
-impl Reader<'_> {
-    fn fault(&self, expected: &'static str) -> Fault {
+impl GodotParser<'_> {
+    fn fault(&self, expected: &'static str) -> SyntaxError {
         let read = &self.whole[..self.whole.len() - self.rest.len()];
-        Fault { line: 1 + read.matches('\n').count(), expected }
+        SyntaxError { line: 1 + read.matches('\n').count(), expected }
     }
 
     /// The next character that is not space or a comment.
@@ -153,41 +153,41 @@ impl Reader<'_> {
         found
     }
 
-    fn until(&mut self, ends: impl Fn(char) -> bool, expected: &'static str) -> Result<String, Fault> {
+    fn until(&mut self, ends: impl Fn(char) -> bool, expected: &'static str) -> Result<String, SyntaxError> {
         self.peek();
         let (found, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
         self.rest = rest;
         if found.is_empty() { Err(self.fault(expected)) } else { Ok(found.trim_end().to_owned()) }
     }
 
-    fn word(&mut self, expected: &'static str) -> Result<String, Fault> {
+    fn word(&mut self, expected: &'static str) -> Result<String, SyntaxError> {
         self.until(|next| next.is_whitespace() || "=,:;\"()[]{}".contains(next), expected)
     }
 
-    fn assignment(&mut self) -> Result<(String, Value), Fault> {
+    fn assignment(&mut self) -> Result<(String, Variant), SyntaxError> {
         // A tile set's keys have colons in them, so a key is more than a word.
         let key = if self.eat('"') { self.string()? } else { self.until(|next| "=\n".contains(next), "a key")? };
-        let before = Reader { ..*self };
+        let before = GodotParser { ..*self };
         if !self.eat('=') {
             return Err(before.fault("`=` after the key"));
         }
         Ok((key, self.value(0)?))
     }
 
-    fn value(&mut self, depth: usize) -> Result<Value, Fault> {
+    fn value(&mut self, depth: usize) -> Result<Variant, SyntaxError> {
         if depth > DEEPEST {
             return Err(self.fault("values nested no more than 64 deep"));
         }
         let _marks_a_name_or_a_path = self.eat('&') || self.eat('^') || self.eat('@');
         if self.eat('"') {
-            return self.string().map(Value::Text);
+            return self.string().map(Variant::Text);
         }
         if self.eat('[') {
-            return self.values(']', depth).map(Value::List);
+            return self.values(']', depth).map(Variant::List);
         }
         if self.eat('{') {
             let mut items = self.values('}', depth)?.into_iter();
-            return Ok(Value::Map(std::iter::from_fn(|| items.next().zip(items.next())).collect()));
+            return Ok(Variant::Map(std::iter::from_fn(|| items.next().zip(items.next())).collect()));
         }
         let word = self.word("a value")?;
         // `Array[int]([1, 2])` is the list that it wraps.
@@ -196,14 +196,14 @@ impl Reader<'_> {
             self.value(depth + 1)?;
         }
         if !self.eat('(') {
-            return Ok(Value::Word(word));
+            return Ok(Variant::Word(word));
         }
         let mut arguments = self.values(')', depth)?;
-        Ok(if typed && arguments.len() == 1 { arguments.remove(0) } else { Value::Call(word, arguments) })
+        Ok(if typed && arguments.len() == 1 { arguments.remove(0) } else { Variant::Call(word, arguments) })
     }
 
     /// Values up to a closing mark. Colons separate them too, in dictionaries and in `Object(...)`.
-    fn values(&mut self, close: char, depth: usize) -> Result<Vec<Value>, Fault> {
+    fn values(&mut self, close: char, depth: usize) -> Result<Vec<Variant>, SyntaxError> {
         let mut values = Vec::new();
         while !self.eat(close) {
             values.push(self.value(depth + 1)?);
@@ -215,7 +215,7 @@ impl Reader<'_> {
     }
 
     /// The rest of a string whose opening quote has been read.
-    fn string(&mut self) -> Result<String, Fault> {
+    fn string(&mut self) -> Result<String, SyntaxError> {
         let mut text = String::new();
         let mut characters = self.rest.chars();
         while let Some(character) = characters.next() {
@@ -262,7 +262,7 @@ last = &"name"
         assert_eq!(node.heading.text("name"), Some("A \"b\" ]"));
         assert_eq!(node.properties.text("code"), Some("one\n[two] é"));
         assert_eq!(node.properties.get("typed").unwrap().fields().number("a"), Some(-0.001));
-        assert!(matches!(node.properties.get("odd = key"), Some(Value::List(items)) if items.len() == 2));
+        assert!(matches!(node.properties.get("odd = key"), Some(Variant::List(items)) if items.len() == 2));
         assert_eq!(node.properties.text("last"), Some("name"));
     }
 

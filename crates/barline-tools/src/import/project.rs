@@ -9,8 +9,8 @@ use barline_runtime::Files;
 use barline_runtime::audio::probe;
 use barline_runtime::files::read_whole;
 
-use super::godot_text::{self, Fields, Section, Value};
-use super::stream::{Advance, Clip, Interactive, Playlist, Recording, Stream, Transition};
+use super::godot_text::{self, GodotSection, Properties, Variant};
+use super::stream::{Advance, GodotClip, GodotStream, Interactive, Playlist, Recording, Transition};
 
 /// The largest text file that is read.
 const MOST_BYTES: u64 = 64 << 20;
@@ -32,7 +32,7 @@ fn locate(folders: Folders<'_>, path: &Path) -> (Box<dyn Files>, String) {
 
 /// One parsed file.
 pub struct Document {
-    sections: Vec<Section>,
+    sections: Vec<GodotSection>,
 }
 
 /// A stream that a file offers for import.
@@ -40,8 +40,8 @@ pub struct Offer<'a> {
     /// The node that plays it, or else its id.
     pub name: &'a str,
     /// The properties of that node.
-    pub player: Option<&'a Fields>,
-    section: &'a Section,
+    pub player: Option<&'a Properties>,
+    section: &'a GodotSection,
 }
 
 impl Document {
@@ -58,19 +58,19 @@ impl Document {
         read().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    fn tagged(&self, tag: &'static str) -> impl Iterator<Item = &Section> {
+    fn tagged(&self, tag: &'static str) -> impl Iterator<Item = &GodotSection> {
         self.sections.iter().filter(move |section| section.tag == tag)
     }
 
     /// The section that an `ExtResource(id)` or a `SubResource(id)` names.
-    fn referred(&self, reference: &Value) -> Option<&Section> {
-        let Value::Call(kind, arguments) = reference else { return None };
+    fn referred(&self, reference: &Variant) -> Option<&GodotSection> {
+        let Variant::Call(kind, arguments) = reference else { return None };
         let id = arguments.first()?.text()?;
         let tag = if kind == "ExtResource" { "ext_resource" } else { "sub_resource" };
         self.tagged(tag).find(|section| section.heading.text("id") == Some(id))
     }
 
-    fn class<'a>(&'a self, section: &'a Section) -> &'a str {
+    fn class<'a>(&'a self, section: &'a GodotSection) -> &'a str {
         let described = if section.tag == "resource" { self.sections.first().unwrap_or(section) } else { section };
         described.heading.text("type").unwrap_or_default()
     }
@@ -82,11 +82,11 @@ impl Document {
 
     /// The music in this file: its own resource, else what its nodes play, else whatever streams it holds.
     pub fn offers(&self) -> Vec<Offer<'_>> {
-        let is_music = |section: &&Section| {
+        let is_music = |section: &&GodotSection| {
             let is_resource = section.heading.text("path").is_some_and(|path| path.ends_with(".tres"));
             MUSIC.contains(&self.class(section)) || is_resource && self.class(section) == "AudioStream"
         };
-        fn bare(section: &Section) -> Offer<'_> {
+        fn bare(section: &GodotSection) -> Offer<'_> {
             Offer { name: section.heading.text("id").unwrap_or("music"), player: None, section }
         }
         let mut offers: Vec<_> = self.tagged("resource").filter(is_music).map(bare).collect();
@@ -120,17 +120,17 @@ impl<'a> Project<'a> {
     }
 
     /// The stream of an offer from a document in `folder`.
-    pub fn stream(&mut self, document: &Document, folder: &Path, offer: &Offer<'_>) -> Result<Option<Stream>> {
+    pub fn stream(&mut self, document: &Document, folder: &Path, offer: &Offer<'_>) -> Result<Option<GodotStream>> {
         self.read(Within { document, folder, depth: 0 }, offer.section)
     }
 
-    fn follow(&mut self, within: Within<'_>, properties: &Fields, key: &str) -> Result<Option<Stream>> {
-        let Some(reference @ Value::Call(..)) = properties.get(key) else { return Ok(None) };
+    fn follow(&mut self, within: Within<'_>, properties: &Properties, key: &str) -> Result<Option<GodotStream>> {
+        let Some(reference @ Variant::Call(..)) = properties.get(key) else { return Ok(None) };
         let section = within.document.referred(reference);
         self.read(within, section.ok_or_else(|| anyhow!("`{key}` names a resource that the file does not declare"))?)
     }
 
-    fn read(&mut self, within: Within<'_>, section: &Section) -> Result<Option<Stream>> {
+    fn read(&mut self, within: Within<'_>, section: &GodotSection) -> Result<Option<GodotStream>> {
         self.streams += 1;
         ensure!(within.depth <= DEEPEST, "a stream holds itself, or streams are nested more than {DEEPEST} deep");
         ensure!(self.streams <= MOST_STREAMS, "there are more than {MOST_STREAMS} streams");
@@ -143,7 +143,7 @@ impl<'a> Project<'a> {
         Ok(Some(match within.document.class(section) {
             "AudioStreamInteractive" => {
                 let clips = count("clip_count").map(|index| self.clip(inner, properties, index));
-                Stream::Interactive(Interactive {
+                GodotStream::Interactive(Interactive {
                     clips: clips.collect::<Result<_>>()?,
                     initial: properties.whole("initial_clip").unwrap_or(0),
                     transitions: Transition::all(properties.get("_transitions")),
@@ -156,12 +156,12 @@ impl<'a> Project<'a> {
                     let stream = self.follow(inner, properties, &format!("stream_{index}/stream"))?;
                     parts.extend(stream.map(|stream| (stream, decibels)));
                 }
-                Stream::Synchronized(parts)
+                GodotStream::Synchronized(parts)
             }
             "AudioStreamPlaylist" => {
                 let items =
                     count("stream_count").map(|index| self.follow(inner, properties, &format!("stream_{index}")));
-                Stream::Playlist(Playlist {
+                GodotStream::Playlist(Playlist {
                     items: items.filter_map(Result::transpose).collect::<Result<_>>()?,
                     shuffle: properties.flag("shuffle").unwrap_or(false),
                     loops: properties.flag("loop").unwrap_or(true),
@@ -175,9 +175,9 @@ impl<'a> Project<'a> {
         }))
     }
 
-    fn clip(&mut self, within: Within<'_>, properties: &Fields, index: i64) -> Result<Clip> {
+    fn clip(&mut self, within: Within<'_>, properties: &Properties, index: i64) -> Result<GodotClip> {
         let key = |name| format!("clip_{index}/{name}");
-        Ok(Clip {
+        Ok(GodotClip {
             name: properties.text(&key("name")).unwrap_or_default().to_owned(),
             stream: self.follow(within, properties, &key("stream"))?,
             advance: match properties.whole(&key("auto_advance")) {
@@ -188,7 +188,7 @@ impl<'a> Project<'a> {
         })
     }
 
-    fn external(&mut self, within: Within<'_>, written: &str) -> Result<Option<Stream>> {
+    fn external(&mut self, within: Within<'_>, written: &str) -> Result<Option<GodotStream>> {
         let path = match written.strip_prefix("res://") {
             Some(inside) => self.root.join(inside),
             None => within.folder.join(written),
@@ -211,10 +211,10 @@ impl<'a> Project<'a> {
                 if section.is_none() {
                     self.lost.push(format!("{written} has no .import file beside it, so it has no tempo and no loop"));
                 }
-                let none = Fields::default();
+                let none = Properties::default();
                 let settings = section.map_or(&none, |section| &section.properties);
                 let info = probe(&*files, &name).ok();
-                Ok(Some(Stream::Recording(Recording::new(path, info, settings, &mut self.lost))))
+                Ok(Some(GodotStream::Recording(Recording::new(path, info, settings, &mut self.lost))))
             }
         }
     }

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, InlineTable, Table};
 
-use super::stream::{Playlist, Recording, Stream};
-use crate::draft::{Draft, Names, counted, number, rounded, set, set_layer};
+use super::stream::{GodotStream, Playlist, Recording};
+use crate::draft::{NamePool, ScoreDraft, counted, number, rounded, set, set_layer};
 
 /// A file that is no more than this much longer than its beats, in seconds, has nothing after them.
 const ONE_FRAME: f64 = 1.0 / 44_100.0;
 
 /// A score under way, and what did not fit in it.
-pub struct Writer {
+pub struct Conversion {
     /// The score.
-    pub draft: Draft,
+    pub draft: ScoreDraft,
     /// The names of its segments and groups.
-    pub names: Names,
+    pub names: NamePool,
     /// What was not carried over.
     pub lost: Vec<String>,
     /// The audio files that could not be read.
@@ -24,31 +24,31 @@ pub struct Writer {
     pub folder: PathBuf,
 }
 
-impl Stream {
+impl GodotStream {
     /// The files that play together, each with its volume in decibels. Lists of streams are not among them.
     pub fn recordings(&self) -> Vec<(&Recording, f64)> {
         match self {
-            Stream::Recording(recording) => vec![(recording, 0.0)],
-            Stream::Synchronized(parts) => (parts.iter())
+            GodotStream::Recording(recording) => vec![(recording, 0.0)],
+            GodotStream::Synchronized(parts) => (parts.iter())
                 .flat_map(|(part, volume)| part.recordings().into_iter().map(move |(file, own)| (file, own + volume)))
                 .collect(),
-            Stream::Playlist(_) | Stream::Interactive(_) => Vec::new(),
+            GodotStream::Playlist(_) | GodotStream::Interactive(_) => Vec::new(),
         }
     }
 
     /// The tempo of the first file that has one.
     pub fn tempo(&self) -> Option<f64> {
         match self {
-            Stream::Playlist(playlist) => playlist.items.iter().find_map(Stream::tempo),
+            GodotStream::Playlist(playlist) => playlist.items.iter().find_map(GodotStream::tempo),
             _ => self.recordings().iter().find_map(|(file, _)| file.tempo),
         }
     }
 
     fn holds_a_list(&self) -> bool {
         match self {
-            Stream::Recording(_) => false,
-            Stream::Synchronized(parts) => parts.iter().any(|(part, _)| part.holds_a_list()),
-            Stream::Playlist(_) | Stream::Interactive(_) => true,
+            GodotStream::Recording(_) => false,
+            GodotStream::Synchronized(parts) => parts.iter().any(|(part, _)| part.holds_a_list()),
+            GodotStream::Playlist(_) | GodotStream::Interactive(_) => true,
         }
     }
 }
@@ -64,11 +64,11 @@ pub enum Then<'a> {
     Member,
 }
 
-impl Writer {
+impl Conversion {
     /// Writes a stream under a name, as a segment or a group.
-    pub fn stream(&mut self, name: &str, stream: Option<&Stream>, then: Then<'_>) {
+    pub fn stream(&mut self, name: &str, stream: Option<&GodotStream>, then: Then<'_>) {
         match stream {
-            Some(Stream::Playlist(playlist)) if !playlist.items.is_empty() => self.group(name, playlist, then),
+            Some(GodotStream::Playlist(playlist)) if !playlist.items.is_empty() => self.group(name, playlist, then),
             _ => self.segment(name, stream, then),
         }
     }
@@ -100,9 +100,9 @@ impl Writer {
         self.draft.add("groups", name, table, &[]);
     }
 
-    fn segment(&mut self, name: &str, stream: Option<&Stream>, then: Then<'_>) {
-        let files = stream.map(Stream::recordings).unwrap_or_default();
-        if stream.is_some_and(Stream::holds_a_list) {
+    fn segment(&mut self, name: &str, stream: Option<&GodotStream>, then: Then<'_>) {
+        let files = stream.map(GodotStream::recordings).unwrap_or_default();
+        if stream.is_some_and(GodotStream::holds_a_list) {
             self.lost.push(format!("a playlist or an interactive stream inside `{name}` is left out"));
         }
         let mut table = Table::new();
@@ -142,7 +142,7 @@ impl Writer {
     fn layers(&mut self, segment: &str, table: &mut Table, files: &[(&Recording, f64)], beats: Option<i64>) {
         let longest = files.iter().filter_map(|(file, _)| file.seconds).fold(0.0, f64::max);
         let any_loops = files.iter().any(|(file, _)| file.loops);
-        let mut names = Names::default();
+        let mut names = NamePool::default();
         for &(file, volume) in files {
             if file.seconds.is_none() && !self.absent.contains(&file.path) {
                 self.absent.push(file.path.clone());

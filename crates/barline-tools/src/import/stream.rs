@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use barline_runtime::audio::AudioInfo;
 
-use super::godot_text::{Fields, Value};
+use super::godot_text::{Properties, Variant};
 
 /// Any stream that a score can express.
-pub enum Stream {
+pub enum GodotStream {
     /// An audio file.
     Recording(Recording),
     /// `AudioStreamSynchronized`: streams, each with its volume in decibels.
-    Synchronized(Vec<(Stream, f64)>),
+    Synchronized(Vec<(GodotStream, f64)>),
     /// `AudioStreamPlaylist`.
     Playlist(Playlist),
     /// `AudioStreamInteractive`.
@@ -41,7 +41,7 @@ pub struct Recording {
 
 impl Recording {
     /// Reads the `[params]` of a file's `.import`.
-    pub fn new(path: PathBuf, info: Option<AudioInfo>, settings: &Fields, lost: &mut Vec<String>) -> Recording {
+    pub fn new(path: PathBuf, info: Option<AudioInfo>, settings: &Properties, lost: &mut Vec<String>) -> Recording {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let tempo = settings.number("bpm").filter(|&tempo| tempo > 0.0);
         let offset = settings.number("loop_offset").filter(|&offset| offset > 0.0);
@@ -86,7 +86,7 @@ impl Recording {
 /// Streams that play in turn.
 pub struct Playlist {
     /// The streams.
-    pub items: Vec<Stream>,
+    pub items: Vec<GodotStream>,
     /// Whether each round is shuffled.
     pub shuffle: bool,
     /// Whether it goes round again.
@@ -98,7 +98,7 @@ pub struct Playlist {
 /// Clips, and the transitions between them.
 pub struct Interactive {
     /// The clips.
-    pub clips: Vec<Clip>,
+    pub clips: Vec<GodotClip>,
     /// The index of the clip that plays first.
     pub initial: i64,
     /// The transitions by the indices of their clips, where [`ANY`] matches every clip.
@@ -119,16 +119,16 @@ impl Interactive {
 
     /// The transition under a key, or Godot's default.
     pub fn transition(&self, key: (i64, i64)) -> Transition {
-        self.transitions.get(&key).copied().unwrap_or_else(|| Transition::new(&Fields::default()))
+        self.transitions.get(&key).copied().unwrap_or_else(|| Transition::new(&Properties::default()))
     }
 }
 
 /// One clip of an interactive stream.
-pub struct Clip {
+pub struct GodotClip {
     /// Its name.
     pub name: String,
     /// What it plays.
-    pub stream: Option<Stream>,
+    pub stream: Option<GodotStream>,
     /// What follows it.
     pub advance: Advance,
 }
@@ -165,17 +165,17 @@ pub struct Transition {
 
 impl Transition {
     /// Reads `_transitions`, a dictionary whose keys are `Vector2i(from, to)`.
-    pub fn all(dictionary: Option<&Value>) -> BTreeMap<(i64, i64), Transition> {
-        let Some(Value::Map(entries)) = dictionary else { return BTreeMap::new() };
-        let read = |(key, value): &(Value, Value)| {
-            let Value::Call(_, sides) = key else { return None };
+    pub fn all(dictionary: Option<&Variant>) -> BTreeMap<(i64, i64), Transition> {
+        let Some(Variant::Map(entries)) = dictionary else { return BTreeMap::new() };
+        let read = |(key, value): &(Variant, Variant)| {
+            let Variant::Call(_, sides) = key else { return None };
             let side = |place: usize| Some(sides.get(place)?.number()? as i64);
             Some(((side(0)?, side(1)?), Transition::new(&value.fields())))
         };
         entries.iter().filter_map(read).collect()
     }
 
-    fn new(fields: &Fields) -> Transition {
+    fn new(fields: &Properties) -> Transition {
         let pick = |key, words: &[&'static str]| {
             fields.whole(key).and_then(|index| words.get(usize::try_from(index).ok()?).copied()).unwrap_or(words[1])
         };

@@ -2,8 +2,8 @@
 
 use toml_edit::Table;
 
-use super::segments::{Then, Writer};
-use super::stream::{ANY, Advance, Clip, Interactive, Stream, Transition};
+use super::segments::{Conversion, Then};
+use super::stream::{ANY, Advance, GodotClip, GodotStream, Interactive, Transition};
 use crate::draft::{counted, rounded, set};
 
 /// The keys of a rule other than `from` and `to`.
@@ -14,7 +14,7 @@ struct Clips<'a> {
     names: Vec<String>,
 }
 
-impl Writer {
+impl Conversion {
     /// Writes an interactive stream, and starts the score with its first clip.
     pub fn interactive(&mut self, music: &Interactive) {
         let mut clips = Clips { music, names: Vec::new() };
@@ -94,7 +94,7 @@ impl Writer {
 }
 
 impl Clips<'_> {
-    fn clip(&self, index: i64) -> Option<&Clip> {
+    fn clip(&self, index: i64) -> Option<&GodotClip> {
         self.music.clips.get(usize::try_from(index).ok()?)
     }
 
@@ -108,7 +108,7 @@ impl Clips<'_> {
 
     /// A transition's filler, unless it is a playlist, which a bridge cannot be.
     fn bridge(&self, transition: Transition) -> Option<i64> {
-        let is_segment = |clip: &Clip| !matches!(clip.stream, Some(Stream::Playlist(_)));
+        let is_segment = |clip: &GodotClip| !matches!(clip.stream, Some(GodotStream::Playlist(_)));
         transition.filler.filter(|&filler| self.clip(filler).is_some_and(is_segment))
     }
 

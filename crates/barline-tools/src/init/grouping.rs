@@ -15,7 +15,7 @@ const MOST_TAKES: usize = 64;
 
 /// What grouping needs to know of a file.
 #[derive(Clone, Debug)]
-pub struct Item {
+pub struct FileFacts {
     /// The caller's number for it.
     pub file: usize,
     /// The words of its name.
@@ -26,20 +26,20 @@ pub struct Item {
 
 /// A layer: one file, or several that take turns.
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub struct LayerFiles {
     /// Its name, which may be empty.
     pub name: String,
     /// Its files.
-    pub takes: Vec<Item>,
+    pub takes: Vec<FileFacts>,
 }
 
 /// The files of one segment.
 #[derive(Clone, Debug)]
-pub struct Section {
+pub struct SegmentFiles {
     /// Its name; empty if the files give none.
     pub name: String,
     /// Its layers.
-    pub layers: Vec<Layer>,
+    pub layers: Vec<LayerFiles>,
 }
 
 /// One folder, sorted.
@@ -48,9 +48,9 @@ pub struct Grouping {
     /// The words with which every name starts.
     pub title: String,
     /// The segments.
-    pub sections: Vec<Section>,
+    pub sections: Vec<SegmentFiles>,
     /// The stingers.
-    pub stingers: Vec<Layer>,
+    pub stingers: Vec<LayerFiles>,
 }
 
 /// A file, with its name split into the segment's part and the layer's.
@@ -58,21 +58,21 @@ pub struct Grouping {
 struct Placed {
     section: Vec<String>,
     layer: Vec<String>,
-    item: Item,
+    item: FileFacts,
 }
 
 impl Placed {
-    fn split(item: Item, at: usize) -> Placed {
+    fn split(item: FileFacts, at: usize) -> Placed {
         Placed { section: item.words[..at].to_vec(), layer: item.words[at..].to_vec(), item }
     }
 }
 
-fn same_length(one: &Item, other: &Item) -> bool {
+fn same_length(one: &FileFacts, other: &FileFacts) -> bool {
     (one.seconds - other.seconds).abs() <= SAME_LENGTH
 }
 
 /// Sorts a folder's files. A folder inside the one being read is more likely to be one segment.
-pub fn group(items: Vec<Item>, is_subfolder: bool) -> Grouping {
+pub fn group(items: Vec<FileFacts>, is_subfolder: bool) -> Grouping {
     let (mut stingers, mut items) = part_stingers(items);
     drop_track_numbers(&mut items);
     let title = strip_title(&mut items);
@@ -92,22 +92,22 @@ pub fn group(items: Vec<Item>, is_subfolder: bool) -> Grouping {
         stingers.extend(blips.flat_map(|(_, files)| files).map(|file| file.item));
     }
     let stingers = stingers.into_iter().map(|item| Placed::split(item, 0)).collect();
-    let sections = sections.into_iter().map(|(name, files)| Section { name, layers: layers(files, false) });
+    let sections = sections.into_iter().map(|(name, files)| SegmentFiles { name, layers: layers(files, false) });
     Grouping { title, sections: sections.collect(), stingers: layers(stingers, true) }
 }
 
 /// The stingers, and the rest. `Orch Hits` is a stem if it is as long as the music, or if there is no other music.
-fn part_stingers(items: Vec<Item>) -> (Vec<Item>, Vec<Item>) {
-    let has = |item: &Item, kind: fn(&str) -> bool| item.words.iter().any(|word| kind(word));
+fn part_stingers(items: Vec<FileFacts>) -> (Vec<FileFacts>, Vec<FileFacts>) {
+    let has = |item: &FileFacts, kind: fn(&str) -> bool| item.words.iter().any(|word| kind(word));
     let music = items.iter().filter(|item| !has(item, is_stinger) && !has(item, is_hit));
-    let music: Vec<Item> = music.cloned().collect();
-    let is_stem = |item: &Item| music.is_empty() || music.iter().any(|other| same_length(item, other));
+    let music: Vec<FileFacts> = music.cloned().collect();
+    let is_stem = |item: &FileFacts| music.is_empty() || music.iter().any(|other| same_length(item, other));
     items.into_iter().partition(|item| has(item, is_stinger) || has(item, is_hit) && !is_stem(item))
 }
 
 /// Removes the numbers of `Song_01_Drums` and `Song_02_Bass`, which count tracks and not segments.
-fn drop_track_numbers(items: &mut [Item]) {
-    let mut series: BTreeMap<Vec<String>, Vec<&mut Item>> = BTreeMap::new();
+fn drop_track_numbers(items: &mut [FileFacts]) {
+    let mut series: BTreeMap<Vec<String>, Vec<&mut FileFacts>> = BTreeMap::new();
     for item in items {
         let is_number = |at: &usize| item.words[*at].parse::<u16>().is_ok();
         if let Some(at) = (0..item.words.len().saturating_sub(1)).rfind(is_number) {
@@ -127,10 +127,10 @@ fn drop_track_numbers(items: &mut [Item]) {
 }
 
 /// Removes the words that all names start with, if that leaves each a name and no bare number.
-fn strip_title(items: &mut [Item]) -> String {
+fn strip_title(items: &mut [FileFacts]) -> String {
     let Some(first) = items.first().map(|item| item.words.clone()) else { return String::new() };
     let is_shared = |at: &usize| {
-        let follows = |item: &Item| item.words.get(at + 1).is_some_and(|next| !next.starts_with(char::is_numeric));
+        let follows = |item: &FileFacts| item.words.get(at + 1).is_some_and(|next| !next.starts_with(char::is_numeric));
         !is_instrument(&first[*at]) && items.iter().all(|item| follows(item) && item.words[*at] == first[*at])
     };
     let shared = if items.len() > 1 { (0..first.len()).take_while(is_shared).count() } else { 0 };
@@ -139,7 +139,7 @@ fn strip_title(items: &mut [Item]) -> String {
 }
 
 /// Splits each name: first those with an instrument or a take in them, then the rest by what they resemble.
-fn place(items: Vec<Item>, is_subfolder: bool) -> Vec<Placed> {
+fn place(items: Vec<FileFacts>, is_subfolder: bool) -> Vec<Placed> {
     let (mut placed, mut rest) = (Vec::new(), Vec::new());
     for item in items {
         match item.words.iter().position(|word| is_instrument(word) || is_take(word)) {
@@ -173,9 +173,9 @@ fn turn_round(placed: &mut [Placed]) {
 }
 
 /// How many words of a name with no instrument in it belong to the segment.
-fn split_unknown(item: &Item, placed: &[Placed], rest: &[Item], is_subfolder: bool) -> usize {
+fn split_unknown(item: &FileFacts, placed: &[Placed], rest: &[FileFacts], is_subfolder: bool) -> usize {
     let whole = item.words.len();
-    let names_a_layer = |item: &Item, at: usize| !item.words[at..].iter().any(|word| is_part(word));
+    let names_a_layer = |item: &FileFacts, at: usize| !item.words[at..].iter().any(|word| is_part(word));
     let peers = || rest.iter().filter(|other| same_length(item, other));
     // Bare instruments take in a few odd names, such as `shimmer`, but not a set of whole pieces.
     let bare = placed.iter().filter(|file| file.section.is_empty() && same_length(item, &file.item)).count();
@@ -188,7 +188,7 @@ fn split_unknown(item: &Item, placed: &[Placed], rest: &[Item], is_subfolder: bo
         return at;
     }
     let siblings = |at: usize| {
-        let is_sibling = |other: &&Item| other.words.len() == whole && other.words[..at] == item.words[..at];
+        let is_sibling = |other: &&FileFacts| other.words.len() == whole && other.words[..at] == item.words[..at];
         peers().filter(is_sibling).filter(|other| names_a_layer(other, at)).count()
     };
     let at = whole.saturating_sub(1);
@@ -260,7 +260,7 @@ fn adopt_patterns(placed: &mut [Placed]) {
 }
 
 /// One layer for each file, but for numbered takes: of a pattern, of a stinger, or those that say that they are.
-fn layers(mut files: Vec<Placed>, are_stingers: bool) -> Vec<Layer> {
+fn layers(mut files: Vec<Placed>, are_stingers: bool) -> Vec<LayerFiles> {
     files.sort_by_key(|file| file.item.file);
     let longest = files.iter().map(|file| file.item.seconds).fold(0.0, f64::max);
     let mut series: BTreeMap<String, Vec<Placed>> = BTreeMap::new();
@@ -275,7 +275,7 @@ fn layers(mut files: Vec<Placed>, are_stingers: bool) -> Vec<Layer> {
         // The same name twice is one export in two formats, and those take turns too, so as not to sound doubled.
         for takes in files.chunks(MOST_TAKES) {
             let name = if let [only] = takes { joined(&only.layer) } else { name.clone() };
-            layers.push(Layer { name, takes: takes.iter().map(|file| file.item.clone()).collect() });
+            layers.push(LayerFiles { name, takes: takes.iter().map(|file| file.item.clone()).collect() });
         }
     }
     layers
@@ -283,17 +283,17 @@ fn layers(mut files: Vec<Placed>, are_stingers: bool) -> Vec<Layer> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::names::Name;
+    use super::super::names::FileName;
     use super::*;
 
     /// Files are `name` or `name:seconds`; the answer is `segment(layer layer*takes)`, then `!stinger`.
     fn grouped(files: &str, is_subfolder: bool) -> String {
         let items = files.split(' ').enumerate().map(|(file, text)| {
             let (name, seconds) = text.split_once(':').unwrap_or((text, "8"));
-            Item { file, words: Name::new(name).words, seconds: seconds.parse().unwrap() }
+            FileFacts { file, words: FileName::new(name).words, seconds: seconds.parse().unwrap() }
         });
         let grouping = group(items.collect(), is_subfolder);
-        let layer = |layer: &Layer| match layer.takes.len() {
+        let layer = |layer: &LayerFiles| match layer.takes.len() {
             1 => layer.name.clone(),
             takes => format!("{}*{takes}", layer.name),
         };

@@ -13,16 +13,16 @@ const PARTS: &str = "bridge break chorus coda end ending fill in intro loop out 
 
 /// A file's name without its extension, its tempo or its track number.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Name {
+pub struct FileName {
     /// What stood between spaces, underscores and hyphens.
     pub words: Vec<String>,
     /// The number next to `bpm`.
     pub tempo: Option<f64>,
 }
 
-impl Name {
+impl FileName {
     /// Reads the name of a file or a folder.
-    pub fn new(stem: &str) -> Name {
+    pub fn new(stem: &str) -> FileName {
         let is_gap = |character: char| character.is_whitespace() || "_-()[],".contains(character);
         let mut words: Vec<String> = stem.split(is_gap).filter(|word| !word.is_empty()).map(Into::into).collect();
         let tempo = take_tempo(&mut words);
@@ -30,7 +30,7 @@ impl Name {
         if words.len() > 1 && is_track_number(&words[0]) {
             words.remove(0);
         }
-        Name { words, tempo }
+        FileName { words, tempo }
     }
 }
 
@@ -119,10 +119,10 @@ mod tests {
     fn a_tempo_is_found_however_it_is_written() {
         for stem in ["Fight_97.5bpm_Drums", "01 Fight 97.5 BPM Drums", "Fight-Drums (bpm 97.5)", "BPM97.5_Fight_Drums"]
         {
-            let name = Name::new(stem);
+            let name = FileName::new(stem);
             assert_eq!((joined(&name.words).as_str(), name.tempo), ("fight_drums", Some(97.5)), "{stem}");
         }
-        assert_eq!(Name::new("level_120").tempo, None);
+        assert_eq!(FileName::new("level_120").tempo, None);
     }
 
     #[test]

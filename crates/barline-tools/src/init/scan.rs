@@ -8,7 +8,7 @@ use barline_runtime::Folder;
 use barline_runtime::audio::{AudioInfo, probe};
 use walkdir::{DirEntry, WalkDir};
 
-use super::names::Name;
+use super::names::FileName;
 
 /// More entries than this are a home folder or a whole game, and not its music.
 const MOST_ENTRIES: usize = 20_000;
@@ -16,13 +16,13 @@ const MOST_ENTRIES: usize = 20_000;
 const AUDIO_ENDINGS: &str = "aac aif aifc aiff bwf caf flac m4a mp3 oga ogg opus rf64 w64 wav wave wma";
 
 /// An audio file that decodes.
-pub struct File {
+pub struct ScannedFile {
     /// Its path as the score writes it.
     pub path: String,
     /// Its name.
-    pub name: Name,
+    pub name: FileName,
     /// The name of the subfolder that it is in.
-    pub folder: Option<Name>,
+    pub folder: Option<FileName>,
     /// What its headers say.
     pub info: AudioInfo,
     /// Its level over time.
@@ -33,7 +33,7 @@ pub struct File {
 pub struct Found {
     pub(super) folder: PathBuf,
     /// The audio, in the order of its paths.
-    pub(super) files: Vec<File>,
+    pub(super) files: Vec<ScannedFile>,
     /// Why other files that look like audio are left out.
     pub skipped: Vec<String>,
 }
@@ -71,16 +71,16 @@ pub fn scan(root: &Path) -> Result<Found> {
     Ok(found)
 }
 
-fn read(source: &Folder, path: &Path) -> barline_runtime::Result<File> {
+fn read(source: &Folder, path: &Path) -> barline_runtime::Result<ScannedFile> {
     if path.to_str().is_none() {
         return Err(barline_runtime::Error::invalid("its name is not Unicode").in_file(path).with_help("rename it"));
     }
     let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    Ok(File {
+    Ok(ScannedFile {
         info: probe(source, &text)?,
         envelope: listen(source, &text)?,
-        name: Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()),
-        folder: text.rsplit_once('/').map(|(folder, _)| Name::new(&folder.replace('/', " "))),
+        name: FileName::new(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        folder: text.rsplit_once('/').map(|(folder, _)| FileName::new(&folder.replace('/', " "))),
         path: text,
     })
 }

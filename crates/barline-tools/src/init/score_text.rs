@@ -6,10 +6,10 @@ use barline_core::time::{Meter, Tempo};
 use barline_runtime::text::{format_meter, format_tempo};
 use toml_edit::{Array, InlineTable, Table, Value};
 
-use super::grouping::{self, Item};
+use super::grouping::{self, FileFacts};
 use super::names::{is_generic, joined};
-use super::scan::File;
-use crate::draft::{Draft, Names, counted, set, set_layer, set_with};
+use super::scan::ScannedFile;
+use crate::draft::{NamePool, ScoreDraft, counted, set, set_layer, set_with};
 
 /// A tail shorter than this, in seconds, is not worth a word.
 const SHORTEST_TAIL: f64 = 0.005;
@@ -39,7 +39,7 @@ impl Length {
 }
 
 /// A layer or a stinger.
-pub struct Layer {
+pub struct DraftLayer {
     /// Its name.
     pub name: String,
     /// Its files, by their places among those found.
@@ -49,11 +49,11 @@ pub struct Layer {
 }
 
 /// A segment.
-pub struct Segment {
+pub struct DraftSegment {
     /// Its name.
     pub name: String,
     /// Its layers.
-    pub layers: Vec<Layer>,
+    pub layers: Vec<DraftLayer>,
     /// Its tempo.
     pub tempo: Option<Tempo>,
     /// Its meter.
@@ -64,7 +64,7 @@ pub struct Segment {
     pub remarks: Vec<String>,
 }
 
-impl Segment {
+impl DraftSegment {
     /// Every file of every layer.
     pub fn files(&self) -> impl Iterator<Item = usize> {
         self.layers.iter().flat_map(|layer| layer.files.iter().copied())
@@ -89,8 +89,8 @@ impl Segment {
 }
 
 /// Parts one folder's files if their names give several tempos, since those cannot sound together.
-fn by_tempo(items: Vec<Item>, files: &[File]) -> Vec<Vec<Item>> {
-    let mut tempos: BTreeMap<Option<u64>, Vec<Item>> = BTreeMap::new();
+fn by_tempo(items: Vec<FileFacts>, files: &[ScannedFile]) -> Vec<Vec<FileFacts>> {
+    let mut tempos: BTreeMap<Option<u64>, Vec<FileFacts>> = BTreeMap::new();
     for item in &items {
         tempos.entry(files[item.file].name.tempo.map(f64::to_bits)).or_default().push(item.clone());
     }
@@ -98,19 +98,19 @@ fn by_tempo(items: Vec<Item>, files: &[File]) -> Vec<Vec<Item>> {
 }
 
 /// Groups each folder's files, and names the segments and stingers that result.
-pub fn arrange(files: &[File]) -> (Vec<Segment>, Vec<Layer>) {
-    let mut folders: BTreeMap<&str, Vec<Item>> = BTreeMap::new();
+pub fn arrange(files: &[ScannedFile]) -> (Vec<DraftSegment>, Vec<DraftLayer>) {
+    let mut folders: BTreeMap<&str, Vec<FileFacts>> = BTreeMap::new();
     for (index, file) in files.iter().enumerate() {
-        let item = Item { file: index, words: file.name.words.clone(), seconds: file.info.seconds() };
+        let item = FileFacts { file: index, words: file.name.words.clone(), seconds: file.info.seconds() };
         folders.entry(file.path.rsplit_once('/').map_or("", |(folder, _)| folder)).or_default().push(item);
     }
-    let named = |layer: grouping::Layer, names: &mut Names, fallback: &str| Layer {
+    let named = |layer: grouping::LayerFiles, names: &mut NamePool, fallback: &str| DraftLayer {
         name: names.claim(&layer.name, fallback),
         files: layer.takes.iter().map(|take| take.file).collect(),
         length: None,
     };
     let (mut segments, mut stingers) = (Vec::new(), Vec::new());
-    let [mut segment_names, mut stinger_names] = [Names::default(), Names::default()];
+    let [mut segment_names, mut stinger_names] = [NamePool::default(), NamePool::default()];
     for items in folders.into_values().flat_map(|items| by_tempo(items, files)) {
         let folder = files[items[0].file].folder.as_ref().map(|folder| joined(&folder.words));
         let folder = folder.filter(|folder| !is_generic(folder));
@@ -123,8 +123,8 @@ pub fn arrange(files: &[File]) -> (Vec<Segment>, Vec<Layer>) {
                 None if section.name.is_empty() => grouping.title.clone(),
                 _ => section.name,
             };
-            let mut layer_names = Names::default();
-            segments.push(Segment {
+            let mut layer_names = NamePool::default();
+            segments.push(DraftSegment {
                 name: segment_names.claim(&wanted, "main"),
                 layers: section.layers.into_iter().map(|layer| named(layer, &mut layer_names, "main")).collect(),
                 tempo: None,
@@ -176,7 +176,7 @@ fn list<'a>(items: impl Iterator<Item = &'a str>) -> Array {
     list
 }
 
-fn audio(layer: &Layer, files: &[File]) -> InlineTable {
+fn audio(layer: &DraftLayer, files: &[ScannedFile]) -> InlineTable {
     let mut paths = layer.files.iter().map(|&file| files[file].path.as_str());
     let mut entries = match layer.files.len() {
         1 => vec![("file", paths.next().unwrap_or_default().into())],
@@ -187,8 +187,8 @@ fn audio(layer: &Layer, files: &[File]) -> InlineTable {
 }
 
 /// The score's text.
-pub fn write(segments: &[Segment], stingers: &[Layer], files: &[File], guesses: &[String]) -> String {
-    let mut draft = Draft::default();
+pub fn write(segments: &[DraftSegment], stingers: &[DraftLayer], files: &[ScannedFile], guesses: &[String]) -> String {
+    let mut draft = ScoreDraft::default();
     let tempo = usual(segments.iter().filter_map(|segment| segment.tempo));
     let meter = usual(segments.iter().map(|segment| segment.meter)).unwrap_or_default();
     if tempo.is_some() {
@@ -196,7 +196,7 @@ pub fn write(segments: &[Segment], stingers: &[Layer], files: &[File], guesses: 
     }
     draft.set("meter", format_meter(meter));
     let names: HashSet<&str> = segments.iter().map(|segment| segment.name.as_str()).collect();
-    let leads_on = |segment: &&Segment| next(&segment.name, &names).is_some_and(|next| next != "stop");
+    let leads_on = |segment: &&DraftSegment| next(&segment.name, &names).is_some_and(|next| next != "stop");
     if let Some(start) = segments.iter().find(leads_on).or(segments.first()) {
         draft.set_with("start", &start.name, "what plays first");
     }
@@ -223,7 +223,7 @@ pub fn write(segments: &[Segment], stingers: &[Layer], files: &[File], guesses: 
             set_with(&mut table, "next", next, "guessed from the names; without it, the segment loops");
         }
         match &segment.layers[..] {
-            [Layer { files: only, .. }] if only.len() == 1 => set(&mut table, "file", &files[only[0]].path),
+            [DraftLayer { files: only, .. }] if only.len() == 1 => set(&mut table, "file", &files[only[0]].path),
             layers => layers.iter().for_each(|layer| set_layer(&mut table, &layer.name, audio(layer, files))),
         }
         draft.add("segments", &segment.name, table, &segment.remarks);

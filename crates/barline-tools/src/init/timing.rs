@@ -7,8 +7,8 @@ use barline_core::time::{Meter, Tempo};
 use barline_runtime::text::format_meter;
 
 use super::grouping::is_pattern;
-use super::scan::File;
-use super::score_text::{Length, Segment};
+use super::scan::ScannedFile;
+use super::score_text::{DraftSegment, Length};
 use crate::draft::{counted, rounded};
 
 /// How far from a whole number of beats, in seconds, an export may end.
@@ -17,7 +17,12 @@ const NEARLY: f64 = 0.002;
 const PLAUSIBLE: usize = 4;
 
 /// Settles the segments' timing. It gives what was guessed of the score as a whole.
-pub fn settle(segments: &mut [Segment], files: &[File], tempo: Option<Tempo>, meter: Option<Meter>) -> Vec<String> {
+pub fn settle(
+    segments: &mut [DraftSegment],
+    files: &[ScannedFile],
+    tempo: Option<Tempo>,
+    meter: Option<Meter>,
+) -> Vec<String> {
     let mut guesses = BTreeSet::from(["Segments and layers are guessed from the files' names and lengths.".to_owned()]);
     let mut heard = Vec::new();
     for segment in segments.iter_mut() {
@@ -69,7 +74,7 @@ pub fn settle(segments: &mut [Segment], files: &[File], tempo: Option<Tempo>, me
 }
 
 /// The tempo that most segments state or rank highly, since the pieces of one score tend to share one.
-fn shared_tempo(segments: &[Segment], heard: &[(Vec<Proposal>, Envelope)]) -> Option<f64> {
+fn shared_tempo(segments: &[DraftSegment], heard: &[(Vec<Proposal>, Envelope)]) -> Option<f64> {
     let mut votes: BTreeMap<u64, usize> = BTreeMap::new();
     for (segment, (proposed, _)) in segments.iter().zip(heard) {
         let stated = segment.tempo.map(Tempo::to_f64);
@@ -82,7 +87,7 @@ fn shared_tempo(segments: &[Segment], heard: &[(Vec<Proposal>, Envelope)]) -> Op
     votes.into_iter().max_by_key(|vote| vote.1).map(|(tempo, _)| f64::from_bits(tempo))
 }
 
-fn measure(segment: &mut Segment, files: &[File], envelope: &Envelope) {
+fn measure(segment: &mut DraftSegment, files: &[ScannedFile], envelope: &Envelope) {
     let bar = segment.tempo.map(|tempo| bar_seconds(tempo.to_f64(), segment.meter));
     let beat = bar.map(|bar| bar / f64::from(segment.meter.beats()));
     let whole = |seconds: f64, unit: f64| {
@@ -130,7 +135,7 @@ fn measure(segment: &mut Segment, files: &[File], envelope: &Envelope) {
 }
 
 /// What a composer should look at in a segment's timing.
-fn doubt(segment: &Segment, plausible: &[Proposal], is_stated: bool) -> Option<String> {
+fn doubt(segment: &DraftSegment, plausible: &[Proposal], is_stated: bool) -> Option<String> {
     let Some(tempo) = segment.tempo.map(Tempo::to_f64) else {
         return Some("No tempo fits it, so it has no grid, and a transition from it starts at once.".into());
     };

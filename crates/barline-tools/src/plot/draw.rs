@@ -30,7 +30,7 @@ const TAKEN: Symbol =
 const ENDED: Symbol = Symbol { class: "open", outline: "m-4-4h8v8h-8z", meaning: "no effect" };
 
 pub fn draw(plot: &Plot, title: &str) -> String {
-    let mut page = Page { plot, svg: Svg::default(), used: Vec::new() };
+    let mut page = Canvas { plot, svg: Svg::default(), used: Vec::new() };
     let lanes = &plot.lanes.lanes;
     let mut tops = vec![FIRST_LANE];
     lanes.iter().for_each(|lane| tops.push(tops[tops.len() - 1] + height_of(lane)));
@@ -57,14 +57,14 @@ fn height_of(lane: &Lane) -> f64 {
     if lane.words.is_empty() { 26.0 } else { 54.0 + if lane.reason.is_empty() { 0.0 } else { LINE } }
 }
 
-struct Page<'a> {
+struct Canvas<'a> {
     plot: &'a Plot,
     svg: Svg,
     /// The symbols that the key must explain.
     used: Vec<Symbol>,
 }
 
-impl Page<'_> {
+impl Canvas<'_> {
     fn x(&self, frame: i64) -> f64 {
         LEFT + (RIGHT - LEFT) * frame.clamp(0, self.plot.frames) as f64 / self.plot.frames as f64
     }

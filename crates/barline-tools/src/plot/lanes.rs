@@ -30,13 +30,13 @@ pub struct Lane {
 }
 
 #[derive(Default)]
-pub struct Lanes {
+pub struct RequestLanes {
     pub lanes: Vec<Lane>,
     /// The requests for which there was no room.
     pub left_out: usize,
 }
 
-impl Lanes {
+impl RequestLanes {
     pub fn add(&mut self, event: &Event, score: &Score, rate: u32) {
         let (frame, words) = (event.frame.0, || score.describe(event, rate));
         match (event.kind, event.subject, self.lane_of(event)) {

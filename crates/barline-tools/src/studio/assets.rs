@@ -1,6 +1,6 @@
 //! The page's files, which are built into the program.
 
-use super::http::Response;
+use super::http::HttpResponse;
 
 macro_rules! built_in {
     ($($name:literal),* $(,)?) => {
@@ -46,7 +46,7 @@ const FILES: &[(&str, &[u8])] = built_in![
     "written.js",
 ];
 
-pub fn find(route: &str) -> Option<Response> {
+pub fn find(route: &str) -> Option<HttpResponse> {
     let route = if route.is_empty() { "index.html" } else { route };
     let &(name, bytes) = FILES.iter().find(|(name, _)| *name == route)?;
     let media_type = match name.rsplit('.').next()? {
@@ -55,5 +55,5 @@ pub fn find(route: &str) -> Option<Response> {
         "svg" => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    Some(Response::new(200, media_type, bytes))
+    Some(HttpResponse::new(200, media_type, bytes))
 }

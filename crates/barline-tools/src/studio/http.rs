@@ -23,14 +23,14 @@ const POLICY: &str = "Content-Security-Policy: default-src 'none'; script-src 's
     Cross-Origin-Resource-Policy: same-origin\r\nCross-Origin-Opener-Policy: same-origin\r\n\
     X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\nCache-Control: no-store\r\n";
 
-pub struct Request<'a> {
+pub struct HttpRequest<'a> {
     pub method: &'a str,
     pub path: &'a str,
     headers: &'a [httparse::Header<'a>],
     body: io::Take<&'a mut dyn Read>,
 }
 
-impl<'a> Request<'a> {
+impl<'a> HttpRequest<'a> {
     pub fn header(&self, name: &str) -> Option<&'a [u8]> {
         header(self.headers, name)
     }
@@ -49,7 +49,7 @@ fn header<'a>(headers: &[httparse::Header<'a>], name: &str) -> Option<&'a [u8]> 
 
 type Writing = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()>>;
 
-pub struct Response {
+pub struct HttpResponse {
     pub status: u16,
     pub media_type: &'static str,
     pub length: u64,
@@ -57,18 +57,18 @@ pub struct Response {
     pub write: Writing,
 }
 
-impl Response {
-    pub fn new(status: u16, media_type: &'static str, body: impl Into<Cow<'static, [u8]>>) -> Response {
+impl HttpResponse {
+    pub fn new(status: u16, media_type: &'static str, body: impl Into<Cow<'static, [u8]>>) -> HttpResponse {
         let body = body.into();
-        Response { status, media_type, length: body.len() as u64, write: Box::new(move |out| out.write_all(&body)) }
+        HttpResponse { status, media_type, length: body.len() as u64, write: Box::new(move |out| out.write_all(&body)) }
     }
 
-    pub fn text(status: u16, text: impl Into<String>) -> Response {
-        Response::new(status, "text/plain; charset=utf-8", text.into().into_bytes())
+    pub fn text(status: u16, text: impl Into<String>) -> HttpResponse {
+        HttpResponse::new(status, "text/plain; charset=utf-8", text.into().into_bytes())
     }
 
     fn send(self, stream: &TcpStream, is_last: bool) -> io::Result<()> {
-        let Response { status, media_type, length, write } = self;
+        let HttpResponse { status, media_type, length, write } = self;
         let (mut out, connection) = (BufWriter::new(stream), if is_last { "close" } else { "keep-alive" });
         write!(out, "HTTP/1.1 {status} \r\nContent-Type: {media_type}\r\nContent-Length: {length}\r\n")?;
         write!(out, "Connection: {connection}\r\n{POLICY}\r\n")?;
@@ -96,7 +96,10 @@ impl Listener {
         self.1.port()
     }
 
-    pub fn serve(self, answer: impl Fn(&mut Request<'_>) -> Response + Send + Sync + 'static) -> io::Result<Server> {
+    pub fn serve(
+        self,
+        answer: impl Fn(&mut HttpRequest<'_>) -> HttpResponse + Send + Sync + 'static,
+    ) -> io::Result<Server> {
         let (Listener(listener, address), answer) = (self, Arc::new(answer));
         let is_stopped = Arc::new(AtomicBool::new(false));
         let stopped = is_stopped.clone();
@@ -126,7 +129,11 @@ impl Drop for Server {
     }
 }
 
-fn converse(stream: &TcpStream, answer: &dyn Fn(&mut Request<'_>) -> Response, stopped: &AtomicBool) -> io::Result<()> {
+fn converse(
+    stream: &TcpStream,
+    answer: &dyn Fn(&mut HttpRequest<'_>) -> HttpResponse,
+    stopped: &AtomicBool,
+) -> io::Result<()> {
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
@@ -138,7 +145,7 @@ fn converse(stream: &TcpStream, answer: &dyn Fn(&mut Request<'_>) -> Response, s
         }
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let Some(mut request) = parse(&head, &mut headers, &mut reader) else {
-            return Response::text(400, "This is not a request that the studio can read.").send(stream, true);
+            return HttpResponse::text(400, "This is not a request that the studio can read.").send(stream, true);
         };
         let response = answer(&mut request);
         let closes = request.header("connection").is_some_and(|value| value.eq_ignore_ascii_case(b"close"));
@@ -159,11 +166,15 @@ fn read_head(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-fn parse<'a>(head: &'a [u8], headers: &'a mut [httparse::Header<'a>], rest: &'a mut dyn Read) -> Option<Request<'a>> {
+fn parse<'a>(
+    head: &'a [u8],
+    headers: &'a mut [httparse::Header<'a>],
+    rest: &'a mut dyn Read,
+) -> Option<HttpRequest<'a>> {
     let mut parsed = httparse::Request::new(headers);
     if !parsed.parse(head).ok()?.is_complete() || header(parsed.headers, "transfer-encoding").is_some() {
         return None;
     }
     let length = str::from_utf8(header(parsed.headers, "content-length").unwrap_or(b"0")).ok()?.parse().ok()?;
-    Some(Request { method: parsed.method?, path: parsed.path?, headers: parsed.headers, body: rest.take(length) })
+    Some(HttpRequest { method: parsed.method?, path: parsed.path?, headers: parsed.headers, body: rest.take(length) })
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::http::{Request, Response};
+use super::http::{HttpRequest, HttpResponse};
 use super::session::Session;
 use super::{assets, catalog, edit, lock, saving, takes, waveform};
 use crate::check;
@@ -26,7 +26,7 @@ pub struct Site {
 }
 
 #[derive(Deserialize)]
-struct Named {
+struct NameBody {
     name: String,
 }
 
@@ -35,14 +35,14 @@ struct Save {
     /// The fingerprint of the text that the page last saw.
     base: String,
     #[serde(flatten)]
-    content: Content,
+    content: Revision,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Content {
+enum Revision {
     Text(String),
-    Changes(Vec<edit::Change>),
+    Changes(Vec<edit::KeyEdit>),
 }
 
 impl Site {
@@ -54,26 +54,26 @@ impl Site {
         format!("http://127.0.0.1:{}/{}/", self.port, self.token)
     }
 
-    pub fn answer(&self, request: &mut Request<'_>) -> Response {
+    pub fn answer(&self, request: &mut HttpRequest<'_>) -> HttpResponse {
         let route = match self.admit(request) {
             Ok(route) => route,
-            Err(refusal) => return Response::text(403, refusal),
+            Err(refusal) => return HttpResponse::text(403, refusal),
         };
         let found = match (request.method, route.strip_prefix("api/")) {
             ("GET", None) => Ok(assets::find(route).or_else(|| self.download(route))),
             ("POST", Some(call)) => match request.body(MOST_BODY_BYTES) {
                 Some(body) => self.call(call, &body).map(|found| found.map(|value| reply(&json!({ "value": value })))),
-                None => return Response::text(413, "This is too long for the studio, or it was cut short."),
+                None => return HttpResponse::text(413, "This is too long for the studio, or it was cut short."),
             },
             _ => Ok(None),
         };
         // A mistake in a score or a request is an answer like any other, which the page shows in its place.
         let found = found.unwrap_or_else(|error| Some(reply(&json!({ "error": catalog::fault(&error) }))));
-        found.unwrap_or_else(|| Response::text(404, "The studio has no such page."))
+        found.unwrap_or_else(|| HttpResponse::text(404, "The studio has no such page."))
     }
 
     /// The path after the secret. `Host` defeats a name that is rebound to this machine, and `Origin` any other page.
-    fn admit<'a>(&self, request: &Request<'a>) -> std::result::Result<&'a str, &'static str> {
+    fn admit<'a>(&self, request: &HttpRequest<'a>) -> std::result::Result<&'a str, &'static str> {
         let is_ours = |host: &&[u8]| {
             ["127.0.0.1", "localhost"].iter().any(|name| *host == format!("{name}:{}", self.port).as_bytes())
         };
@@ -107,8 +107,8 @@ impl Site {
             "take" => self.session().keep_take()?,
             "new-take" => json!(self.session().begin_take()),
             "script" => takes::trace_of(&score, body, rate)?,
-            "routes" => catalog::routes(&score, rate, score.segment(&read::<Named>(body)?.name)?),
-            "waveform" => waveform::peaks(&score, &read::<Named>(body)?.name)?,
+            "routes" => catalog::routes(&score, rate, score.segment(&read::<NameBody>(body)?.name)?),
+            "waveform" => waveform::peaks(&score, &read::<NameBody>(body)?.name)?,
             "save" => json!(self.save(&score, read(body)?)?),
             "score" => {
                 let error = self.session().error.clone();
@@ -127,19 +127,21 @@ impl Site {
     fn save(&self, score: &Score, save: Save) -> Result<String> {
         let _alone = lock(&self.saving);
         let saved = saving::save(score, &save.base, |old| match save.content {
-            Content::Text(text) => Ok(text),
-            Content::Changes(changes) => changes.iter().try_fold(old.to_owned(), |text, each| edit::apply(&text, each)),
+            Revision::Text(text) => Ok(text),
+            Revision::Changes(changes) => {
+                changes.iter().try_fold(old.to_owned(), |text, each| edit::apply(&text, each))
+            }
         })?;
         let fingerprint = saving::fingerprint(saved.text());
         self.session().take_saved(Ok(saved));
         Ok(fingerprint)
     }
 
-    fn download(&self, route: &str) -> Option<Response> {
+    fn download(&self, route: &str) -> Option<HttpResponse> {
         let (number, extension) = route.strip_prefix("take-")?.split_once('.')?;
         let take = self.session().takes.get(number.parse().ok()?)?;
         match extension {
-            "txt" => Some(Response::text(200, take.text())),
+            "txt" => Some(HttpResponse::text(200, take.text())),
             "wav" => Some(take.audio()),
             _ => None,
         }
@@ -151,8 +153,8 @@ fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     serde_json::from_slice(body).map_err(unread)
 }
 
-fn reply(value: &Value) -> Response {
-    Response::new(200, "application/json", value.to_string().into_bytes())
+fn reply(value: &Value) -> HttpResponse {
+    HttpResponse::new(200, "application/json", value.to_string().into_bytes())
 }
 
 /// It looks at every byte, so that the time of a refusal does not say how many were right.

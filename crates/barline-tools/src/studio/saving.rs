@@ -130,8 +130,8 @@ mod tests {
     #[test]
     fn a_save_keeps_the_encoding_the_mark_and_the_line_endings() {
         let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-        type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
-        let forms: [Form<'_>; 5] = [
+        type Encoder<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+        let forms: [Encoder<'_>; 5] = [
             &|text| text.into(),
             &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
             &|text| text.replace('\n', "\r").into(),

@@ -7,7 +7,7 @@ use barline_core::model::score::File;
 use barline_core::survey::Survey;
 use serde_json::{Value, json};
 
-use super::http::Response;
+use super::http::HttpResponse;
 use super::trace::Trace;
 use barline_runtime::script::{Action, Line};
 use barline_runtime::{
@@ -121,10 +121,10 @@ impl Take {
     }
 
     /// Its WAV, which is rendered as it is sent.
-    pub fn audio(self) -> Response {
+    pub fn audio(self) -> HttpResponse {
         let is_current = |file: &&File| self.score.files().revision(&file.path).ok() == Some(file.revision);
         if let Some(changed) = self.score.named_files().iter().find(|file| !is_current(file)) {
-            return Response::text(
+            return HttpResponse::text(
                 409,
                 format!("`{}` has changed since this take, so its audio is gone", changed.path),
             );
@@ -144,7 +144,7 @@ impl Take {
             }
             Ok(())
         };
-        Response { status: 200, media_type: "audio/wav", length, write: Box::new(write) }
+        HttpResponse { status: 200, media_type: "audio/wav", length, write: Box::new(write) }
     }
 }
 

@@ -48,17 +48,17 @@ struct Window {
 }
 
 /// Where each window of the plan is in the capture.
-pub struct Comparison<'a> {
+pub struct Alignment<'a> {
     matcher: &'a Matcher<'a>,
     windows: Vec<Window>,
     /// The lag of the first sound.
     pub latency: i64,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> Alignment<'a> {
     /// Compares the plan up to the frame `end` of the capture. A window starts on each of `joins`, which are in order.
-    pub fn new(matcher: &'a Matcher<'a>, joins: &[i64], end: i64) -> Comparison<'a> {
-        let mut comparison = Comparison { matcher, windows: Vec::new(), latency: matcher.lag };
+    pub fn new(matcher: &'a Matcher<'a>, joins: &[i64], end: i64) -> Alignment<'a> {
+        let mut comparison = Alignment { matcher, windows: Vec::new(), latency: matcher.lag };
         let (mut start, mut lag, mut lost) = ((-matcher.lag).max(0), matcher.lag, 0);
         loop {
             let next_join = joins.get(joins.partition_point(|&join| join <= start)).copied().unwrap_or(i64::MAX);

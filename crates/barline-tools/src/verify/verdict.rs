@@ -7,7 +7,7 @@ use barline_runtime::{Event, EventKind, Offline, Score, Script, Settings, Target
 
 use super::audit::{self, Join};
 use super::capture::Capture;
-use super::comparison::{Comparison, Fault, FaultKind};
+use super::comparison::{Alignment, Fault, FaultKind};
 use super::matcher::{LATE_START_SECONDS, Matcher};
 use super::placement::misplacement;
 use super::signal::Signal;
@@ -82,9 +82,9 @@ pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Cap
     };
 
     let starts: Vec<i64> = joins.iter().map(|join| join.frame).collect();
-    let mut comparison = Comparison::new(&matcher, &starts, heard.frames());
+    let mut comparison = Alignment::new(&matcher, &starts, heard.frames());
     if let (None, Some(end)) = (length, run_on(&comparison, &joins, capture)) {
-        comparison = Comparison::new(&matcher, &starts, end);
+        comparison = Alignment::new(&matcher, &starts, end);
         verdict.ends_in_silence = true;
     }
     (verdict.is_found, verdict.latency, verdict.gain) = (true, comparison.latency, matcher.gain);
@@ -104,7 +104,7 @@ pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Cap
 }
 
 /// The capture's frame on which playing seems to have ended, if only a short silence with no entry in it follows.
-fn run_on(comparison: &Comparison, joins: &[Join], capture: &Capture) -> Option<i64> {
+fn run_on(comparison: &Alignment, joins: &[Join], capture: &Capture) -> Option<i64> {
     let (rate, lag) = (i64::from(capture.rate), comparison.last_lag());
     let (last_sound, frames) = (capture.signal.sounding()?.end, capture.signal.frames());
     // A player may ramp out as it closes.

@@ -18,16 +18,16 @@ const MOST_SKIPPED: usize = 64;
 
 #[derive(Default)]
 pub struct Requests {
-    asked: HashMap<Ticket, Course>,
+    asked: HashMap<Ticket, RequestItem>,
     /// The change that the score has asked for by itself, which has no ticket.
-    chosen: Option<(Subject, Course)>,
+    chosen: Option<(Subject, RequestItem)>,
     /// The latest items that took no time, each with what it was about and when it was last repeated.
-    brief: Vec<(Course, f64)>,
+    brief: Vec<(RequestItem, f64)>,
 }
 
 #[derive(Clone, Default, Serialize)]
 #[serde(tag = "type", rename = "request", rename_all = "camelCase")]
-struct Course {
+struct RequestItem {
     #[serde(skip)]
     id: Option<u64>,
     /// Its text, less the value that it sets.
@@ -37,7 +37,7 @@ struct Course {
     count: u32,
     stamp: f64,
     stamp_seconds: f64,
-    landing: Option<Place>,
+    landing: Option<LandingItem>,
     skipped: Vec<(f64, &'static str)>,
     /// Where it got its outcome.
     end: Option<f64>,
@@ -48,7 +48,7 @@ struct Course {
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Place {
+struct LandingItem {
     /// The end of the lead.
     earliest: f64,
     /// The start of a pickup or a fade, or else the boundary.
@@ -63,10 +63,18 @@ struct Place {
     why: String,
 }
 
-impl Course {
-    fn new(text: String, stamp: Frame, survey: &Survey, rate: u32) -> Course {
+impl RequestItem {
+    fn new(text: String, stamp: Frame, survey: &Survey, rate: u32) -> RequestItem {
         let (stamp, stamp_seconds) = (seconds(survey.transport().clock_at(stamp), rate), seconds(stamp, rate));
-        Course { topic: text.clone(), text, count: 1, stamp, stamp_seconds, status: "pending", ..Course::default() }
+        RequestItem {
+            topic: text.clone(),
+            text,
+            count: 1,
+            stamp,
+            stamp_seconds,
+            status: "pending",
+            ..RequestItem::default()
+        }
     }
 
     fn land(&mut self, landing: &Landing, event: &Event, score: &Score, survey: &Survey, rate: u32) {
@@ -88,11 +96,11 @@ impl Course {
         let passes = survey.heard().into_iter().chain(survey.passes().take_while(|pass| pass.start < just_before));
         let leaving = passes.filter(|pass| is_transition && pass.start < just_before).max_by_key(|pass| pass.start);
         // A pause or a change of speed moves only its frame.
-        let is_same_bar = |old: &&Place| old.bar == landing.bar_beat.map(|place| place.bar);
+        let is_same_bar = |old: &&LandingItem| old.bar == landing.bar_beat.map(|place| place.bar);
         let is_moved = matches!(event.kind, EventKind::Rescheduled(_));
         let moved_from =
             self.landing.as_ref().filter(|old| is_moved && is_same_bar(old)).and_then(|old| old.of.clone());
-        self.landing = Some(Place {
+        self.landing = Some(LandingItem {
             earliest: self.landing.as_ref().map_or_else(earliest, |old| old.earliest),
             first: seconds(clock(landing.frame - landing.lead_in), rate),
             at: seconds(clock(landing.frame), rate),
@@ -180,7 +188,7 @@ impl Requests {
         if matches!(request, Subscribe(..) | Foresee(_) | Forget | LeftAt(..) | Previous(_) | Drawn(..)) {
             return;
         }
-        let mut course = Course::new(format_request(request, score), event.frame, survey, rate);
+        let mut course = RequestItem::new(format_request(request, score), event.frame, survey, rate);
         match request {
             Request::Set(parameter, ..) => course.topic = format!("{parameter:?}"),
             Request::Gain(fader, ..) => course.topic = format!("{fader:?}"),
@@ -189,27 +197,28 @@ impl Requests {
         self.asked.extend(event.ticket.map(|ticket| (ticket, course)));
     }
 
-    fn take_course(&mut self, event: &Event, score: &Score, survey: &Survey, rate: u32) -> Option<Course> {
+    fn take_course(&mut self, event: &Event, score: &Score, survey: &Survey, rate: u32) -> Option<RequestItem> {
         let (None, Subject::Music(target)) = (event.ticket, event.subject) else {
             return self.asked.remove(&event.ticket?);
         };
         // A group is asked for under its own name, and one of its segments enters.
-        let is_due =
-            |course: &Course| course.landing.as_ref().is_some_and(|place| place.seconds == seconds(event.frame, rate));
+        let is_due = |course: &RequestItem| {
+            course.landing.as_ref().is_some_and(|place| place.seconds == seconds(event.frame, rate))
+        };
         let chosen = self.chosen.take_if(|(subject, course)| {
             *subject == event.subject || event.kind == EventKind::Entered && is_due(course)
         });
         let text = format!("the score selects {}", score.target_name(target));
-        let new = || (event.kind != EventKind::Entered).then(|| Course::new(text, event.frame, survey, rate));
+        let new = || (event.kind != EventKind::Entered).then(|| RequestItem::new(text, event.frame, survey, rate));
         chosen.map(|(_, course)| course).or_else(new)
     }
 
-    fn write_brief(&mut self, mut course: Course, items: &mut Items) {
+    fn write_brief(&mut self, mut course: RequestItem, items: &mut Items) {
         let now = course.stamp_seconds;
         self.brief.retain(|(_, last)| now - last < REPEAT_SECONDS);
         let same = self.brief.iter().position(|(old, _)| (&old.topic, old.status) == (&course.topic, course.status));
         if let Some((old, _)) = same.map(|place| self.brief.swap_remove(place)) {
-            course = Course { text: course.text, count: old.count.saturating_add(1), end: course.end, ..old };
+            course = RequestItem { text: course.text, count: old.count.saturating_add(1), end: course.end, ..old };
         }
         course.write(items);
         self.brief.push((course, now));

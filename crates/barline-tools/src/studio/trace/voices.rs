@@ -16,11 +16,11 @@ use barline_runtime::{Frame, Subject};
 const STEPS: i64 = 12;
 
 /// A voice's sound, origin and first frame, and how many earlier voices have the same.
-type Key = (SoundId, Frame, Frame, usize);
+type VoiceKey = (SoundId, Frame, Frame, usize);
 
 #[derive(Default)]
 pub struct Voices {
-    sounding: HashMap<Key, Followed>,
+    sounding: HashMap<VoiceKey, Followed>,
     /// The clock at the last survey. No later survey can change a gain before it.
     settled: Frame,
 }

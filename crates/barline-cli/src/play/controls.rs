@@ -15,7 +15,7 @@ const MUSIC_KEYS: &str = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const STINGER_KEYS: &str = "abcdefghijklmnoprstuvwxyz";
 
 /// The controls for one score.
-pub struct Desk {
+pub struct Controls {
     /// Groups and then segments, each with its key while keys last.
     pub targets: Vec<(Option<char>, Target)>,
     pub stingers: Vec<(Option<char>, StingerId)>,
@@ -28,16 +28,16 @@ pub struct Desk {
     pub refusal: Option<String>,
     pub has_quit: bool,
     is_paused: bool,
-    /// The last key's request until it is stamped. Events before that are older than what the desk already knows.
+    /// The last key's request until it is stamped. Events before that are older than what the controls already know.
     awaited: Option<Ticket>,
 }
 
-impl Desk {
-    pub fn new(score: &Score) -> Desk {
+impl Controls {
+    pub fn new(score: &Score) -> Controls {
         let groups = score.names::<GroupId>().map(|(group, _)| Target::Group(group));
         let segments = score.names::<SegmentId>().map(|(segment, _)| Target::Segment(segment));
         let keys = |keys: &'static str| keys.chars().map(Some).chain(std::iter::repeat(None));
-        Desk {
+        Controls {
             targets: keys(MUSIC_KEYS).zip(groups.chain(segments)).collect(),
             stingers: keys(STINGER_KEYS).zip(score.names().map(|(stinger, _)| stinger)).collect(),
             knobs: score.names::<ParameterId>().map(|(parameter, _)| Knob::new(parameter, score)).collect(),

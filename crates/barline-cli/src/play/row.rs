@@ -23,19 +23,19 @@ pub enum Ink {
 }
 
 #[derive(Clone, Default)]
-pub struct Line(Vec<(Ink, String)>);
+pub struct Row(Vec<(Ink, String)>);
 
-impl Line {
-    pub fn new(ink: Ink, text: impl AsRef<str>) -> Line {
-        Line::default().then(ink, text)
+impl Row {
+    pub fn new(ink: Ink, text: impl AsRef<str>) -> Row {
+        Row::default().then(ink, text)
     }
 
-    pub fn then(mut self, ink: Ink, text: impl AsRef<str>) -> Line {
+    pub fn then(mut self, ink: Ink, text: impl AsRef<str>) -> Row {
         self.0.push((ink, printable(text.as_ref()).replace(['\n', '\t'], " ")));
         self
     }
 
-    pub fn join(mut self, rest: Line) -> Line {
+    pub fn join(mut self, rest: Row) -> Row {
         self.0.extend(rest.0);
         self
     }
@@ -46,13 +46,13 @@ impl Line {
     }
 
     /// With spaces after it, to at least this width.
-    pub fn padded(self, width: usize) -> Line {
+    pub fn padded(self, width: usize) -> Row {
         let spaces = " ".repeat(width.saturating_sub(self.width()));
         self.then(Ink::Plain, spaces)
     }
 
     /// Cut to at most this width.
-    pub fn clipped(mut self, width: usize) -> Line {
+    pub fn clipped(mut self, width: usize) -> Row {
         let mut used = 0;
         for (_, text) in &mut self.0 {
             text.retain(|character| {
@@ -64,7 +64,7 @@ impl Line {
     }
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|(ink, text)| {
             let plain = StyledContent::new(ContentStyle::new(), text);
@@ -88,7 +88,7 @@ mod tests {
 
     #[test]
     fn names_are_measured_in_columns_and_send_no_commands() {
-        let line = Line::new(Ink::Plain, "戦闘").then(Ink::Plain, "\x1b[2J");
+        let line = Row::new(Ink::Plain, "戦闘").then(Ink::Plain, "\x1b[2J");
         assert_eq!(line.to_string(), "戦闘\\u{1b}[2J");
         assert_eq!(line.clipped(3).padded(4).to_string(), "戦  ");
     }
