@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let heard = speaker.finish()?;
     let judgement = match args.score {
         Some(_) => judge::against_replay(&score, &log, &heard)?,
-        None => judge::against_contract(&log, &heard),
+        None => judge::against_contract(&log, &heard)?,
     };
 
     if let Some(file) = picture {

@@ -4,9 +4,11 @@
 
 pub mod check;
 mod draft;
+mod history;
 pub mod import;
 pub mod init;
 pub mod plot;
 #[cfg(feature = "studio")]
 pub mod studio;
+mod sway;
 pub mod verify;

@@ -16,10 +16,12 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod alignment;
 mod audit;
 mod capture;
-mod comparison;
+mod gap;
 mod matcher;
+mod opening;
 mod placement;
 mod report;
 mod signal;
@@ -28,9 +30,9 @@ mod tests;
 mod verdict;
 mod written;
 
+pub use self::alignment::{Fault, FaultKind};
 pub use self::audit::Join;
 pub use self::capture::{Capture, MOST_FRAMES};
-pub use self::comparison::{Fault, FaultKind};
 pub use self::report::late_or_early;
 pub use self::signal::{Signal, Stereo};
-pub use self::verdict::{Measured, Verdict, verify};
+pub use self::verdict::{Measured, Verdict, closing_frames, verify};

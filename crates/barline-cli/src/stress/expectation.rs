@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use anyhow::{Result, bail};
 use barline::{Id, Request, Target, Ticket};
 
 use super::clicks::{self, BARS_A_PASS, BEATS_A_BAR, LEAD_SECONDS, Timbre};
@@ -55,8 +56,8 @@ impl Expectation {
         Expectation { rate, entries, paces, pauses: Vec::new(), troubles: HashMap::new() }
     }
 
-    /// Takes the next request. It knows those that the game makes.
-    pub fn ask(&mut self, stamp: i64, request: Request, ticket: Option<Ticket>) {
+    /// Takes the next request. It knows those that the game makes, and refuses any other.
+    pub fn ask(&mut self, stamp: i64, request: Request, ticket: Option<Ticket>) -> Result<()> {
         let stamp = stamp as f64;
         let now = stamp - self.pauses.iter().map(|(pause, resume)| resume.min(stamp) - pause).sum::<f64>();
         // ASK-2.
@@ -66,7 +67,7 @@ impl Expectation {
         let mut bar = (beat + BEATS_A_BAR - 1) / BEATS_A_BAR;
         match request {
             Request::Go(go) => {
-                let Target::Segment(segment) = go.target else { return };
+                let Target::Segment(segment) = go.target else { bail!("the clicks of {request:?} cannot be foretold") };
                 let (segment, ramp) = (segment.index(), self.frames(0.004));
                 // ASK-4: a repeat merges. ASK-5 and ASK-6: another target replaces one that is not yet committed.
                 let last = &self.entries[self.entries.len() - 1];
@@ -74,10 +75,10 @@ impl Expectation {
                     self.entries.pop();
                 }
                 if self.entries.last().is_some_and(|last| last.segment == segment) {
-                    return;
+                    return Ok(());
                 }
                 match self.troubles.get(&segment) {
-                    Some(LoadTrouble::Missing) => return,
+                    Some(LoadTrouble::Missing) => return Ok(()),
                     Some(LoadTrouble::Cold(delay)) => {
                         while self.output(self.bar_frame(bar)) - ramp < stamp + delay {
                             bar += 1;
@@ -99,8 +100,9 @@ impl Expectation {
             }
             Request::Missing(segment) => _ = self.troubles.insert(segment.index(), LoadTrouble::Missing),
             Request::Retry(segment) => _ = self.troubles.remove(&segment.index()),
-            _ => {}
+            _ => bail!("the clicks of {request:?} cannot be foretold"),
         }
+        Ok(())
     }
 
     /// Every click before a frame of the output, in order.

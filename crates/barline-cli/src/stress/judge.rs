@@ -30,12 +30,12 @@ pub struct Judgement {
 }
 
 /// Judges the click score, from the stamps and the contract alone.
-pub fn against_contract(log: &Transcript, heard: &Heard) -> Judgement {
+pub fn against_contract(log: &Transcript, heard: &Heard) -> Result<Judgement> {
     let (signal, rate) = (&heard.capture.signal, heard.capture.rate);
     let mut expectation = Expectation::new(rate);
     for event in &log.events {
         if let EventKind::Asked(request) = event.kind {
-            expectation.ask(event.frame.0, request, event.ticket);
+            expectation.ask(event.frame.0, request, event.ticket)?;
         }
     }
     let onsets = clicks::onsets(&signal.0);
@@ -48,7 +48,7 @@ pub fn against_contract(log: &Transcript, heard: &Heard) -> Judgement {
         }
     }
     judgement.faults.sort_by_key(|(frames, _)| frames.start);
-    judgement
+    Ok(judgement)
 }
 
 fn match_clicks(clicks: &[Click], mut onsets: Vec<Onset>, reach: f64) -> Judgement {
@@ -106,7 +106,7 @@ mod tests {
     fn run(stamp: i64) -> (Vec<Click>, Vec<Onset>) {
         let b = clicks::score(48_000).unwrap().segment("b").unwrap();
         let mut expectation = Expectation::new(48_000);
-        expectation.ask(stamp, Request::Go(Go::to(b)), Some(Ticket(1)));
+        expectation.ask(stamp, Request::Go(Go::to(b)), Some(Ticket(1))).unwrap();
         let clicks = expectation.clicks(200_000);
         let onsets = clicks.iter().map(|click| Onset { frame: click.time as i64, voice: Some(click.voice) }).collect();
         (clicks, onsets)

@@ -1,7 +1,9 @@
-//! The story of each request, gathered from events.
+//! A lane for each of the first requests, and for each layer that comes or goes.
 
 use barline_runtime::script::format_request;
-use barline_runtime::{Event, EventKind, Landing, Request, Score, Subject, Target, Ticket};
+use barline_runtime::{Event, EventKind, Landing, Request, Score, Subject, Target};
+
+use crate::history::History;
 
 /// The most requests that are drawn.
 const MOST_LANES: usize = 48;
@@ -9,9 +11,7 @@ const MOST_LANES: usize = 48;
 /// One request, or one change that the score made by itself.
 #[derive(Default)]
 pub struct Lane {
-    ticket: Option<Ticket>,
     request: Option<Request>,
-    subject: Option<Subject>,
     /// What was asked.
     pub label: String,
     /// What came of it, unless it simply took effect on its stamp.
@@ -34,65 +34,65 @@ pub struct RequestLanes {
     pub lanes: Vec<Lane>,
     /// The requests for which there was no room.
     pub left_out: usize,
+    /// Each story notes the place of its lane, if it has one.
+    history: History<Option<usize>>,
 }
 
 impl RequestLanes {
     pub fn add(&mut self, event: &Event, score: &Score, rate: u32) {
-        let (frame, words) = (event.frame.0, || score.describe(event, rate));
-        match (event.kind, event.subject, self.lane_of(event)) {
-            (EventKind::Asked(request), ..) => {
-                match self.lanes.iter_mut().rfind(|lane| lane.is_repeated_by(request, frame, rate)) {
-                    Some(lane) => lane.repeats += 1,
-                    None => {
-                        let label = format!("{} s: {}", seconds(frame, rate), format_request(&request, score));
-                        self.open(event, Some(request), label, frame);
-                    }
+        let mut history = std::mem::take(&mut self.history);
+        match history.hear(event) {
+            Some(story) => {
+                // A story with no ticket has no `asked`, and is drawn from its first boundary.
+                if let (EventKind::Asked(_), _) | (EventKind::Scheduled(_), None) = (event.kind, event.ticket) {
+                    story.notes =
+                        story.notes.or_else(|| self.open_for(story.request, event.subject, story.stamp.0, score, rate));
                 }
-                return;
+                story.notes.inspect(|&place| self.lanes[place].follow(event, story.earlier_landing, score, rate));
             }
-            (EventKind::Scheduled(landing), Subject::Music(target), None) if event.ticket.is_none() => {
-                let label = format!("the score picks {}", score.target_name(target));
-                self.open(event, None, label, landing.frame.0 - landing.wait);
-            }
-            (EventKind::Joined | EventKind::Left | EventKind::Starved | EventKind::Rejoined, _, None) => {
-                self.open(event, None, words(), frame);
-            }
-            _ => {}
+            None => self.note_layer(event, score, rate),
         }
-        let Some(lane) = self.lane_of(event).map(|index| &mut self.lanes[index]) else { return };
-        if let Some(landing) = event.landing() {
-            let passed = lane.landing.filter(|_| matches!(event.kind, EventKind::Deferred(_))).map(|old| old.frame);
-            lane.skipped.extend(passed.into_iter().chain(landing.skipped.map(|skipped| skipped.frame)).map(|at| at.0));
-            (lane.landing, lane.words) = (Some(landing), landing_words(event.subject, &landing, score, rate));
-            lane.reason = reason(landing, score, rate);
-        }
-        match event.kind {
-            EventKind::Entered | EventKind::Applied | EventKind::Joined | EventKind::Left => {
-                let bridged = lane.landing.filter(|landing| landing.via.is_some());
-                lane.outcome = Some((bridged.map_or(frame, |landing| landing.frame.0), true));
+        self.history = history;
+    }
+
+    fn open_for(
+        &mut self,
+        request: Option<Request>,
+        subject: Subject,
+        stamp: i64,
+        score: &Score,
+        rate: u32,
+    ) -> Option<usize> {
+        let label = match (request, subject) {
+            (Some(request), _) => {
+                if let Some(lane) = self.lanes.iter_mut().rfind(|lane| lane.is_repeated_by(request, stamp, rate)) {
+                    lane.repeats += 1;
+                    return None;
+                }
+                format!("{} s: {}", seconds(stamp, rate), format_request(&request, score))
             }
-            EventKind::Scheduled(_) | EventKind::Rescheduled(_) | EventKind::Deferred(Some(_)) => {}
-            EventKind::Mark(_) | EventKind::Upcoming(_) => {}
-            EventKind::Waiting(_) | EventKind::Deferred(None) => lane.words = words(),
-            EventKind::Starved | EventKind::Rejoined => lane.outcome = Some((frame, false)),
-            _ => (lane.outcome, lane.words, lane.reason) = (Some((frame, false)), words(), String::new()),
+            (None, Subject::Music(target)) => format!("the score picks {}", score.target_name(target)),
+            (None, _) => return None,
+        };
+        self.open(Lane { request, label, stamp, ..Lane::default() })
+    }
+
+    fn note_layer(&mut self, event: &Event, score: &Score, rate: u32) {
+        let is_planned = matches!(event.kind, EventKind::Joined | EventKind::Left);
+        if is_planned || matches!(event.kind, EventKind::Starved | EventKind::Rejoined) {
+            let (label, stamp) = (score.describe(event, rate), event.frame.0);
+            self.open(Lane { label, stamp, outcome: Some((stamp, is_planned)), ..Lane::default() });
         }
     }
 
-    /// The unfinished lane that an event belongs to.
-    fn lane_of(&self, event: &Event) -> Option<usize> {
-        let is_its =
-            |lane: &Lane| lane.ticket == event.ticket && (lane.ticket.is_some() || lane.subject == Some(event.subject));
-        self.lanes.iter().rposition(|lane| lane.outcome.is_none() && is_its(lane))
-    }
-
-    fn open(&mut self, event: &Event, request: Option<Request>, label: String, stamp: i64) {
+    /// Gives the lane's place, if there is room for it.
+    fn open(&mut self, lane: Lane) -> Option<usize> {
         if self.lanes.len() == MOST_LANES {
             self.left_out += 1;
-            return;
+            return None;
         }
-        let (ticket, subject) = (event.ticket, Some(event.subject));
-        self.lanes.push(Lane { ticket, request, subject, label, stamp, ..Lane::default() });
+        self.lanes.push(lane);
+        Some(self.lanes.len() - 1)
     }
 }
 
@@ -118,6 +118,28 @@ fn reason(mut landing: Landing, score: &Score, rate: u32) -> String {
 }
 
 impl Lane {
+    fn follow(&mut self, event: &Event, earlier: Option<Landing>, score: &Score, rate: u32) {
+        let (frame, words) = (event.frame.0, || score.describe(event, rate));
+        if let Some(landing) = event.landing() {
+            let passed = earlier.filter(|_| matches!(event.kind, EventKind::Deferred(_))).map(|old| old.frame);
+            self.skipped.extend(passed.into_iter().chain(landing.skipped.map(|skipped| skipped.frame)).map(|at| at.0));
+            (self.landing, self.words) = (Some(landing), landing_words(event.subject, &landing, score, rate));
+            self.reason = reason(landing, score, rate);
+        }
+        match event.kind {
+            EventKind::Entered | EventKind::Applied => {
+                let bridged = self.landing.filter(|landing| landing.via.is_some());
+                self.outcome = Some((bridged.map_or(frame, |landing| landing.frame.0), true));
+            }
+            EventKind::Asked(_)
+            | EventKind::Scheduled(_)
+            | EventKind::Rescheduled(_)
+            | EventKind::Deferred(Some(_)) => {}
+            EventKind::Waiting(_) | EventKind::Deferred(None) => self.words = words(),
+            _ => (self.outcome, self.words, self.reason) = (Some((frame, false)), words(), String::new()),
+        }
+    }
+
     /// A flood of one request, or a second of a parameter that is set on every frame of a game, takes one lane.
     fn is_repeated_by(&self, request: Request, frame: i64, rate: u32) -> bool {
         match (self.request, request) {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::audition::{Audition, Pair};
 use super::takes::Takes;
 use super::trace::Trace;
+use crate::sway::Sway;
 use barline_runtime::monitor::Monitor;
 use barline_runtime::script::parse_request;
 use barline_runtime::text::format_meter;
@@ -135,7 +136,7 @@ impl Session {
     pub fn ask(&mut self, lines: &[String]) -> Result<()> {
         let parse = |line: &String| parse_request(line, &self.score, self.conductor.rate());
         for request in lines.iter().map(parse).collect::<Result<Vec<_>>>()? {
-            if matches!(request, Request::Go(_) | Request::Push(..) | Request::Cancel | Request::Seek(_)) {
+            if matches!(Sway::of(request), Sway::Form | Sway::Place | Sway::Unknown) {
                 self.audition = None;
             }
             self.conductor.ask_at(self.stalled_until, request)?;

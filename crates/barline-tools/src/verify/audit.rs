@@ -3,13 +3,15 @@
 //! It takes from the engine's events which segment comes next and under which rule, and works out the frame itself.
 //! Where it cannot be sure, as after a ramp of tempo or a part-way entry, it says nothing.
 
-use std::collections::HashMap;
-
 use barline_core::model::score::{Enter, Rule, Score, Target};
-use barline_core::supply::CHUNK_FRAMES;
-use barline_runtime::{Clock, Duration, Event, EventKind, Grid, Landing, Mark, Request, Subject, Ticket};
+use barline_runtime::{Clock, Duration, Event, EventKind, Go, Grid, Landing, Mark, Request, SegmentId, Subject};
 
 use super::written::{Written, frames, is_zero, nearest};
+use crate::history::{History, Story};
+use crate::sway::Sway;
+
+/// A boundary that was announced this near to an entry, in frames, is that entry's.
+const NEAR: i64 = 8;
 
 /// A place where one pass follows another, as the engine planned it.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +24,7 @@ pub struct Join {
     pub is_seam: bool,
     /// The frame that the score gives, if that could be worked out.
     pub written: Option<i64>,
-    /// The frame on which the segment's files start, if they are known to play from there as they are.
+    /// The frame on which the segment's files start, if it enters at its start and at the written speed.
     pub files_start: Option<i64>,
 }
 
@@ -32,21 +34,28 @@ pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
         score,
         rate,
         playing: Playing::Silence,
-        pace: Pace { clock: 0.0, output: 0.0, speed: None },
-        requests: HashMap::new(),
-        landings: Vec::new(),
+        pace: ClockMap { clock: 0.0, output: 0.0, speed: None },
+        history: History::default(),
         paused_on: None,
+        tempo_set_on: None,
         disturbed_on: -1,
         is_lost: false,
     };
-    let mut joins: Vec<Join> = events.iter().filter_map(|event| audit.read(event)).collect();
-    // A pause moves the rest of a file.
-    for resume in events.iter().filter(|event| event.kind == EventKind::Asked(Request::Resume)) {
-        for Join { files_start, frame, .. } in &mut joins {
-            files_start.take_if(|&mut start| (start..*frame + 2 * CHUNK_FRAMES).contains(&resume.frame.0));
-        }
+    events.iter().filter_map(|event| audit.read(event)).collect()
+}
+
+/// What events have said of the request that an entry answers.
+#[derive(Clone, Copy)]
+struct Cause {
+    landing: Option<Landing>,
+    /// Its stamp, if the game made it.
+    stamp: Option<i64>,
+}
+
+impl Cause {
+    fn of(story: &Story<()>) -> Cause {
+        Cause { landing: story.landing, stamp: story.request.map(|_| story.stamp.0) }
     }
-    joins
 }
 
 enum Playing<'a> {
@@ -57,14 +66,14 @@ enum Playing<'a> {
 }
 
 /// From a clock time on, which is heard at a time of the output, the music has a speed (STATE-1, STATE-2).
-struct Pace {
+struct ClockMap {
     clock: f64,
     output: f64,
     /// `None` until it first changes.
     speed: Option<f64>,
 }
 
-impl Pace {
+impl ClockMap {
     fn output(&self, clock: f64) -> f64 {
         self.output + (clock - self.clock) / self.speed.unwrap_or(1.0)
     }
@@ -79,12 +88,11 @@ struct Audit<'a> {
     score: &'a Score,
     rate: u32,
     playing: Playing<'a>,
-    pace: Pace,
-    /// Each request, with its stamp.
-    requests: HashMap<Ticket, (i64, Request)>,
-    /// The boundaries that were announced for transitions, each with its request's stamp if it had a ticket.
-    landings: Vec<(Landing, Option<i64>)>,
+    pace: ClockMap,
+    history: History<()>,
     paused_on: Option<i64>,
+    /// The frame of the last change of speed, if that was asked for as a tempo.
+    tempo_set_on: Option<i64>,
     /// The last frame on which something happened that may rightly hold a request back.
     disturbed_on: i64,
     /// Whether a request moved the music in a way that is not followed here.
@@ -93,42 +101,44 @@ struct Audit<'a> {
 
 impl<'a> Audit<'a> {
     fn read(&mut self, event: &Event) -> Option<Join> {
-        let (frame, asked) = (event.frame.0, event.ticket.and_then(|ticket| self.requests.get(&ticket).copied()));
+        let (frame, story) = (event.frame.0, self.history.hear(event));
+        let (request, cause) = (story.as_ref().and_then(|story| story.request), story.map(|story| Cause::of(story)));
         match (event.kind, event.subject) {
-            (EventKind::Asked(request), _) => {
-                self.requests.extend(event.ticket.map(|ticket| (ticket, (frame, request))));
-                self.asked(request, frame);
-            }
+            (EventKind::Asked(request), _) => self.asked(request, frame),
             (EventKind::Applied, Subject::Clock(Clock::Score)) => {
-                self.is_lost |= asked.and_then(|(_, request)| self.change_speed(request, frame)).is_none();
+                let change = request.filter(|&request| Sway::of(request) == Sway::Speed);
+                self.is_lost |= change.is_some_and(|change| self.change_speed(change, frame).is_none());
             }
-            (EventKind::Entered, Subject::Music(target)) => return Some(self.entered(target, frame)),
+            (EventKind::Entered, Subject::Music(target)) => {
+                let cause = cause.or_else(|| self.history.bridged_on(event.frame).map(Cause::of));
+                return Some(self.entered(target, frame, cause));
+            }
             (EventKind::Mark(Mark::Loop), Subject::Music(target)) => return Some(self.looped(target, frame)),
-            (EventKind::Deferred(None), Subject::Music(_)) => self.is_lost = true,
+            (EventKind::Deferred(None), Subject::Music(_)) | (EventKind::Reloaded, _) => self.is_lost = true,
             (EventKind::Deferred(_) | EventKind::Rescheduled(_) | EventKind::Waiting(_), Subject::Music(_)) => {
-                self.disturbed_on = frame;
+                self.disturbed_on = self.disturbed_on.max(frame);
             }
             _ => {}
-        }
-        if matches!(event.subject, Subject::Music(_)) && !matches!(event.kind, EventKind::Merged(_)) {
-            self.landings.extend(event.landing().map(|landing| (landing, asked.map(|(stamp, _)| stamp))));
         }
         None
     }
 
     fn asked(&mut self, request: Request, frame: i64) {
-        match request {
-            Request::Pause => self.paused_on = self.paused_on.or(Some(frame)),
-            Request::Resume => {
-                let length = self.paused_on.take().map_or(0, |paused_on| frame - paused_on);
+        match Sway::of(request) {
+            Sway::Hold(true) => self.paused_on = self.paused_on.or(Some(frame)),
+            Sway::Hold(false) => {
+                let (length, ramps) = (self.paused_on.take().map_or(0, |on| frame - on), i64::from(self.rate) / 250);
                 self.pace.output += length as f64;
                 // A pause that is shorter than its own ramp ends before the music has reached it.
-                self.is_lost |= (1..=i64::from(self.rate) / 250).contains(&length);
-                self.disturbed_on = frame;
+                self.is_lost |= (1..=ramps).contains(&length);
+                self.disturbed_on = frame + ramps;
             }
-            Request::Go(go) => self.is_lost |= go.enter.is_some() || go.target == Target::Return,
-            Request::Seek(_) | Request::Push(..) | Request::PushNamed(..) => self.is_lost = true,
-            _ => {}
+            Sway::Form => {
+                let is_plain = |go: Go| go.enter.is_none() && go.target != Target::Return;
+                self.is_lost |= request != Request::Cancel && !matches!(request, Request::Go(go) if is_plain(go));
+            }
+            Sway::Place | Sway::Unknown => self.is_lost = true,
+            Sway::Speed | Sway::Aside => {}
         }
     }
 
@@ -139,16 +149,12 @@ impl<'a> Audit<'a> {
             (Request::Tempo(_, tempo, grid, over), Playing::Pass(pass, _)) => {
                 (grid, over, tempo.to_f64() * pass.steady_quarter()? / (60.0 * f64::from(self.rate)))
             }
-            (Request::Tempo(..), _) => return None,
-            _ => return Some(()),
+            _ => return None,
         };
         let times = self.boundaries(grid).filter(|_| is_zero(over))?;
-        let index = (0..times.len()).min_by_key(|&index| (self.pace.frame(times[index]) - frame).abs())?;
-        // A tempo that starts with the next pass is measured against that pass's.
-        if matches!(request, Request::Tempo(..)) && index + 1 == times.len() {
-            return None;
-        }
-        self.pace = Pace { clock: times[index], output: self.pace.output(times[index]), speed: Some(speed) };
+        let time = times.iter().copied().find(|&time| self.pace.frame(time) == frame)?;
+        self.tempo_set_on = matches!(request, Request::Tempo(..)).then_some(frame);
+        self.pace = ClockMap { clock: time, output: self.pace.output(time), speed: Some(speed) };
         Some(())
     }
 
@@ -160,6 +166,7 @@ impl<'a> Audit<'a> {
 
     fn looped(&mut self, target: Target, frame: i64) -> Join {
         let mut written = None;
+        self.begin_pass(frame);
         if let Playing::Pass(pass, origin) = &mut self.playing {
             *origin += pass.length;
             written = (!self.is_lost).then(|| self.pace.frame(*origin));
@@ -167,22 +174,40 @@ impl<'a> Audit<'a> {
         Join { frame, target, is_seam: true, written, files_start: None }
     }
 
-    fn entered(&mut self, target: Target, frame: i64) -> Join {
-        let asked = self.landings.iter().copied().rfind(|(landing, _)| (landing.frame.0 - frame).abs() <= 8);
-        self.landings.retain(|(landing, _)| landing.frame.0 > frame + 8);
-        let rule = asked.and_then(|(landing, _)| landing.rule).map_or(&Rule::DEFAULT, |id| &self.score.rules[id]);
+    /// A tempo that starts with a pass is measured against that pass's, and it was taken against the one before.
+    fn begin_pass(&mut self, frame: i64) {
+        self.is_lost |= self.tempo_set_on == Some(frame);
+    }
+
+    /// Whether what follows a segment may be the music that it interrupted, which enters part-way (STACK-3).
+    fn may_return(&self, segment: SegmentId) -> bool {
+        let mut groups = self.score.groups.values().filter(|group| group.next == Some(Target::Return));
+        self.score.segments[segment].next == Some(Target::Return)
+            || groups.any(|group| group.members.values.contains(&segment))
+    }
+
+    fn entered(&mut self, target: Target, frame: i64, cause: Option<Cause>) -> Join {
+        self.begin_pass(frame);
+        let landing = cause.and_then(|cause| cause.landing);
+        let rule = landing.and_then(|landing| landing.rule).map_or(&Rule::DEFAULT, |id| &self.score.rules[id]);
+        let asked = landing.filter(|landing| (landing.frame.0 - frame).abs() <= NEAR);
+        // With no boundary of its own, an entry is on the end of a pass. So is the one that a bridge leads to.
+        let is_explained = cause.is_none() || asked.is_some() || landing.is_some_and(|landing| landing.via.is_some());
+        let asked =
+            asked.filter(|landing| !landing.is_written).map(|landing| (landing, cause.and_then(|cause| cause.stamp)));
         let pass =
             if let Target::Segment(id) = target { Written::new(&self.score.segments[id], self.rate) } else { None };
         let pickup = pass.as_ref().and_then(|pass| pass.pickup(self.rate));
         let time = match (&self.playing, asked) {
-            _ if self.is_lost || !is_zero(rule.overlap) => None,
+            _ if self.is_lost || !is_explained || !is_zero(rule.overlap) => None,
             // The start segment begins on frame 0 (TIME-4), and its bar 1 comes after its pickup.
-            (Playing::Silence, None) => pickup.filter(|&pickup| (self.pace.frame(pickup) - frame).abs() <= 8),
+            (Playing::Silence, None) => pickup.filter(|&pickup| (self.pace.frame(pickup) - frame).abs() <= NEAR),
             _ => self.time_of(target, frame, asked),
         };
         let bar_one = time.filter(|_| rule.enter == Enter::Start);
         // What follows a bridge enters as the bridge's rule says.
         self.is_lost |= rule.via.is_some() && rule.enter != Enter::Start;
+        self.is_lost |= matches!(target, Target::Segment(id) if self.may_return(id));
         self.playing = match (target, pass, bar_one) {
             (Target::Stop, ..) => Playing::Silence,
             (_, Some(pass), Some(time)) => Playing::Pass(pass, time),
@@ -201,7 +226,9 @@ impl<'a> Audit<'a> {
             let is_on_a_frame = self.pace.speed.is_none() && asked?.0.lead_in == 0;
             return earliest.filter(|_| is_on_a_frame).map(|earliest| earliest as f64 - self.pace.output);
         }
-        let times = self.boundaries(grid)?;
+        let mut times = self.boundaries(grid)?;
+        // The map holds only from the last change of speed.
+        times.retain(|&time| time >= self.pace.clock);
         let Some(earliest) = earliest else {
             return times.into_iter().min_by_key(|&time| (self.pace.frame(time) - frame).abs());
         };

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::signal::{Likeness, Signal, Stereo, dot, energy, less, moved, widened};
+use super::opening::{Opening, ROUNDING};
+use super::signal::{Likeness, Signal, Stereo, energy, less, level, moved, widened};
 
-/// The seconds of the capture's first sound that fix its latency, gain and noise.
-const PROBE_SECONDS: i64 = 15;
-/// How long after the music began a capture may start.
-pub const LATE_START_SECONDS: i64 = 8;
-/// The energy in a frame that rounding to 16 bits can leave.
-const ROUNDING: f64 = 2e-9;
+/// The most lags with the right shape that a search tries for their level.
+const MOST_RIVALS: usize = 256;
+/// A recording of silence has no louder noise than this: -60 dB.
+const HISS: f32 = 1e-3;
 
 /// A capture beside its plan. Frames are the plan's, and a *lag* is what to add to get the capture's.
 pub struct Matcher<'a> {
@@ -17,7 +16,7 @@ pub struct Matcher<'a> {
     pub plan: &'a Signal,
     /// The frames that are compared at a time: 21 ms.
     pub window: i64,
-    /// The lag at which most of the opening is found.
+    /// The lag at which the capture opens.
     pub lag: i64,
     pub gain: f32,
     /// A difference is no fault if it is under this energy a frame...
@@ -29,24 +28,25 @@ pub struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     /// Finds the plan's opening in the capture, if it is there.
     pub fn new(capture: &'a Signal, plan: &'a Signal, rate: u32) -> Option<Matcher<'a>> {
-        let (rate, heard, planned) = (i64::from(rate), capture.sounding()?, plan.sounding()?);
-        let probe = heard.start..heard.end.min(heard.start + PROBE_SECONDS * rate);
-        let slack = LATE_START_SECONDS * rate;
-        let around = widened(&moved(&probe, planned.start - probe.start), slack);
-        let (place, _) = Likeness::new(&capture.span(probe.clone()), &plan.span(around.clone())).best_near(slack);
-        let (lag, window) = (probe.start - (around.start + place), (rate * 1_024 / 48_000).max(1));
-
-        // The windows that fit best show what the recording does to music that is in its place.
-        let mut fits: Vec<Fit> = (probe.clone().step_by(window as usize))
-            .map(|start| start..probe.end.min(start + window))
-            .filter_map(|frames| Fit::of(&capture.span(frames.clone()), &plan.span(moved(&frames, -lag))))
-            .collect();
-        fits.sort_by(|a, b| a.distortion.total_cmp(&b.distortion));
-        let distortion = fits.get(fits.len() / 10).map(|fit| fit.distortion).filter(|&part| part < 0.1)?;
-        let gain = quantile(fits[..=fits.len() / 2].iter().map(|fit| fit.gain), 2) as f32;
-        let noise = quantile(fits.iter().map(|fit| fit.rest / window as f64), 10);
-        let (noise, distortion) = ((4.0 * noise).max(ROUNDING), (30.0 * distortion).clamp(1e-6, 0.2));
+        let window = (i64::from(rate) * 1_024 / 48_000).max(1);
+        // A plan with next to no sound has no place to be found by. Silence is what it asks for.
+        let silence = || {
+            let is_planned = plan.span(0..capture.frames()).iter().all(|frame| level(frame) <= HISS);
+            let is_silent = is_planned && capture.peak() <= HISS && capture.frames() > 0;
+            is_silent.then(|| Opening {
+                lag: 0,
+                gain: 1.0,
+                noise: 2.0 * f64::from(2.0 * HISS).powi(2),
+                distortion: 0.0,
+            })
+        };
+        let Opening { lag, gain, noise, distortion } = Opening::find(capture, plan, rate, window).or_else(silence)?;
         Some(Matcher { capture, plan, window, lag, gain, noise, distortion })
+    }
+
+    /// The level that the recording's noise stays under: five times its usual one, in each channel.
+    pub fn floor(&self) -> f32 {
+        5.0 * (self.noise / 8.0).sqrt() as f32
     }
 
     /// The capture less the plan.
@@ -90,30 +90,10 @@ impl<'a> Matcher<'a> {
     /// The lag, within `reach` of this one, at which the capture is most like the plan.
     pub fn search(&self, frames: &Range<i64>, lag: i64, reach: i64) -> i64 {
         let around = self.capture.span(widened(&moved(frames, lag), reach));
-        lag - reach + Likeness::new(&self.plan.span(frames.clone()), &around).best_near(reach).0
+        let likeness = Likeness::new(&self.plan.span(frames.clone()), &around);
+        // A note that dies away has the same shape a period later, and only its level tells the two apart.
+        let rivals = likeness.rivals_near(reach).into_iter().take(MOST_RIVALS);
+        let fitting = rivals.map(|place| lag - reach + place).find(|&other| self.fits(frames, other));
+        fitting.unwrap_or_else(|| lag - reach + likeness.best_near(reach).0)
     }
-}
-
-/// How well one window of the capture is explained by the plan, at its best gain.
-struct Fit {
-    gain: f64,
-    /// The energy that is not explained...
-    rest: f64,
-    /// ...and its part of the whole.
-    distortion: f64,
-}
-
-impl Fit {
-    fn of(heard: &[Stereo], planned: &[Stereo]) -> Option<Fit> {
-        let (whole, shared, own) = (energy(heard), dot(heard, planned), energy(planned));
-        let rest = (whole - shared * shared / own).max(0.0);
-        (own > 1e-6 && whole > 0.0).then(|| Fit { gain: shared / own, rest, distortion: rest / whole })
-    }
-}
-
-/// The value that one in `parts` of the values is below. There is at least one.
-fn quantile(values: impl Iterator<Item = f64>, parts: usize) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    let index = values.len() / parts;
-    *values.select_nth_unstable_by(index, f64::total_cmp).1
 }

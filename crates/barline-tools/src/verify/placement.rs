@@ -2,19 +2,20 @@
 
 use barline_core::supply::{CHUNK_FRAMES, Fit};
 use barline_runtime::audio::SoundReader;
-use barline_runtime::{Score, Target};
+use barline_runtime::{Event, EventKind, Mark, Score, Subject, Target};
 
 use super::audit::Join;
 use super::signal::{Likeness, Signal, sharpened, widened};
+use crate::sway::Sway;
 
 /// How far to either side a file is looked for, in frames.
 const REACH: i64 = 1_024;
 
 /// By how many frames the render has a segment's files late. It is 0 unless a file is plainly somewhere else.
-pub fn misplacement(score: &Score, join: &Join, render: &Signal, rate: u32) -> i64 {
+pub fn misplacement(score: &Score, join: &Join, events: &[Event], render: &Signal, rate: u32) -> i64 {
     let Target::Segment(id) = join.target else { return 0 };
     let segment = &score.model().segments[id];
-    let Some(start) = join.files_start else { return 0 };
+    let Some(start) = join.files_start.filter(|&start| is_undisturbed(join, start, events, rate)) else { return 0 };
     let around = sharpened(&render.span(widened(&(start - 1..start + CHUNK_FRAMES), REACH)));
     let locate = |path: &str| {
         let mut reader = SoundReader::open(score.files().as_ref(), path, Fit::Free, rate).ok()?;
@@ -31,4 +32,20 @@ pub fn misplacement(score: &Score, join: &Join, render: &Signal, rate: u32) -> i
     // A file that is in its place outweighs the rest, which may be copies of music that is still ringing.
     let is_in_place = found.iter().any(|(offset, _)| *offset == 0);
     found.iter().find(|(_, margin)| !is_in_place && *margin > 0.02).map_or(0, |(offset, _)| *offset)
+}
+
+/// Whether the files can be relied on to play as they are from `start`, with nothing else beginning near them.
+///
+/// Otherwise a copy of them, or of audio like them, may rightly be somewhere else.
+fn is_undisturbed(join: &Join, start: i64, events: &[Event], rate: u32) -> bool {
+    // A change of speed reads ahead, and so is heard a little before its boundary.
+    let frames = start - 2 * REACH..join.frame.max(start + CHUNK_FRAMES) + REACH + i64::from(rate) / 10;
+    let place_of = |frame: i64| events.partition_point(|event| event.frame.0 < frame);
+    let disturbs = |event: &Event| match (event.kind, event.subject) {
+        (EventKind::Asked(request), _) => !matches!(Sway::of(request), Sway::Form | Sway::Speed | Sway::Aside),
+        (EventKind::Entered | EventKind::Mark(Mark::Loop), _) => event.frame.0 != join.frame,
+        (EventKind::Applied, subject) => subject != Subject::None,
+        (kind, _) => matches!(kind, EventKind::Starved | EventKind::Rejoined),
+    };
+    !events[place_of(frames.start)..].iter().take_while(|event| event.frame.0 < frames.end).any(disturbs)
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use barline_runtime::Score;
 use serde_json::json;
 
+use super::alignment::{Fault, FaultKind};
 use super::capture::Capture;
-use super::comparison::{Fault, FaultKind};
 use super::verdict::{Measured, Verdict};
 use crate::plot::Plot;
 

@@ -35,18 +35,27 @@ impl Signal {
         self.0.len() as i64
     }
 
+    /// Any frame, inside the audio or not.
+    pub fn at(&self, frame: i64) -> Stereo {
+        usize::try_from(frame).ok().and_then(|frame| self.0.get(frame)).copied().unwrap_or_default()
+    }
+
+    /// The highest level.
+    pub fn peak(&self) -> f32 {
+        self.0.iter().map(level).fold(0.0, f32::max)
+    }
+
     /// Any frames, inside the audio or not.
     pub fn span(&self, frames: Range<i64>) -> Cow<'_, [Stereo]> {
         if 0 <= frames.start && frames.start <= frames.end && frames.end <= self.frames() {
             return Cow::Borrowed(&self.0[frames.start as usize..frames.end as usize]);
         }
-        let at = |frame: i64| usize::try_from(frame).ok().and_then(|frame| self.0.get(frame)).copied();
-        frames.map(|frame| at(frame).unwrap_or_default()).collect()
+        frames.map(|frame| self.at(frame)).collect()
     }
 
     /// From the first to the last frame that is within 40 dB of the peak, unless all is silent.
     pub fn sounding(&self) -> Option<Range<i64>> {
-        let threshold = self.0.iter().map(level).fold(0.0, f32::max) / 100.0;
+        let threshold = self.peak() / 100.0;
         let is_loud = |frame: &Stereo| level(frame) > threshold;
         Some(self.0.iter().position(is_loud)? as i64..self.0.iter().rposition(is_loud)? as i64 + 1)
     }
@@ -119,6 +128,16 @@ impl Likeness {
     /// The likeness at each place.
     pub fn scores(&self) -> &[f32] {
         &self.0
+    }
+
+    /// The peaks that are as good as the best, nearest first.
+    pub fn rivals_near(&self, expected: i64) -> Vec<i64> {
+        let top = self.0.iter().copied().fold(f32::MIN, f32::max);
+        let is_peak =
+            |(_, three): &(i64, &[f32])| three[1] >= top - 1e-3 && three[0] < three[1] && three[1] >= three[2];
+        let mut places: Vec<i64> = (1..).zip(self.0.windows(3)).filter(is_peak).map(|(place, _)| place).collect();
+        places.sort_by_key(|place| (place - expected).abs());
+        places
     }
 
     /// The best place and its likeness. Music repeats, so of places that are equally good it takes the nearest.

@@ -1,7 +1,10 @@
+mod case;
+mod own_renders;
+
 use barline_runtime::{Audio, MemoryFiles, Score, Script};
 
+use super::alignment::FaultKind;
 use super::audit::joins;
-use super::comparison::FaultKind;
 use super::placement::misplacement;
 use super::verdict::render;
 use super::*;
@@ -117,6 +120,69 @@ fn dropouts_gaps_and_doubled_attacks_are_named() {
     });
 }
 
+/// Twenty frames of the plan, some very close together, each with a length from 37 to 2,600.
+fn twenty_places(seed: u64) -> Vec<(usize, usize)> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut places: Vec<_> =
+        (0..19).map(|step| (8_000 * step + random.usize(300..7_500), random.usize(37..=2_600))).collect();
+    places.insert(5, (places[4].0 + 128, 37));
+    places
+}
+
+#[test]
+fn twenty_gaps_are_each_listed() {
+    let piece = Piece::new(false);
+    for (seed, hiss) in (0..8).zip([0.0, 3e-4].into_iter().cycle()) {
+        let gaps = twenty_places(seed);
+        let verdict = piece.judge(hiss, |audio| {
+            gaps.iter().rev().for_each(|&(at, length)| insert(audio, at, vec![[0.0; 2]; length]));
+        });
+        let expected: Vec<_> = gaps.iter().map(|gap| FaultKind::Gap(gap.1 as i64)).collect();
+        assert_eq!((verdict.latency, kinds(&verdict)), (1_234, expected), "seed {seed}");
+        let mut distances = verdict.faults.iter().zip(&gaps).map(|(fault, gap)| fault.frames.start - gap.0 as i64);
+        assert!(distances.all(|distance| distance.abs() <= 8), "{:?} for {gaps:?}", verdict.faults);
+    }
+}
+
+#[test]
+fn the_music_is_found_through_twenty_skips_or_repeats() {
+    let (piece, places) = (Piece::new(false), twenty_places(1));
+    let skips =
+        piece.judge(3e-4, |audio| places.iter().rev().for_each(|&(at, length)| _ = audio.drain(at..at + length / 4)));
+    let repeats = piece.judge(3e-4, |audio| {
+        places.iter().rev().for_each(|&(at, length)| insert(audio, at, piece.audio[at..at + length].to_vec()));
+    });
+    for verdict in [skips, repeats] {
+        assert!(verdict.latency == 1_234 && (17..=22).contains(&verdict.faults.len()), "{:?}", verdict.faults);
+    }
+}
+
+#[test]
+fn a_plan_of_silence_asks_for_silence() {
+    let Piece { score, audio, .. } = Piece::new(false);
+    let script = Script::parse("0s pause", &score).unwrap();
+    let silent = Score::parse("tempo = 120", MemoryFiles::new()).unwrap();
+    let judge = |score, script, audio: &[Stereo]| {
+        verify(score, script, None, &Capture::stereo(audio.as_flattened(), RATE)).unwrap().is_in_place()
+    };
+    let nothing = Script::default();
+    assert!(judge(&silent, &nothing, &[[1e-4; 2]; 16_000]));
+    assert!(!judge(&silent, &nothing, &audio) && !judge(&score, &script, &audio));
+}
+
+#[test]
+fn a_player_may_ramp_out_just_before_a_stated_end() {
+    let piece = Piece::new(false);
+    let passes = |ramp: usize| {
+        let mut audio = piece.audio[..ENTRY + 1_000].to_vec();
+        let last = audio.iter_mut().rev().take(ramp).enumerate();
+        last.for_each(|(left, frame)| *frame = frame.map(|x| x * left as f32 / ramp as f32));
+        let capture = Capture::stereo(audio.as_flattened(), RATE);
+        verify(&piece.score, &piece.script, Some(audio.len() as i64), &capture).unwrap().is_in_place()
+    };
+    assert!(passes(160) && !passes(200));
+}
+
 #[test]
 fn silence_other_music_and_an_entry_that_never_comes_fail() {
     each_recording(|piece, hiss| {
@@ -133,9 +199,9 @@ fn a_plan_or_a_mix_that_is_off_by_one_is_caught_with_no_capture() {
     let Piece { score, script, .. } = Piece::new(false);
     let (mut plan, mut events) = render(&score, &script, LENGTH as i64, RATE).unwrap();
     let entry = joins(score.model(), &events, RATE)[1];
-    assert_eq!(misplacement(&score, &entry, &plan, RATE), 0);
+    assert_eq!(misplacement(&score, &entry, &events, &plan, RATE), 0);
     insert(&mut plan.0, ENTRY, vec![[0.0; 2]]);
-    assert_eq!(misplacement(&score, &entry, &plan, RATE), 1);
+    assert_eq!(misplacement(&score, &entry, &events, &plan, RATE), 1);
 
     events.iter_mut().filter(|event| event.frame.0 == ENTRY as i64).for_each(|event| event.frame += 1);
     let entry = joins(score.model(), &events, RATE)[1];

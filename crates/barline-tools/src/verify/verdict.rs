@@ -5,12 +5,13 @@ use std::ops::Range;
 use anyhow::Result;
 use barline_runtime::{Event, EventKind, Offline, Score, Script, Settings, Target};
 
+use super::alignment::{Alignment, Fault, FaultKind};
 use super::audit::{self, Join};
 use super::capture::Capture;
-use super::comparison::{Alignment, Fault, FaultKind};
-use super::matcher::{LATE_START_SECONDS, Matcher};
+use super::matcher::Matcher;
+use super::opening::LATE_START_SECONDS;
 use super::placement::misplacement;
-use super::signal::Signal;
+use super::signal::{Signal, energy, moved};
 
 /// With no stated length, this much silence at the end of a capture is the recorder running on.
 const RUN_ON_SECONDS: i64 = 5;
@@ -71,7 +72,7 @@ pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Cap
     let (mut plan, events) = render(score, script, length.map_or(most, |length| length.min(most)), rate)?;
     let joins = audit::joins(score.model(), &events, rate);
     let own_errors: Vec<i64> = (joins.iter())
-        .map(|join| join.frame - join.written.unwrap_or(join.frame) + misplacement(score, join, &plan, rate))
+        .map(|join| join.frame - join.written.unwrap_or(join.frame) + misplacement(score, join, &events, &plan, rate))
         .collect();
     if capture.is_mono {
         plan.0.iter_mut().for_each(|frame| *frame = [frame[0].midpoint(frame[1]); 2]);
@@ -82,20 +83,23 @@ pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Cap
     };
 
     let starts: Vec<i64> = joins.iter().map(|join| join.frame).collect();
-    let mut comparison = Alignment::new(&matcher, &starts, heard.frames());
-    if let (None, Some(end)) = (length, run_on(&comparison, &joins, capture)) {
-        comparison = Alignment::new(&matcher, &starts, end);
+    let mut alignment = Alignment::new(&matcher, &starts, plan.frames(), heard.frames());
+    let mut due = length;
+    if let (None, Some(end)) = (length, run_on(&alignment, &joins, capture)) {
+        alignment = Alignment::new(&matcher, &starts, plan.frames(), end);
         verdict.ends_in_silence = true;
+    } else if let Some(ramp) = length.and_then(|length| closing_ramp(&matcher, &alignment, length, rate)) {
+        (alignment, due) = (Alignment::new(&matcher, &starts, ramp, heard.frames()), Some(ramp));
     }
-    (verdict.is_found, verdict.latency, verdict.gain) = (true, comparison.latency, matcher.gain);
-    (verdict.frames, verdict.faults) = (comparison.frames(), comparison.faults());
-    if let Some(length) = length.filter(|&length| verdict.frames.end < length) {
-        verdict.faults.push(Fault { frames: verdict.frames.end..length, kind: FaultKind::CutShort });
+    (verdict.is_found, verdict.latency, verdict.gain) = (true, alignment.latency, matcher.gain);
+    (verdict.frames, verdict.faults) = (alignment.frames(), alignment.faults());
+    if let Some(due) = due.filter(|&due| verdict.frames.end < due) {
+        verdict.faults.push(Fault { frames: verdict.frames.end..due, kind: FaultKind::CutShort });
     }
     for (index, (&join, own_error)) in joins.iter().zip(own_errors).enumerate() {
         if verdict.frames.contains(&join.frame) {
             let next = starts[index..].iter().copied().find(|&next| next > join.frame).unwrap_or(i64::MAX);
-            let error = comparison.lateness(join.frame, next).map(|late| late + own_error);
+            let error = alignment.lateness(join.frame, next).map(|late| late + own_error);
             verdict.joins.push(Measured { join, error, own_error });
         }
     }
@@ -103,13 +107,25 @@ pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Cap
     Ok(verdict)
 }
 
+/// The frames before a stated end over which `barline play` ramps out: the 10 ms that a mute takes (MIX-1).
+pub fn closing_frames(rate: u32) -> i64 {
+    rate.div_ceil(100).into()
+}
+
+/// The plan's frame on which a player's last ramp starts, if the capture has one.
+fn closing_ramp(matcher: &Matcher, alignment: &Alignment, length: i64, rate: u32) -> Option<i64> {
+    let (ramp, lag) = ((length - closing_frames(rate)).max(0)..length, alignment.last_lag());
+    let is_quieter = energy(&matcher.capture.span(moved(&ramp, lag))) < matcher.planned_energy(&ramp);
+    (alignment.frames().end == length && is_quieter && !matcher.fits(&ramp, lag)).then_some(ramp.start)
+}
+
 /// The capture's frame on which playing seems to have ended, if only a short silence with no entry in it follows.
-fn run_on(comparison: &Alignment, joins: &[Join], capture: &Capture) -> Option<i64> {
-    let (rate, lag) = (i64::from(capture.rate), comparison.last_lag());
+fn run_on(alignment: &Alignment, joins: &[Join], capture: &Capture) -> Option<i64> {
+    let (rate, lag) = (i64::from(capture.rate), alignment.last_lag());
     let (last_sound, frames) = (capture.signal.sounding()?.end, capture.signal.frames());
     // A player may ramp out as it closes.
     let closing = last_sound - rate / 20;
-    let end = comparison.faults().iter().map(|fault| fault.frames.start + lag).find(|&start| start >= closing)?;
+    let end = alignment.faults().iter().map(|fault| fault.frames.start + lag).find(|&start| start >= closing)?;
     let misses =
         |join: &Join| !join.is_seam && join.target != Target::Stop && (end..frames).contains(&(join.frame + lag));
     let is_short = (rate / 50..=RUN_ON_SECONDS * rate).contains(&(frames - last_sound));

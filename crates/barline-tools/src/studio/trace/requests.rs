@@ -1,15 +1,14 @@
 //! The course of each request: its stamp, its lead, the boundaries that it passed over, and the one that it took.
 
-use std::collections::HashMap;
-
 use barline_core::survey::Survey;
 use barline_core::time::Exact;
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Items, seconds};
+use crate::history::{History, Story};
 use barline_runtime::script::format_request;
-use barline_runtime::{Event, EventKind, Frame, Landing, Reason, Request, Score, Skipped, Subject, Ticket};
+use barline_runtime::{Event, EventKind, Frame, Landing, Reason, Request, Score, Skipped, Subject};
 
 /// Requests that are answered at once share an item if they come this close, as from a fader or a game's every frame.
 const REPEAT_SECONDS: f64 = 0.4;
@@ -18,9 +17,7 @@ const MOST_SKIPPED: usize = 64;
 
 #[derive(Default)]
 pub struct Requests {
-    asked: HashMap<Ticket, RequestItem>,
-    /// The change that the score has asked for by itself, which has no ticket.
-    chosen: Option<(Subject, RequestItem)>,
+    history: History<Option<RequestItem>>,
     /// The latest items that took no time, each with what it was about and when it was last repeated.
     brief: Vec<(RequestItem, f64)>,
 }
@@ -64,15 +61,24 @@ struct LandingItem {
 }
 
 impl RequestItem {
-    fn new(text: String, stamp: Frame, survey: &Survey, rate: u32) -> RequestItem {
-        let (stamp, stamp_seconds) = (seconds(survey.transport().clock_at(stamp), rate), seconds(stamp, rate));
+    fn new<Notes>(story: &Story<Notes>, event: &Event, score: &Score, survey: &Survey, rate: u32) -> RequestItem {
+        let text = match (&story.request, event.subject) {
+            (Some(request), _) => format_request(request, score),
+            (None, Subject::Music(target)) => format!("the score selects {}", score.target_name(target)),
+            (None, _) => String::new(),
+        };
+        let topic = match story.request {
+            Some(Request::Set(parameter, ..)) => format!("{parameter:?}"),
+            Some(Request::Gain(fader, ..)) => format!("{fader:?}"),
+            _ => text.clone(),
+        };
+        let stamp = seconds(survey.transport().clock_at(story.stamp), rate);
         RequestItem {
-            topic: text.clone(),
+            topic,
             text,
             count: 1,
             stamp,
-            stamp_seconds,
-            status: "pending",
+            stamp_seconds: seconds(story.stamp, rate),
             ..RequestItem::default()
         }
     }
@@ -121,6 +127,24 @@ impl RequestItem {
     }
 }
 
+/// Some requests steer the reports and the memory, and a listener has nothing to see of them.
+fn is_shown(request: Request) -> bool {
+    use Request::{Drawn, Foresee, Forget, LeftAt, Previous, Subscribe};
+    !matches!(request, Subscribe(..) | Foresee(_) | Forget | LeftAt(..) | Previous(_) | Drawn(..))
+}
+
+fn status(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::Entered | EventKind::Applied => "landed",
+        EventKind::Merged(_) => "merged",
+        EventKind::Replaced(_) => "replaced",
+        EventKind::Cancelled(_) => "cancelled",
+        EventKind::Dropped(_) => "dropped",
+        EventKind::Failed(_) => "failed",
+        _ => "pending",
+    }
+}
+
 fn reason(reason: Reason) -> &'static str {
     match reason {
         Reason::NotReady => "not loaded",
@@ -147,80 +171,35 @@ fn passed_over(landing: &Landing, skipped: &Skipped, last: Exact, survey: &Surve
 impl Requests {
     pub(super) fn hear(&mut self, event: &Event, score: &Score, survey: &Survey, items: &mut Items) {
         let rate = items.rate;
-        let status = match event.kind {
-            EventKind::Asked(request) => return self.note_asked(event, &request, score, survey, rate),
-            EventKind::Scheduled(_) | EventKind::Rescheduled(_) | EventKind::Deferred(_) | EventKind::Waiting(_) => {
-                "pending"
-            }
-            EventKind::Entered | EventKind::Applied => "landed",
-            EventKind::Merged(_) => "merged",
-            EventKind::Replaced(_) => "replaced",
-            EventKind::Cancelled(_) => "cancelled",
-            EventKind::Dropped(_) => "dropped",
-            EventKind::Failed(_) => "failed",
-            _ => return,
-        };
-        let Some(mut course) = self.take_course(event, score, survey, rate) else { return };
-        // A ticket's number means nothing on the page, which shows the request beside these words.
-        let numbered = format!("request {}", event.ticket.map_or(0, |ticket| ticket.0));
-        (course.status, course.words) = (status, score.describe(event, rate).replace(&numbered, "it"));
-        match (event.landing(), event.kind) {
-            (_, EventKind::Merged(_)) => {}
-            (Some(landing), _) => course.land(&landing, event, score, survey, rate),
-            (None, EventKind::Deferred(_) | EventKind::Waiting(_)) => course.landing = None,
-            (None, _) => {}
-        }
-        course.end = (status != "pending").then(|| seconds(survey.transport().clock_at(event.frame), rate));
-        if course.end.is_some() && course.id.is_none() {
-            return self.write_brief(course, items);
-        }
-        course.write(items);
-        match event.ticket {
-            _ if course.end.is_some() => {}
-            Some(ticket) => drop(self.asked.insert(ticket, course)),
-            None => self.chosen = Some((event.subject, course)),
-        }
-    }
-
-    fn note_asked(&mut self, event: &Event, request: &Request, score: &Score, survey: &Survey, rate: u32) {
-        // These steer the reports and the memory, and a listener has nothing to see of them.
-        use Request::{Drawn, Foresee, Forget, LeftAt, Previous, Subscribe};
-        if matches!(request, Subscribe(..) | Foresee(_) | Forget | LeftAt(..) | Previous(_) | Drawn(..)) {
+        let Some(story) = self.history.hear(event).filter(|story| story.request.is_none_or(is_shown)) else { return };
+        let mut item = story.notes.take().unwrap_or_else(|| RequestItem::new(story, event, score, survey, rate));
+        if let EventKind::Asked(_) = event.kind {
+            story.notes = Some(item);
             return;
         }
-        let mut course = RequestItem::new(format_request(request, score), event.frame, survey, rate);
-        match request {
-            Request::Set(parameter, ..) => course.topic = format!("{parameter:?}"),
-            Request::Gain(fader, ..) => course.topic = format!("{fader:?}"),
-            _ => {}
+        // A ticket's number means nothing on the page, which shows the request beside these words.
+        let numbered = format!("request {}", event.ticket.map_or(0, |ticket| ticket.0));
+        (item.status, item.words) = (status(event.kind), score.describe(event, rate).replace(&numbered, "it"));
+        match story.landing {
+            _ if story.is_over => item.end = Some(seconds(survey.transport().clock_at(event.frame), rate)),
+            Some(landing) => item.land(&landing, event, score, survey, rate),
+            None => item.landing = None,
         }
-        self.asked.extend(event.ticket.map(|ticket| (ticket, course)));
+        if story.is_over && item.id.is_none() {
+            return self.write_brief(item, items);
+        }
+        item.write(items);
+        story.notes = Some(item);
     }
 
-    fn take_course(&mut self, event: &Event, score: &Score, survey: &Survey, rate: u32) -> Option<RequestItem> {
-        let (None, Subject::Music(target)) = (event.ticket, event.subject) else {
-            return self.asked.remove(&event.ticket?);
-        };
-        // A group is asked for under its own name, and one of its segments enters.
-        let is_due = |course: &RequestItem| {
-            course.landing.as_ref().is_some_and(|place| place.seconds == seconds(event.frame, rate))
-        };
-        let chosen = self.chosen.take_if(|(subject, course)| {
-            *subject == event.subject || event.kind == EventKind::Entered && is_due(course)
-        });
-        let text = format!("the score selects {}", score.target_name(target));
-        let new = || (event.kind != EventKind::Entered).then(|| RequestItem::new(text, event.frame, survey, rate));
-        chosen.map(|(_, course)| course).or_else(new)
-    }
-
-    fn write_brief(&mut self, mut course: RequestItem, items: &mut Items) {
-        let now = course.stamp_seconds;
+    fn write_brief(&mut self, mut item: RequestItem, items: &mut Items) {
+        let now = item.stamp_seconds;
         self.brief.retain(|(_, last)| now - last < REPEAT_SECONDS);
-        let same = self.brief.iter().position(|(old, _)| (&old.topic, old.status) == (&course.topic, course.status));
+        let same = self.brief.iter().position(|(old, _)| (&old.topic, old.status) == (&item.topic, item.status));
         if let Some((old, _)) = same.map(|place| self.brief.swap_remove(place)) {
-            course = RequestItem { text: course.text, count: old.count.saturating_add(1), end: course.end, ..old };
+            item = RequestItem { text: item.text, count: old.count.saturating_add(1), end: item.end, ..old };
         }
-        course.write(items);
-        self.brief.push((course, now));
+        item.write(items);
+        self.brief.push((item, now));
     }
 }

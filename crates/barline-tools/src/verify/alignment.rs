@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use super::gap::Gap;
 use super::matcher::Matcher;
+use super::opening::FAR;
 use super::signal::{Likeness, energy, level, moved, sharpened, widened};
 
-/// How far from its place music is looked for, in windows: 2.7 s.
-const FAR: i64 = 128;
 /// A join is measured over this many windows after it: 1 s.
 const HORIZON: usize = 48;
 /// Differences that are within this many windows of each other are one fault.
@@ -45,6 +45,8 @@ struct Window {
     lag: Option<i64>,
     /// The last lag that was found, up to and including this window.
     last_lag: i64,
+    /// The gap that comes just before it.
+    gap: Option<Gap>,
 }
 
 /// Where each window of the plan is in the capture.
@@ -56,33 +58,44 @@ pub struct Alignment<'a> {
 }
 
 impl<'a> Alignment<'a> {
-    /// Compares the plan up to the frame `end` of the capture. A window starts on each of `joins`, which are in order.
-    pub fn new(matcher: &'a Matcher<'a>, joins: &[i64], end: i64) -> Alignment<'a> {
-        let mut comparison = Alignment { matcher, windows: Vec::new(), latency: matcher.lag };
+    /// Compares the plan up to its frame `until`, or the capture's frame `end`. A window starts on each of `joins`.
+    pub fn new(matcher: &'a Matcher<'a>, joins: &[i64], until: i64, end: i64) -> Alignment<'a> {
+        let mut alignment = Alignment { matcher, windows: Vec::new(), latency: matcher.lag };
         let (mut start, mut lag, mut lost) = ((-matcher.lag).max(0), matcher.lag, 0);
+        let mut gap = None;
         loop {
             let next_join = joins.get(joins.partition_point(|&join| join <= start)).copied().unwrap_or(i64::MAX);
-            let frames = start..(start + matcher.window).min(next_join).min(end - lag).min(matcher.plan.frames());
+            let mut frames = start..(start + matcher.window).min(next_join).min(end - lag).min(until);
             if frames.is_empty() {
                 break;
             }
-            // A sliver before a join would be found anywhere.
-            let is_audible = matcher.is_audible(&frames) && frames.end - start > matcher.window / 4;
-            let mut found =
-                if is_audible { matcher.follow(&frames, lag) } else { matcher.fits(&frames, lag).then_some(lag) };
-            if is_audible {
-                // A far search is slow, so it thins out while the music stays lost.
-                if found.is_none() && (lost < 4 || lost % 32 == 0) {
-                    found = comparison.find_far(&frames, lag);
+            let is_on_track = alignment.windows.last().is_none_or(|window| window.lag.is_some());
+            let next_gap = (is_on_track && !matcher.fits(&frames, lag)).then(|| Gap::find(matcher, &frames, lag));
+            let next_gap = next_gap.flatten().filter(|next| gap.is_none() || next.at > start);
+            frames.end = next_gap.map_or(frames.end, |next| next.at.max(start));
+            if !frames.is_empty() {
+                // A sliver before a join would be found anywhere.
+                let is_audible = matcher.is_audible(&frames) && frames.end - start > matcher.window / 4;
+                let mut found =
+                    if is_audible { matcher.follow(&frames, lag) } else { matcher.fits(&frames, lag).then_some(lag) };
+                if is_audible {
+                    // A far search is slow, so it thins out while the music stays lost.
+                    if found.is_none() && (lost < 4 || lost % 32 == 0) {
+                        found = alignment.find_far(&frames, lag);
+                    }
+                    lost = if found.is_some() { 0 } else { lost + 1 };
                 }
-                lost = if found.is_some() { 0 } else { lost + 1 };
+                (start, lag) = (frames.end, found.unwrap_or(lag));
+                alignment.windows.push(Window { frames, is_audible, lag: found, last_lag: lag, gap: gap.take() });
             }
-            (start, lag) = (frames.end, found.unwrap_or(lag));
-            comparison.windows.push(Window { frames, is_audible, lag: found, last_lag: lag });
+            if let Some(next) = next_gap {
+                (gap, lag) = (Some(next), lag + next.length);
+            }
         }
-        let first_sound = comparison.windows.iter().find(|window| window.is_audible);
-        comparison.latency = first_sound.and_then(|window| window.lag).unwrap_or(matcher.lag);
-        comparison
+        let mut opening = alignment.windows.iter().take_while(|window| window.gap.is_none());
+        alignment.latency =
+            opening.find(|window| window.is_audible).and_then(|window| window.lag).unwrap_or(matcher.lag);
+        alignment
     }
 
     /// The frames of the plan that were compared.
@@ -130,6 +143,10 @@ impl<'a> Alignment<'a> {
         let (mut faults, mut lag, mut index) = (Vec::new(), self.latency, 0);
         while let Some(window) = self.windows.get(index) {
             index += 1;
+            if let Some(Gap { at, length }) = window.gap {
+                faults.push(Fault { frames: at..at, kind: FaultKind::Gap(length) });
+                lag += length;
+            }
             match window.lag {
                 Some(found) if window.is_audible && found != lag => {
                     let onset = self.differing(&window.frames, lag).start;
@@ -140,11 +157,11 @@ impl<'a> Alignment<'a> {
                 }
                 Some(_) => {}
                 None => {
-                    let ahead = |index: usize| self.windows[index..].iter().take(BRIDGE).rposition(|w| w.lag.is_none());
+                    let ahead = |index: usize| self.just_after(index).iter().rposition(|window| window.lag.is_none());
                     while let Some(further) = ahead(index) {
                         index += further + 1;
                     }
-                    let after = self.windows[index..].iter().take(BRIDGE).find(|window| window.is_audible);
+                    let after = self.just_after(index).iter().find(|window| window.is_audible);
                     let lag_after = after.unwrap_or(&self.windows[index - 1]).last_lag;
                     faults.push(self.name_fault(&window.frames, &self.windows[index - 1].frames, lag, lag_after));
                     lag = lag_after;
@@ -152,6 +169,12 @@ impl<'a> Alignment<'a> {
             }
         }
         faults
+    }
+
+    /// The windows from one on that may belong to the fault before it.
+    fn just_after(&self, index: usize) -> &[Window] {
+        let count = self.windows[index..].iter().take(BRIDGE).take_while(|window| window.gap.is_none()).count();
+        &self.windows[index..index + count]
     }
 
     /// From the first to the last frame of a window that differs markedly.
