@@ -43,6 +43,20 @@ fn a_sound_server_records_the_onsets_of_the_offline_render() {
 }
 
 #[test]
+fn an_attack_on_the_frame_where_play_ends_is_not_heard() {
+    let shop = clicks();
+    let Some(_server) = sound_server(&shop) else { return };
+    shop.write("end.txt", "0.5s end").write("gain.txt", "0.2s gain master 0dB at 0.495s over 4ms");
+    for (ending, count) in
+        [("--length 0.5s", 2), ("--script end.txt", 2), ("--script gain.txt --length 0.5s", 2), ("--length 0s", 0)]
+    {
+        let heard = capture(&shop, || assert_eq!(run(&shop, &format!("{PLAY} {ending} --record take.txt")).0, 0));
+        assert!(onsets(&heard).len() <= count, "{ending}: {:?}", onsets(&heard));
+        assert!(!shop.read("take.txt").contains("mute"), "the last ramp is no part of the take");
+    }
+}
+
+#[test]
 fn time_5_keys_that_were_recorded_render_to_what_was_heard() {
     let shop = clicks();
     let (Some(_server), Some(terminal)) = (sound_server(&shop), Terminal::open(&shop)) else { return };
