@@ -44,13 +44,24 @@ def members(page: str) -> Iterator[str]:
             yield words(header)
 
 
+def pages(crate: str) -> list[Path]:
+    root = TARGET / "doc" / crate.replace("-", "_")
+    return [root / link for link in re.findall(r'<li><a href="([^"]+)">', (root / "all.html").read_text())]
+
+
 def api() -> set[str]:
-    subprocess.run(["cargo", "doc", "--locked", "--no-deps", "-p", "barline", "--features", "studio"], check=True)
-    root = TARGET / "doc/barline"
+    """`barline` says which items are promised. Each is read from the page of the crate that `barline` takes it from,
+    which has the signatures as they are written: rustdoc spells out `Self` and `Result` in a re-export."""
+    sources = ["barline-runtime", "barline-tools"]
+    crates = [f"--package={crate}" for crate in ["barline", *sources]]
+    subprocess.run(["cargo", "doc", "--locked", "--no-deps", *crates, "--features", "barline/studio"], check=True)
+    originals = [sorted(pages(crate), key=lambda page: len(page.parts)) for crate in sources]
     lines: set[str] = set()
-    for link in re.findall(r'<li><a href="([^"]+)">', (root / "all.html").read_text()):
+    for promised in pages("barline"):
+        link = promised.relative_to(TARGET / "doc/barline").as_posix()
         name = re.sub(r"\w+\.(\w+)\.html", r"\1", link).replace("/", "::")
-        lines.update(f"{name}: {member}" for member in members((root / link).read_text()))
+        original = next((page for crate in originals for page in crate if page.match(link)), promised)
+        lines.update(f"{name}: {member}" for member in members(original.read_text()))
     return {line for line in lines if not re.fullmatch(r"(\S+): impl \w+", line)}
 
 

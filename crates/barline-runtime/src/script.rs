@@ -16,11 +16,8 @@ use barline_core::model::request::Request;
 use barline_core::model::score::FileId;
 use barline_core::time::Duration;
 
-#[doc(hidden)]
-pub use format::format_grid;
-pub use format::format_request;
+pub use format::{format_grid, format_request};
 pub use read::parse_request;
-#[doc(hidden)]
 pub use stamp::{Stamped, StampedOutage};
 
 use crate::{Error, Result, Score, text};

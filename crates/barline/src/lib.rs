@@ -39,11 +39,13 @@ pub use barline_runtime::{Device, Output, OutputOptions, OutputStatus};
 pub use barline_runtime::{Duration, Enter, Error, ErrorKind, Event, EventKind, Fader, FileId, Files, Folder, Frame};
 pub use barline_runtime::{Go, Grid, GroupId, Handle, Id, Landing, LayerStatus, Mark, MemoryFiles, Merge, Meter};
 pub use barline_runtime::{Offline, Outage, ParameterId, Pending, Playhead, Position, Ratio, ReadSeek, Reason};
-pub use barline_runtime::{RenderedTime, Renderer, Request, Result, RuleId, Score, Script, ScriptPlayer, SegmentId};
+pub use barline_runtime::{RenderedTime, Renderer, Request, Result, RuleId, Score, ScriptPlayer, SegmentId};
 pub use barline_runtime::{Settings, Skipped, SmoothedTime, StingerId, Subject, Target, Tempo, Ticket, Watcher, When};
 pub use barline_runtime::{build, script, start};
 #[cfg(feature = "studio")]
 pub use barline_tools::studio::Studio;
+#[doc(no_inline)]
+pub use script::Script;
 
 /// The manual's examples are compiled as tests.
 #[cfg(all(doctest, feature = "device"))]

@@ -21,6 +21,7 @@ pub fn format_request(request: &Request, score: &Score) -> String {
 }
 
 /// A grid as a score writes it.
+#[doc(hidden)]
 pub fn format_grid(grid: Grid, score: &Score) -> String {
     text::format_grid(grid, |cue| score.name(cue).into())
 }

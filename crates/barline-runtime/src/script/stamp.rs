@@ -8,6 +8,7 @@ use super::{Action, Line, Script};
 
 /// A request with the frame before which it applies.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Stamped {
     /// Its stamp.
     pub frame: Frame,
@@ -19,6 +20,7 @@ pub struct Stamped {
 
 /// Frames in which some audio cannot be had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct StampedOutage {
     /// The file.
     pub file: FileId,

@@ -13,6 +13,7 @@ pub fn is_keyword(text: &str, keyword: &str) -> bool {
 }
 
 /// A type whose every value has a word.
+#[doc(hidden)]
 pub trait Keyword: Copy + PartialEq + 'static {
     /// What such a value is called in messages.
     const NOUN: &'static str;

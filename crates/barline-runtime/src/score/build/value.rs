@@ -137,6 +137,7 @@ singles! {
     Enter => |enter| quoted(&text::format_enter(enter, |cue| format!("{cue:?}")));
 }
 
+#[doc(hidden)]
 impl From<BuiltTable> for Value {
     fn from(table: BuiltTable) -> Value {
         Value(Content::Table(table))
