@@ -36,6 +36,7 @@ const TICK: Duration = Duration::from_millis(10);
 /// saved, so the game needs no [`Watcher`] beside it. Any thread but the audio thread may hold it.
 ///
 /// ```no_run
+/// # mod barline { pub use {barline_runtime::*, barline_tools::studio::Studio}; }
 /// # let score = barline::Score::open("music/score.toml")?;
 /// let (mut music, renderer) = barline::start(&score, barline::Settings::default())?;
 /// let studio = barline::Studio::serve(&mut music)?;

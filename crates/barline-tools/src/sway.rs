@@ -30,11 +30,14 @@ impl Sway {
             Request::Seek(_) | Request::Jump(_) | Request::Forget => Sway::Place,
             Request::Pause => Sway::Hold(true),
             Request::Resume => Sway::Hold(false),
-            Request::Speed(..) | Request::Tempo(Clock::Score, ..) => Sway::Speed,
+            Request::Speed(..) => Sway::Speed,
+            Request::Tempo(clock, ..) => match clock {
+                Clock::Score => Sway::Speed,
+                Clock::Named(_) => Sway::Aside,
+            },
             Request::Withdraw(_)
             | Request::Move(..)
             | Request::Set(..)
-            | Request::Tempo(Clock::Named(_), ..)
             | Request::Stinger(..)
             | Request::Gain(..)
             | Request::Mute(..)

@@ -33,7 +33,7 @@ impl Case {
         let mut dice = Dice { busy: random.f32(), random };
         let kind = dice.random.u8(..4);
         let names = ["a", "b", "c", "d", "v", "x"];
-        let files = names.iter().fold(MemoryFiles::new(), |files, name| files.with(*name, dice.audio(kind)));
+        let files = names.iter().fold(MemoryFiles::new(), |files, name| files.with(name, dice.audio(kind)));
         let (score_text, script_text) = (dice.score(), dice.script());
         let text = format!("seed {seed}\n{score_text}\n{script_text}");
         let score = Score::parse(&score_text, files).unwrap_or_else(|error| panic!("{error}\n{text}"));
