@@ -13,7 +13,9 @@ rm -rf dist
 mkdir dist
 
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
-npx wasm-opt -Oz "$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm" -o dist/barline.wasm
+# Left uninlined and in the order of their names, functions that are alike are neighbours, which suits gzip.
+npx wasm-opt --one-caller-inline-max-function-size 0 -Oz --reorder-functions-by-name \
+  "$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm" -o dist/barline.wasm
 
 # Each script stands alone, since a game's bundler copies a worklet without following its imports.
 npx esbuild src/{index,worker,worklet}.ts --bundle --format=esm --target=es2022 --outdir=dist --log-level=warning

@@ -100,6 +100,15 @@ test("lossless files at another rate, with a change of tempo, equal barline rend
     assert.equal((await streamed(site, { changes, requests, allFormats: true })).first, -1);
   }));
 
+test("a resampled loop whose passes round both ways equals barline render", () =>
+  withPage(async (site) => {
+    const changes = {
+      'bars = 2\nfile = "explore.wav"\ncues = { lift = "2:1" }':
+        'loop = { start = "0.1s", end = "0.400011s" }\nfile = "explore.wav"',
+    };
+    assert.equal((await streamed(site, { changes })).first, -1);
+  }));
+
 // These decoders use the platform's sine, so their last bits are not promised.
 test("lossy files are within a millionth of barline render while streaming", () =>
   withPage(async (site) => {
