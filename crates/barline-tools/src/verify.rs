@@ -19,6 +19,7 @@
 mod alignment;
 mod audit;
 mod capture;
+mod clock_map;
 mod gap;
 mod matcher;
 mod opening;

@@ -60,8 +60,18 @@ pub struct Alignment<'a> {
 impl<'a> Alignment<'a> {
     /// Compares the plan up to its frame `until`, or the capture's frame `end`. A window starts on each of `joins`.
     pub fn new(matcher: &'a Matcher<'a>, joins: &[i64], until: i64, end: i64) -> Alignment<'a> {
-        let mut alignment = Alignment { matcher, windows: Vec::new(), latency: matcher.lag };
-        let (mut start, mut lag, mut lost) = ((-matcher.lag).max(0), matcher.lag, 0);
+        let alignment = Alignment::from_lag(matcher, matcher.lag, joins, until, end);
+        // The opening's lag is that of its first loud sound. If a capture starts late, an earlier one says where.
+        let found = alignment.windows.iter().take(BRIDGE).take_while(|window| window.gap.is_none());
+        match found.filter(|window| window.is_audible).find_map(|window| window.lag) {
+            Some(lag) if lag < matcher.lag.min(0) => Alignment::from_lag(matcher, lag, joins, until, end),
+            _ => alignment,
+        }
+    }
+
+    fn from_lag(matcher: &'a Matcher<'a>, latency: i64, joins: &[i64], until: i64, end: i64) -> Alignment<'a> {
+        let mut alignment = Alignment { matcher, windows: Vec::new(), latency };
+        let (mut start, mut lag, mut lost) = ((-latency).max(0), latency, 0);
         let mut gap = None;
         loop {
             let next_join = joins.get(joins.partition_point(|&join| join <= start)).copied().unwrap_or(i64::MAX);
@@ -93,8 +103,7 @@ impl<'a> Alignment<'a> {
             }
         }
         let mut opening = alignment.windows.iter().take_while(|window| window.gap.is_none());
-        alignment.latency =
-            opening.find(|window| window.is_audible).and_then(|window| window.lag).unwrap_or(matcher.lag);
+        alignment.latency = opening.find(|window| window.is_audible).and_then(|window| window.lag).unwrap_or(latency);
         alignment
     }
 

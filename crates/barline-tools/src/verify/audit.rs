@@ -6,6 +6,7 @@
 use barline_core::model::score::{Enter, Rule, Score, Target};
 use barline_runtime::{Clock, Duration, Event, EventKind, Go, Grid, Landing, Mark, Request, SegmentId, Subject};
 
+use super::clock_map::ClockMap;
 use super::written::{Written, frames, is_zero, nearest};
 use crate::history::{History, Story};
 use crate::sway::Sway;
@@ -34,7 +35,7 @@ pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
         score,
         rate,
         playing: Playing::Silence,
-        pace: ClockMap { clock: 0.0, output: 0.0, speed: None },
+        map: ClockMap::default(),
         history: History::default(),
         paused_on: None,
         tempo_set_on: None,
@@ -65,30 +66,11 @@ enum Playing<'a> {
     Unknown,
 }
 
-/// From a clock time on, which is heard at a time of the output, the music has a speed (STATE-1, STATE-2).
-struct ClockMap {
-    clock: f64,
-    output: f64,
-    /// `None` until it first changes.
-    speed: Option<f64>,
-}
-
-impl ClockMap {
-    fn output(&self, clock: f64) -> f64 {
-        self.output + (clock - self.clock) / self.speed.unwrap_or(1.0)
-    }
-
-    /// The frame on which a boundary is heard. Audio is placed on whole clock frames before its speed changes.
-    fn frame(&self, clock: f64) -> i64 {
-        nearest(self.output(nearest(clock) as f64))
-    }
-}
-
 struct Audit<'a> {
     score: &'a Score,
     rate: u32,
     playing: Playing<'a>,
-    pace: ClockMap,
+    map: ClockMap,
     history: History<()>,
     paused_on: Option<i64>,
     /// The frame of the last change of speed, if that was asked for as a tempo.
@@ -128,7 +110,7 @@ impl<'a> Audit<'a> {
             Sway::Hold(true) => self.paused_on = self.paused_on.or(Some(frame)),
             Sway::Hold(false) => {
                 let (length, ramps) = (self.paused_on.take().map_or(0, |on| frame - on), i64::from(self.rate) / 250);
-                self.pace.output += length as f64;
+                self.map.paused += length;
                 // A pause that is shorter than its own ramp ends before the music has reached it.
                 self.is_lost |= (1..=ramps).contains(&length);
                 self.disturbed_on = frame + ramps;
@@ -152,9 +134,9 @@ impl<'a> Audit<'a> {
             _ => return None,
         };
         let times = self.boundaries(grid).filter(|_| is_zero(over))?;
-        let time = times.iter().copied().find(|&time| self.pace.frame(time) == frame)?;
+        let time = times.iter().copied().find(|&time| self.map.frame(time) == frame)?;
         self.tempo_set_on = matches!(request, Request::Tempo(..)).then_some(frame);
-        self.pace = ClockMap { clock: time, output: self.pace.output(time), speed: Some(speed) };
+        self.map.change_speed(time, speed);
         Some(())
     }
 
@@ -169,7 +151,7 @@ impl<'a> Audit<'a> {
         self.begin_pass(frame);
         if let Playing::Pass(pass, origin) = &mut self.playing {
             *origin += pass.length;
-            written = (!self.is_lost).then(|| self.pace.frame(*origin));
+            written = (!self.is_lost).then(|| self.map.frame(*origin));
         }
         Join { frame, target, is_seam: true, written, files_start: None }
     }
@@ -191,8 +173,12 @@ impl<'a> Audit<'a> {
         let landing = cause.and_then(|cause| cause.landing);
         let rule = landing.and_then(|landing| landing.rule).map_or(&Rule::DEFAULT, |id| &self.score.rules[id]);
         let asked = landing.filter(|landing| (landing.frame.0 - frame).abs() <= NEAR);
-        // With no boundary of its own, an entry is on the end of a pass. So is the one that a bridge leads to.
-        let is_explained = cause.is_none() || asked.is_some() || landing.is_some_and(|landing| landing.via.is_some());
+        let is_explained = match cause {
+            // What a bridge leads to is on the end of a pass.
+            Some(_) => asked.is_some() || landing.is_some_and(|landing| landing.via.is_some()),
+            // So is what nobody asked for, but for a bridge whose request has been replaced since it was committed.
+            None => !self.score.rules.values().any(|rule| rule.via.map(Target::Segment) == Some(target)),
+        };
         let asked =
             asked.filter(|landing| !landing.is_written).map(|landing| (landing, cause.and_then(|cause| cause.stamp)));
         let pass =
@@ -201,7 +187,7 @@ impl<'a> Audit<'a> {
         let time = match (&self.playing, asked) {
             _ if self.is_lost || !is_explained || !is_zero(rule.overlap) => None,
             // The start segment begins on frame 0 (TIME-4), and its bar 1 comes after its pickup.
-            (Playing::Silence, None) => pickup.filter(|&pickup| (self.pace.frame(pickup) - frame).abs() <= NEAR),
+            (Playing::Silence, None) => pickup.filter(|&pickup| (self.map.frame(pickup) - frame).abs() <= NEAR),
             _ => self.time_of(target, frame, asked),
         };
         let bar_one = time.filter(|_| rule.enter == Enter::Start);
@@ -214,8 +200,8 @@ impl<'a> Audit<'a> {
             _ => Playing::Unknown,
         };
         self.disturbed_on = self.disturbed_on.max(frame);
-        let files_start = bar_one.and(pickup).filter(|_| self.pace.speed.is_none()).map(|early| frame - nearest(early));
-        Join { frame, target, is_seam: false, written: time.map(|time| self.pace.frame(time)), files_start }
+        let files_start = bar_one.and(pickup).filter(|_| self.map.is_as_written()).map(|early| frame - nearest(early));
+        Join { frame, target, is_seam: false, written: time.map(|time| self.map.frame(time)), files_start }
     }
 
     /// The clock time of the boundary on which the target should enter.
@@ -223,16 +209,14 @@ impl<'a> Audit<'a> {
         let earliest = asked.and_then(|(landing, stamp)| self.earliest(target, &landing, stamp?));
         let grid = asked.map_or(Grid::End, |(landing, _)| landing.grid);
         if grid == Grid::Now || matches!(self.playing, Playing::Silence) {
-            let is_on_a_frame = self.pace.speed.is_none() && asked?.0.lead_in == 0;
-            return earliest.filter(|_| is_on_a_frame).map(|earliest| earliest as f64 - self.pace.output);
+            let is_on_a_frame = self.map.is_as_written() && asked?.0.lead_in == 0;
+            return earliest.filter(|_| is_on_a_frame).map(|earliest| (earliest - self.map.paused) as f64);
         }
-        let mut times = self.boundaries(grid)?;
-        // The map holds only from the last change of speed.
-        times.retain(|&time| time >= self.pace.clock);
+        let times = self.boundaries(grid)?;
         let Some(earliest) = earliest else {
-            return times.into_iter().min_by_key(|&time| (self.pace.frame(time) - frame).abs());
+            return times.into_iter().min_by_key(|&time| (self.map.frame(time) - frame).abs());
         };
-        let valid = times.iter().copied().filter(|&time| self.pace.frame(time) >= earliest).min_by(f64::total_cmp);
+        let valid = times.iter().copied().filter(|&time| self.map.frame(time) >= earliest).min_by(f64::total_cmp);
         // With no valid boundary in this pass, the entry is too early, by a frame at least.
         valid.or(times.last().map(|end| end + 1.0))
     }
@@ -241,7 +225,7 @@ impl<'a> Audit<'a> {
     fn earliest(&self, target: Target, landing: &Landing, stamp: i64) -> Option<i64> {
         // Under a change of tempo, each boundary has a lead-in of its own.
         let is_steady = match &self.playing {
-            Playing::Pass(pass, _) => pass.steady_quarter().is_some() && self.pace.speed.is_none(),
+            Playing::Pass(pass, _) => pass.steady_quarter().is_some() && self.map.is_as_written(),
             _ => false,
         };
         let is_simple = (landing.lead_in == 0 || is_steady) && landing.via.is_none() && !landing.is_hurried;
@@ -249,7 +233,7 @@ impl<'a> Audit<'a> {
         let [lead, own, least] = [self.score.lead, own, Duration::millis(4)].map(|lead| frames(lead, self.rate));
         // A short lead gives way to the speed stage's look-ahead.
         let lead = nearest(lead?.max(own?).max(least?));
-        let is_in_reach = self.pace.speed.is_none() || lead >= i64::from(self.rate) / 10;
+        let is_in_reach = self.map.is_as_written() || lead >= i64::from(self.rate) / 10;
         (is_simple && is_in_reach && stamp > self.disturbed_on).then_some(stamp + lead + landing.lead_in)
     }
 }

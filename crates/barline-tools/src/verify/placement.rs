@@ -5,11 +5,13 @@ use barline_runtime::audio::SoundReader;
 use barline_runtime::{Event, EventKind, Mark, Score, Subject, Target};
 
 use super::audit::Join;
-use super::signal::{Likeness, Signal, sharpened, widened};
+use super::signal::{Likeness, Signal, Stereo, energy, sharpened, widened};
 use crate::sway::Sway;
 
 /// How far to either side a file is looked for, in frames.
 const REACH: i64 = 1_024;
+/// The same for a file that has only a few clicks or steps.
+const SPARSE_REACH: i64 = 4;
 
 /// By how many frames the render has a segment's files late. It is 0 unless a file is plainly somewhere else.
 pub fn misplacement(score: &Score, join: &Join, events: &[Event], render: &Signal, rate: u32) -> i64 {
@@ -25,13 +27,22 @@ pub fn misplacement(score: &Score, join: &Join, events: &[Event], render: &Signa
         // A held note is much the same a period later, and then says nothing of where it starts.
         let mut rivals = (0..).zip(likeness.scores()).filter(|(other, _): &(i64, _)| (other - place).abs() > 16);
         let is_plain = rivals.all(|(_, &score)| score < best - 0.1);
-        (is_plain && best > 0.6).then_some((place - REACH, best - likeness.scores()[REACH as usize]))
+        let (offset, own) = (place - REACH, likeness.scores()[REACH as usize]);
+        // One click or step is like any other, so it proves only a small error, by being absent from its place.
+        let is_sure = !is_sparse(&opening) || offset == 0 || offset.abs() <= SPARSE_REACH && own < best / 2.0;
+        (is_plain && is_sure && best > 0.6).then_some((offset, best - own))
     };
     let files = segment.layers.iter().filter(|layer| layer.files.values.len() == 1).map(|layer| layer.files.values[0]);
     let found: Vec<(i64, f32)> = files.filter_map(|file| locate(&score.model().files[file].path)).collect();
     // A file that is in its place outweighs the rest, which may be copies of music that is still ringing.
     let is_in_place = found.iter().any(|(offset, _)| *offset == 0);
     found.iter().find(|(_, margin)| !is_in_place && *margin > 0.02).map_or(0, |(offset, _)| *offset)
+}
+
+/// Whether nearly all of the energy is in a few frames.
+fn is_sparse(audio: &[Stereo]) -> bool {
+    let squares: f64 = audio.iter().map(|frame| energy(&[*frame]).powi(2)).sum();
+    energy(audio).powi(2) < 32.0 * squares
 }
 
 /// Whether the files can be relied on to play as they are from `start`, with nothing else beginning near them.

@@ -7,9 +7,14 @@ use crate::verify::audit::joins;
 use crate::verify::verdict::render;
 use crate::verify::{Capture, Signal, verify};
 
+/// Seeds whose features meet in ways that few do: a bridge that is redirected before it starts, two changes of speed,
+/// and steps that look like a file's start.
+const RARE: [u64; 6] = [1_503, 1_893, 3_000, 3_193, 3_527, 3_846];
+
 /// `BARLINE_SEEDS` asks for a longer run.
 fn cases() -> impl Iterator<Item = Case> {
-    (0..std::env::var("BARLINE_SEEDS").map_or(150, |count| count.parse().unwrap())).map(Case::new)
+    let count = std::env::var("BARLINE_SEEDS").map_or(150, |count| count.parse().unwrap());
+    (0..count).chain(RARE).map(Case::new)
 }
 
 #[test]
