@@ -1,0 +1,125 @@
+//! Changes to a case that must make no difference to its audio, or only a known one.
+//!
+//! Each check makes both of its renders from one case, so that the case can be shrunk.
+
+use barline::Event;
+use barline_tools::verify::{Capture, verify};
+
+use super::case::*;
+use super::dice::Dice;
+use super::render::{render, render_with};
+use super::rich::{self, EVERYTHING, LAYERS, RETURNS, SPEEDS, STINGERS};
+use super::seeds::{Checked, hold};
+
+/// The same sum in another order can differ by this much.
+const ROUNDING: f32 = 1e-5;
+
+/// `first` is the frame of the output at which `audio` starts.
+fn same(audio: &[[f32; 2]], expected: &[[f32; 2]], first: usize, tolerance: f32) -> Checked {
+    let is_near = |frame: &usize| (0..2).all(|side| (audio[*frame][side] - expected[*frame][side]).abs() <= tolerance);
+    let mut wrong = (0..audio.len().min(expected.len())).filter(|frame| !is_near(frame));
+    let Some(frame) = wrong.next() else { return Ok(()) };
+    Err(format!(
+        "frame {} is {:?}, not {:?}; {} more differ",
+        first + frame,
+        audio[frame],
+        expected[frame],
+        wrong.count()
+    ))
+}
+
+fn is_trouble(step: &Step) -> bool {
+    matches!(step.request, Request::Outage(..) | Request::Cold(..) | Request::Missing(_) | Request::Retry(_))
+}
+
+fn any_case(seed: u64) -> Case {
+    rich::case(&mut Dice::new(seed), seed, EVERYTHING)
+}
+
+#[test]
+fn buses_at_0_db_change_nothing() {
+    hold("buses", 40, any_case, |case| {
+        let [plain, routed] = [false, true].map(|has_buses| render(&Case { has_buses, ..case.clone() }));
+        same(&routed.audio, &plain.audio, 0, 1e-3)
+    });
+}
+
+#[test]
+fn an_inserted_pause_only_shifts_what_follows() {
+    // The music runs on for 2 ms as it ramps out, and then ramps in over 2 ms (STATE-1).
+    const RAMPS: i64 = RAMP;
+    let draw = |seed| {
+        let mut dice = Dice::new(seed);
+        // Loading takes its own time, paused or not.
+        let case = rich::case(&mut dice, seed, &[LAYERS, STINGERS, RETURNS, SPEEDS]);
+        let mut case =
+            case.without(|step| is_trouble(step) || matches!(step.request, Request::Pause | Request::Resume));
+        // A limiter remembers how loud the output was.
+        case.more.retain(|key| !key.starts_with("limiter"));
+        let (pause, length) = (dice.number(1..=8 * BAR), dice.number(1..=BAR));
+        case.steps.iter_mut().filter(|step| step.frame > pause).for_each(|step| step.frame += length + RAMPS);
+        case.add(pause, Request::Pause);
+        case.add(pause + length, Request::Resume);
+        case
+    };
+    hold("pause", 40, draw, |case| {
+        let (Some(pause), Some(resume)) = (case.frame_of(&Request::Pause), case.frame_of(&Request::Resume)) else {
+            return Ok(());
+        };
+        let mut straight = case.without(|step| matches!(step.request, Request::Pause | Request::Resume));
+        straight.steps.iter_mut().filter(|step| step.frame > pause).for_each(|step| step.frame -= resume - pause);
+        let (paused, straight) = (render(case).audio, render(&straight).audio);
+        let [held, after, shifted] = [pause, resume + RAMPS, pause + RAMPS].map(|at| at.min(case.frames) as usize);
+        same(&paused[..held], &straight, 0, ROUNDING)?;
+        same(&paused[after..], &straight[shifted..], after, ROUNDING)
+    });
+}
+
+#[test]
+fn reloading_the_same_score_changes_nothing() {
+    let draw = |seed| {
+        let mut dice = Dice::new(seed);
+        // A reload tries again the files that failed.
+        let mut case =
+            rich::case(&mut dice, seed, EVERYTHING).without(|step| matches!(step.request, Request::Missing(_)));
+        for _ in 0..dice.number(1..=3) {
+            case.add(dice.number(1..=case.frames - BAR), Request::Reload);
+        }
+        case
+    };
+    hold("reload", 40, draw, |case| {
+        let straight = render(&case.without(|step| step.request == Request::Reload));
+        same(&render(case).audio, &straight.audio, 0, 1e-3)
+    });
+}
+
+#[test]
+fn audio_and_events_are_the_same_at_any_block_size() {
+    let draw = |seed| Case { has_buses: seed % 2 == 0, ..any_case(seed) };
+    hold("blocks", 40, draw, |case| {
+        let block = [7, 64, 441, 5_000, 100_000][case.seed as usize % 5];
+        let (usual, other) = (render(case), render_with(case, block, None));
+        same(&other.audio, &usual.audio, 0, 0.0).map_err(|fault| format!("in blocks of {block}, {fault}"))?;
+        // How far past the end the renderer has looked is no part of the promise.
+        let within = |events: Vec<Event>| events.into_iter().filter(|event| event.frame.0 < case.frames - BEAT);
+        let [usual, other] = [usual, other].map(|take| within(take.events).collect::<Vec<_>>());
+        match (0..usual.len().max(other.len())).find(|&place| usual.get(place) != other.get(place)) {
+            Some(place) => Err(format!("in blocks of {block}, {:?} for {:?}", other.get(place), usual.get(place))),
+            None => Ok(()),
+        }
+    });
+}
+
+#[test]
+fn verify_passes_the_engines_own_render() {
+    hold("verify", 20, any_case, |case| {
+        let take = render(case);
+        if take.audio.iter().all(|frame| *frame == [0.0; 2]) {
+            return Ok(());
+        }
+        let capture = Capture::stereo(take.audio.as_flattened(), RATE);
+        let verdict =
+            verify(&take.score, &take.script, Some(case.frames), &capture).map_err(|error| error.to_string())?;
+        if verdict.is_in_place() { Ok(()) } else { Err(verdict.text(&take.score)) }
+    });
+}

@@ -1,0 +1,62 @@
+//! Plays a case on the engine, through the public API.
+
+use barline::{Audio, Event, MemoryFiles, Offline, Score, Script, Settings};
+
+use super::case::*;
+use super::{stems, text};
+
+pub struct Take {
+    pub audio: Vec<[f32; 2]>,
+    pub events: Vec<Event>,
+    /// What the last `Save` gave.
+    pub saved: Option<String>,
+    pub score: Score,
+    pub script: Script,
+}
+
+fn open(case: &Case) -> barline::Result<Score> {
+    let (text, mut files) = (text::score(case), MemoryFiles::new());
+    for (name, frames) in stems::files(case, &text) {
+        files.insert(&name, Audio::new(frames.into_flattened(), 2, RATE));
+    }
+    Score::parse(&text, files)
+}
+
+/// Why the engine refuses a case's text, if it does.
+pub fn refusal(case: &Case) -> Option<barline::Error> {
+    open(case).and_then(|score| Script::parse(&text::script(case, None), &score)).err()
+}
+
+pub fn render(case: &Case) -> Take {
+    render_with(case, 512, None)
+}
+
+/// `saved` is what a `Restore` goes to if no `Save` comes before it.
+pub fn render_with(case: &Case, block: usize, mut saved: Option<String>) -> Take {
+    let score = open(case).unwrap_or_else(|error| panic!("{error:#}"));
+    let script = Script::parse(&text::script(case, None), &score).unwrap_or_else(|error| panic!("{error:#}"));
+    let mut offline = Offline::new(&score, &script, Settings::new(RATE)).unwrap();
+    let (mut audio, mut done) = (vec![[f32::NAN; 2]; case.frames as usize], 0);
+    let mut render_until = |offline: &mut Offline, frame: i64| {
+        let until = done.max(frame.min(case.frames) as usize);
+        audio[done..until].chunks_mut(block).for_each(|block| offline.render(block.as_flattened_mut()).unwrap());
+        done = until;
+    };
+    for step in &case.steps {
+        if matches!(step.request, Request::Save | Request::Restore | Request::Reload) {
+            render_until(&mut offline, step.frame);
+        }
+        match (&step.request, &saved) {
+            (Request::Save, _) => {
+                // What is saved is what is audible, which is the first frame of the last block (EVENT-3).
+                render_until(&mut offline, step.frame + 1);
+                saved = Some(offline.conductor().save());
+            }
+            (Request::Restore, Some(saved)) => _ = offline.conductor().restore(saved).unwrap(),
+            (Request::Reload, _) => offline.conductor().reload(&open(case).unwrap()).unwrap(),
+            _ => {}
+        }
+    }
+    render_until(&mut offline, case.frames);
+    Take { audio, events: offline.events().collect(), saved, score, script }
+}

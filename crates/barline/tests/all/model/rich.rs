@@ -1,0 +1,89 @@
+//! Draws cases that also use what the model does not know. A new key or request needs only a line here.
+
+use super::case::*;
+use super::dice::Dice;
+use super::plain;
+
+const SEGMENT_KEYS: &[&[&str]] =
+    &[&["tempo = 400", "tempo = 533.7", "meter = '5/4'"], &["overlap = '60ms'"], &["cues.q = '1:2'"]];
+const LAYER_KEYS: &[&[&str]] = &[
+    &["files = ['long.wav', 'short.wav'], order = 'shuffle'", "files = ['long.wav', 'short.wav']"],
+    &["when = 'n > 0.5'", "when = 'glides in 0.2..0.7'"],
+    &["at = 'beat'", "at = 'now'"],
+    &["fade = '1 beat'"],
+    &["follow = 'glides'"],
+    &["length = '3 beats'"],
+];
+const RULE_KEYS: &[&[&str]] = &[
+    &["fade = '1 beat'", "fade_out = '700ms'", "fade_in = '80ms'", "fade = '200ms', align = 'end'"],
+    &["max_wait = '400ms'"],
+];
+const TABLES: [&str; 5] = [
+    "parameters.n = 0",
+    "parameters.glides = { glide = '500ms' }",
+    "stingers.hit = { files = ['short.wav', 'long.wav'], order = 'random', pickup = '50ms', duck = '-9 dB' }",
+    "clips.click = 'short.wav'",
+    "clocks.other = { tempo = 333 }",
+];
+
+/// Kinds of request. A relation takes those for which it holds.
+pub type Lines = &'static [&'static str];
+pub const LAYERS: Lines = &["set n 1", "set n 0", "set glides 1", "set glides 0.4", "set glides 0 over 2s"];
+pub const STINGERS: Lines = &["stinger hit", "stinger hit at bar"];
+pub const RETURNS: Lines = &["go return", "go return at beat"];
+pub const SPEEDS: Lines =
+    &["speed 0.8", "speed 1.25 at beat", "speed 1 at now", "speed 1.5 at beat over 1s", "tempo 400"];
+/// These keep the output's time, and so follow no pause.
+pub const OUTPUT: Lines = &[
+    "play click",
+    "play click at beat",
+    "play click on other at 1/8",
+    "stop clip click at bar",
+    "tempo 200 on other",
+    "gain master -6 dB over 300ms",
+    "gain master 0 dB at bar",
+];
+pub const EVERYTHING: &[Lines] = &[LAYERS, STINGERS, RETURNS, SPEEDS, OUTPUT];
+
+/// A case with no `Save` or `Restore`, whose stems are noise.
+pub fn case(dice: &mut Dice, seed: u64, kinds: &[Lines]) -> Case {
+    let mut case = Case { stems: Stems::Noise, frames: 12 * BAR, ..plain::score(dice, seed) };
+    plain::script(dice, &mut case);
+    dress(dice, &mut case);
+    for step in &mut case.steps {
+        if let Request::Go(go) | Request::Push(go, _) = &mut step.request {
+            go.more = dice.some(10, &[&["fade 150ms", "fade 0s"]]);
+        }
+    }
+    for lines in kinds {
+        for _ in 0..dice.one(&[0, 0, 1, 4]) {
+            case.add(dice.number(0..=case.frames - BAR), Request::Other(dice.one(lines).into()));
+        }
+    }
+    case.without(|step| matches!(step.request, Request::Save | Request::Restore))
+}
+
+fn dress(dice: &mut Dice, case: &mut Case) {
+    add_edges(dice, case);
+    let percent = dice.one(&[0, 15, 40]);
+    for segment in &mut case.segments {
+        segment.more = dice.some(percent, SEGMENT_KEYS);
+        segment.layers = (0..dice.one(&[0, 0, 1, 2])).map(|_| dice.some(30, LAYER_KEYS)).collect();
+    }
+    let percent = dice.one(&[0, 50]);
+    for rule in &mut case.rules {
+        rule.more = dice.some(percent, RULE_KEYS);
+    }
+    case.more = dice.some(40, &[&["keep_pitch = false"]]);
+    case.more.extend(dice.some(15, &[&["limiter = '-9 dB'"], &["lead = '12ms'"]]));
+    case.more.extend(TABLES.map(String::from));
+}
+
+/// Gives some segments a pickup or a tail.
+pub fn add_edges(dice: &mut Dice, case: &mut Case) {
+    let percent = dice.one(&[0, 40]);
+    for segment in &mut case.segments {
+        segment.pickup = dice.maybe(percent, &[200, BEAT]).unwrap_or(0);
+        segment.tail = dice.maybe(percent, &[300, 5_000]).unwrap_or(0);
+    }
+}

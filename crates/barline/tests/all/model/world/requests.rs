@@ -1,0 +1,174 @@
+//! What each request does to the claims. None makes a sound (ASK-1).
+
+use super::claims::{Asked, Asker, BASE, Claim};
+use super::form::Place;
+use super::*;
+
+impl World<'_> {
+    pub(super) fn ask(&mut self, step: &Step) {
+        if !matches!(step.request, Request::Set(..) | Request::Resume) {
+            self.mind_the_join();
+        }
+        match step.request {
+            Request::Go(ref go) => self.go(BASE, go.clone(), Asker::Game(step.label)),
+            Request::Push(ref go, priority) => self.push(go, priority, step.label),
+            Request::Pop(name) => self.pop(name),
+            Request::Cancel => self.cancel(),
+            Request::Withdraw(label) => self.withdraw(label),
+            Request::Set(flag, value) => self.selector.flags[flag] = value,
+            Request::Seek(position) => self.seek(position),
+            Request::Pause => self.hold(true),
+            Request::Resume => self.hold(false),
+            Request::Outage(..) | Request::Cold(..) | Request::Missing(_) | Request::Retry(_) => self.trouble(step),
+            Request::Save => self.save(),
+            Request::Restore => self.restore(),
+            Request::Reload | Request::Other(_) => unreachable!("the model does not know {step:?}"),
+        }
+    }
+
+    /// A join with no ramp is not committed until its boundary (ASK-6), but the model has made it by then.
+    pub(super) fn mind_the_join(&mut self) {
+        if self.joined.is_some_and(|joined| joined >= self.clock) {
+            self.ways.open("the model does not cover the last 4 ms before a join with no ramp");
+        }
+    }
+
+    /// ASK-4, ASK-5. A claim that is interrupted is held to be playing what it will return to.
+    pub(super) fn go(&mut self, id: usize, go: Go, by: Asker) {
+        let claim = self.claims.get(id).unwrap().clone();
+        let music = if id == self.claims.owner { Some(self.playing()) } else { claim.held };
+        let is_playing = !go.restart && music.is_some_and(|music| self.is_part_of(music, go.target));
+        let is_changed_back = is_playing && id != self.claims.owner && claim.asked.is_some();
+        let is_playing =
+            is_playing && !(is_changed_back && self.ways.whether("does a `go` forget an interrupted position?"));
+        let is_repeat = claim.asked.is_some_and(|asked| asked.go.target == go.target);
+        if is_playing && !(is_repeat && self.ways.whether("does a plain request merge into a `restart`?")) {
+            self.claims.withdraw(id);
+            self.join_group(id, go.target);
+        } else if !is_repeat {
+            let asked = Asked { go, id: self.claims.new_id(), by };
+            self.claims.get(id).unwrap().asked = Some(asked);
+        }
+    }
+
+    fn playing(&self) -> Music {
+        self.jumps.back().map_or(self.music, |jump| jump.to)
+    }
+
+    fn join_group(&mut self, id: usize, target: Target) {
+        let music = if id == self.claims.owner { self.playing() } else { self.claims.get(id).unwrap().held.flatten() };
+        if matches!((target, music), (Target::Group(_), Some(Place { round: None, .. }))) {
+            self.ways.open("does a group go on from a member that was playing by itself?");
+        }
+    }
+
+    fn push(&mut self, go: &Go, priority: u8, label: usize) {
+        let (name, priority) = (Some(go.target), Some(priority));
+        let Some(place) = self.claims.all.iter().position(|claim| claim.name == name) else {
+            let id = self.claims.new_id();
+            self.claims.all.push(Claim { id, name, priority, asked: None, held: None });
+            return self.go(id, go.clone(), Asker::Game(label));
+        };
+        let id = self.claims.all[place].id;
+        self.claims.all[place].priority = priority;
+        if place + 1 < self.claims.all.len() && self.ways.whether("is a claim that is pushed again the latest?") {
+            self.claims.all[place..].rotate_left(1);
+        }
+        let is_restarting = self.claims.get(id).unwrap().asked.as_ref().is_some_and(|asked| asked.go.restart);
+        if go.restart || is_restarting {
+            self.go(id, go.clone(), Asker::Game(label));
+        }
+    }
+
+    fn pop(&mut self, name: Option<Target>) {
+        let top = Some(self.claims.top()).filter(|top| top.id != BASE);
+        let claim = if name.is_some() { self.claims.all.iter().find(|claim| claim.name == name) } else { top };
+        if let Some(id) = claim.map(|claim| claim.id) {
+            self.claims.end(id);
+        }
+    }
+
+    fn cancel(&mut self) {
+        match self.claims.pending() {
+            Some(claim) if claim.asked.is_some() && self.claims.all.iter().any(|it| it.id == self.claims.owner) => {
+                self.claims.withdraw(claim.id)
+            }
+            Some(_) => self.ways.open("what does `cancel` do to a return?"),
+            None => {}
+        }
+    }
+
+    fn withdraw(&mut self, label: usize) {
+        let is_named = |claim: &&Claim| claim.asked.as_ref().is_some_and(|asked| asked.by == Asker::Game(label));
+        if let Some(claim) = self.claims.all.iter().find(is_named) {
+            self.claims.withdraw(claim.id);
+        }
+    }
+
+    /// STATE-4.
+    fn seek(&mut self, position: i64) {
+        let Some(place) = self.playing() else { return };
+        if self.bridge.is_some() {
+            self.ways.open("which segment does a seek move during a bridge?");
+        } else if position >= self.case.segments[place.segment].length {
+            self.ways.open("where does a seek past the end go?");
+        }
+        self.jump(Some(Place { position, ..place }));
+    }
+
+    pub(super) fn jump(&mut self, to: Music) {
+        if to.is_some_and(|place| !self.will_be_ready(place.segment)) {
+            self.ways.open("does a seek or a restore wait for its audio?");
+        }
+        let own = to.and_then(|place| self.case.segments[place.segment].lead).unwrap_or(LEAD);
+        let mut boundary = self.clock + self.ways.reading("does a seek take its segment's `lead`?", [LEAD, own]);
+        if let Some(last) = self.jumps.back().map(|jump| jump.boundary).filter(|&last| last >= boundary) {
+            boundary = self.ways.reading("does a seek come after another, or in its place?", [last + 1, last]);
+        }
+        self.jumps.push_back(Jump { boundary, to });
+    }
+
+    /// Deals with a pending change that needs no boundary: its target cannot be loaded, or is playing already.
+    pub(super) fn settle(&mut self) {
+        while let Some(terms) = self.terms(self.playing().map(|place| place.segment)) {
+            let claim = self.claims.top();
+            let (id, target) = (claim.id, claim.asked.as_ref().filter(|it| !it.go.restart).map(|it| it.go.target));
+            if target.is_some_and(|target| self.is_part_of(self.playing(), target)) && terms.enter.is_some() {
+                self.take_over(id);
+            } else if [terms.via, terms.segment].into_iter().flatten().any(|segment| self.is_missing(segment)) {
+                self.refuse();
+            } else {
+                self.need(terms);
+                break;
+            }
+            if self.ways.is_open() {
+                break;
+            }
+        }
+        self.claims.note(self.clock);
+    }
+
+    /// Gives a claim the music that is playing, which is what it asked for.
+    pub(super) fn take_over(&mut self, id: usize) {
+        let owner = std::mem::replace(&mut self.claims.owner, id);
+        let claim = self.claims.get(id).unwrap();
+        let asked = claim.asked.take().unwrap();
+        claim.held = None;
+        if owner != id && self.claims.get(owner).is_some() {
+            self.ways.open("what is interrupted by a push of the music that is playing?");
+        }
+        self.join_group(id, asked.go.target);
+    }
+
+    /// LOAD-1, LOAD-2: the pending change is given up, and the music goes on.
+    pub(super) fn refuse(&mut self) {
+        let claim = self.claims.top().clone();
+        match claim.asked.filter(|asked| asked.by != Asker::Opening || claim.id == self.claims.owner) {
+            Some(asked) => {
+                self.selector.is_owed |= !matches!(asked.by, Asker::Game(_));
+                self.claims.withdraw(claim.id);
+            }
+            None => self.ways.open("what becomes of a return that is dropped, or that fails?"),
+        }
+    }
+}
