@@ -25,8 +25,8 @@ pub struct Case {
     pub select: Vec<Line>,
     /// In order of time.
     pub steps: Vec<Step>,
-    /// What stays in the text even if nothing names it.
-    pub kept: Vec<Target>,
+    /// For a game that loads another's state: what that one named, which stays in the text with every parameter.
+    pub kept: Option<Vec<Target>>,
     pub stems: Stems,
     /// Whether the layers are spread over buses at 0 dB.
     pub has_buses: bool,
@@ -203,7 +203,7 @@ impl Case {
         let in_rules = self.rules.iter().flat_map(|rule| [rule.from, rule.to, rule.via.map(Target::Segment)]).flatten();
         let in_lines = self.select.iter().map(|line| line.play);
         let mut open: Vec<Target> = in_steps.chain(in_rules).chain(in_lines).chain(self.start).collect();
-        open.extend(&self.kept);
+        open.extend(self.kept.iter().flatten());
         let mut named = Vec::new();
         while let Some(target) = open.pop() {
             match target {

@@ -90,7 +90,8 @@ fn goes_on(case: &Case) -> Checked {
     // A new game plays its start for a while, loads the state, and then makes the same requests.
     let restore = 1 + case.seed as i64 % 7 * 900;
     let shift = restore + LEAD - save;
-    let mut later = Case { frames: case.frames + shift, kept: case.named(), ..case.without(|step| step.frame <= save) };
+    let mut later =
+        Case { frames: case.frames + shift, kept: Some(case.named()), ..case.without(|step| step.frame <= save) };
     later.steps.iter_mut().for_each(|step| step.frame += shift);
     later.add(restore, Request::Restore);
     let second = render_with(&later, 512, first.saved.clone());

@@ -145,7 +145,9 @@ fn line(line: &Line) -> String {
 
 pub fn score(case: &Case) -> String {
     let named = case.named();
-    let has_flags = !case.select.is_empty() || case.steps.iter().any(|step| matches!(step.request, Request::Set(..)));
+    let has_flags = case.kept.is_some()
+        || !case.select.is_empty()
+        || case.steps.iter().any(|step| matches!(step.request, Request::Set(..)));
     let is_drawn = |id: usize| case.groups[id].order != Order::Sequence && named.contains(&Target::Group(id));
     let has_draws = (0..case.groups.len()).any(is_drawn) || case.stems == Stems::Noise;
     let mut keys = vec![Some("tempo = 480".into()), bare("seed", has_draws.then_some(case.seed))];

@@ -135,6 +135,7 @@ impl<'a> World<'a> {
     fn play(&mut self) -> Expected {
         self.change();
         self.sound();
+        self.time_the_line();
         self.clock += 1;
         let sound = self.ahead.pop_front().unwrap();
         self.supplied(sound)

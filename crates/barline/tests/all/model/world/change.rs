@@ -140,10 +140,8 @@ impl World<'_> {
     fn hold_sequel(&mut self, place: Place) -> Option<Music> {
         let draws = self.draws.clone();
         let sequel = self.sequel(place);
-        let asked = self.claims.all.iter().filter_map(|claim| claim.asked.as_ref());
-        let is_drawn = |id: usize| self.draws[id] != draws[id];
-        if asked.into_iter().any(|asked| matches!(asked.go.target, Target::Group(id) if is_drawn(id))) {
-            self.ways.open("which draws first: a group interrupted between members, or a request for it?");
+        for (now, before) in self.draws.iter_mut().zip(draws) {
+            now.is_lent |= *now != before;
         }
         match sequel {
             Sequel::Music(music) => return Some(music),
@@ -165,6 +163,9 @@ impl World<'_> {
             (None, None) => return self.ways.open("where does a claim return to that was never interrupted?"),
         };
         self.music = music.map(|place| Place { position, ..place });
+        if let Some(round) = music.and_then(|place| place.round) {
+            self.draws[round.group].is_lent = false;
+        }
         self.claims.owner = id;
         let bridge = self.bridge.as_ref().map_or(0, |bridge| self.case.segments[bridge.segment].length);
         self.entries[..if id == BASE && asked.is_some() { 2 } else { 1 }].fill(self.clock + RAMP + bridge);
@@ -225,6 +226,9 @@ impl World<'_> {
         let Some(asked) = claim.asked.filter(|asked| self.is_part_of(self.music, asked.go.target)) else { return };
         if asked.go.restart && !self.ways.whether("does a written join spend a `restart`?") {
             return;
+        }
+        if matches!(asked.go.target, Target::Segment(_)) && self.music.is_some_and(|place| place.round.is_some()) {
+            self.ways.open("does a group go on after it has drawn the segment that was asked for?");
         }
         self.take_over(claim.id);
         if !matches!(asked.by, Asker::Game(_)) {

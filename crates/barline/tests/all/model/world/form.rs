@@ -26,6 +26,8 @@ pub struct Round {
 #[derive(Clone, Default, PartialEq)]
 pub struct Draws {
     pub count: usize,
+    /// Whether the last was drawn for an interrupted claim, which has yet to play it.
+    pub is_lent: bool,
     this_round: Vec<usize>,
     last: Option<usize>,
     /// The `plays` of the last that have not begun.
@@ -112,6 +114,9 @@ impl World<'_> {
 
     /// The member with which a group is entered again, if it was left before that had had all its `plays`.
     fn unfinished(&mut self, id: usize) -> Option<usize> {
+        if self.draws[id].is_lent {
+            self.ways.open("has a group that was interrupted between members drawn the next?");
+        }
         let is_owed = self.draws[id].owed > 0 && self.case.groups[id].next.is_none();
         self.draws[id].last.filter(|_| is_owed && self.ways.whether("are a member's `plays` kept for the next entry?"))
     }

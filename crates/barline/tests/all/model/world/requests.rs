@@ -10,7 +10,10 @@ impl World<'_> {
             self.mind_the_join();
         }
         match step.request {
-            Request::Go(ref go) => self.go(BASE, go.clone(), Asker::Game(step.label)),
+            Request::Go(ref go) => {
+                self.selector.is_overruled = true;
+                self.go(BASE, go.clone(), Asker::Game(step.label));
+            }
             Request::Push(ref go, priority) => self.push(go, priority, step.label),
             Request::Pop(name) => self.pop(name),
             Request::Cancel => self.cancel(),
@@ -45,10 +48,18 @@ impl World<'_> {
         if is_playing && !(is_repeat && self.ways.whether("does a plain request merge into a `restart`?")) {
             self.claims.withdraw(id);
             self.join_group(id, go.target);
-        } else if !is_repeat {
+        } else if !is_repeat && !self.fails_at_once(id, go.target) {
             let asked = Asked { go, id: self.claims.new_id(), by };
             self.claims.get(id).unwrap().asked = Some(asked);
         }
+    }
+
+    /// LOAD-2: whether a request fails before it can replace another.
+    fn fails_at_once(&mut self, id: usize, target: Target) -> bool {
+        let replaces = self.claims.get(id).unwrap().asked.is_some();
+        replaces
+            && self.first_of(target).is_some_and(|segment| self.is_missing(segment))
+            && self.ways.whether("does a request that fails leave the pending one?")
     }
 
     fn playing(&self) -> Music {

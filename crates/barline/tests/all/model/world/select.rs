@@ -11,6 +11,10 @@ pub struct Selector {
     failed: Option<i64>,
     /// When its music entered.
     entered: Option<i64>,
+    /// For how long it has been interrupted since.
+    away: i64,
+    /// Whether the game has asked for other music since the line did.
+    pub is_overruled: bool,
     /// Whether its request was refused for want of audio.
     pub is_owed: bool,
 }
@@ -46,7 +50,12 @@ impl World<'_> {
         let is_playing = self.claims.all[BASE].asked.is_none() && self.case.select[line].min_time.is_some();
         self.selector.entered =
             is_playing.then(|| self.ways.reading("when did music enter that a line finds playing?", self.entries));
-        self.selector.is_owed = false;
+        (self.selector.away, self.selector.is_overruled, self.selector.is_owed) = (0, false, false);
+    }
+
+    /// Counts a frame of playing time.
+    pub(super) fn time_the_line(&mut self) {
+        self.selector.away += i64::from(self.claims.owner != BASE && self.selector.entered.is_some());
     }
 
     /// The line's request has been committed, and enters after a bridge of so many frames.
@@ -83,7 +92,15 @@ impl World<'_> {
         let line = &self.case.select[id];
         let is_outranked = wanted.is_some_and(|wanted| wanted < id);
         let is_held = self.selector.failed.is_some_and(|failed| self.clock < failed + line.hold.unwrap_or(0));
-        let is_young = line.min_time.zip(self.selector.entered).is_some_and(|(least, at)| self.clock < at + least);
-        (is_outranked || !is_held) && !is_young
+        if is_held && !is_outranked {
+            return false;
+        }
+        let Some((least, entered)) = line.min_time.zip(self.selector.entered) else { return true };
+        let answers = [0, self.selector.away].map(|away| self.clock - entered - away >= least);
+        let has_played = self.ways.reading("does `min_time` run on under an interruption?", answers);
+        if !has_played && self.selector.is_overruled {
+            self.ways.open("does `min_time` still bind after a `go`?");
+        }
+        has_played
     }
 }
