@@ -46,8 +46,8 @@ pub fn score(dice: &mut Dice, seed: u64) -> Case {
         let lead = dice.maybe(with_lead, &[1_500, 5_000]);
         case.segments.push(Segment { length, next, plays, lead, ..Segment::default() });
     }
-    for group in &mut case.groups {
-        group.next = dice.maybe(40, &nexts);
+    for (id, group) in case.groups.iter_mut().enumerate() {
+        group.next = dice.maybe(40, &nexts).filter(|&next| next != Target::Group(id));
     }
     case.start = dice.maybe(85, music);
     case.rules = rules(dice, &targets);

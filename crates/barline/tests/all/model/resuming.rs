@@ -61,7 +61,10 @@ fn saved(seed: u64) -> Case {
     let mut dice = Dice::new(seed);
     let mut case = plain::score(&mut dice, seed);
     plain::script(&mut dice, &mut case);
-    rich::add_edges(&mut dice, &mut case);
+    // A restore comes after any change that is committed (ASK-6), and `select` might commit one early, with a pickup.
+    if case.select.is_empty() {
+        rich::add_edges(&mut dice, &mut case);
+    }
     case.select.iter_mut().for_each(|line| (line.hold, line.min_time) = (None, None));
     case.segments.iter_mut().for_each(|segment| segment.lead = None);
     let is_music = |request: &Request| {
@@ -88,7 +91,7 @@ fn goes_on(case: &Case) -> Checked {
         return Ok(());
     }
     // A new game plays its start for a while, loads the state, and then makes the same requests.
-    let restore = 1 + case.seed as i64 % 7 * 900;
+    let restore = BEAT + case.seed as i64 % 7 * 900;
     let shift = restore + LEAD - save;
     let mut later =
         Case { frames: case.frames + shift, kept: Some(case.named()), ..case.without(|step| step.frame <= save) };
@@ -96,9 +99,13 @@ fn goes_on(case: &Case) -> Checked {
     later.add(restore, Request::Restore);
     let second = render_with(&later, 512, first.saved.clone());
     let (audio, restored) = (&first.audio[save as usize..], &second.audio[(save + shift) as usize..]);
-    let Some(frame) = (0..audio.len()).find(|&frame| Sound::of(audio[frame]) != Sound::of(restored[frame])) else {
-        return Ok(());
+    let mut blended = 0;
+    let differs = |&frame: &usize| {
+        let sounds = [audio[frame], restored[frame]].map(Sound::of);
+        blended = if sounds.contains(&Sound::Blend) { blended + 1 } else { 0 };
+        sounds[0] != sounds[1] && !(1..=RAMP).contains(&blended)
     };
+    let Some(frame) = (0..audio.len()).find(differs) else { return Ok(()) };
     let (state, went_on, restored) = (first.saved.unwrap(), story(audio), story(restored));
     Err(format!(
         "restored on frame {restore}, it differs {frame} frames in\nwent on  {went_on}\nrestored {restored}\n{state}"

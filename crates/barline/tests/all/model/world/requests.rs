@@ -41,7 +41,7 @@ impl World<'_> {
         let claim = self.claims.get(id).unwrap().clone();
         let music = if id == self.claims.owner { Some(self.playing()) } else { claim.held };
         let is_playing = !go.restart && music.is_some_and(|music| self.is_part_of(music, go.target));
-        let is_changed_back = is_playing && id != self.claims.owner && claim.asked.is_some();
+        let is_changed_back = is_playing && id != self.claims.top().id && claim.asked.is_some();
         let is_playing =
             is_playing && !(is_changed_back && self.ways.whether("does a `go` forget an interrupted position?"));
         let is_repeat = claim.asked.is_some_and(|asked| asked.go.target == go.target);
@@ -81,8 +81,12 @@ impl World<'_> {
             return self.go(id, go.clone(), Asker::Game(label));
         };
         let id = self.claims.all[place].id;
-        self.claims.all[place].priority = priority;
-        if place + 1 < self.claims.all.len() && self.ways.whether("is a claim that is pushed again the latest?") {
+        let question = if std::mem::replace(&mut self.claims.all[place].priority, priority) == priority {
+            "is a claim that is pushed again the latest?"
+        } else {
+            "is a claim with a new priority the latest?"
+        };
+        if place + 1 < self.claims.all.len() && self.ways.whether(question) {
             self.claims.all[place..].rotate_left(1);
         }
         let is_restarting = self.claims.get(id).unwrap().asked.as_ref().is_some_and(|asked| asked.go.restart);

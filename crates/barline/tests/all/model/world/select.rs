@@ -96,11 +96,10 @@ impl World<'_> {
             return false;
         }
         let Some((least, entered)) = line.min_time.zip(self.selector.entered) else { return true };
-        let answers = [0, self.selector.away].map(|away| self.clock - entered - away >= least);
-        let has_played = self.ways.reading("does `min_time` run on under an interruption?", answers);
-        if !has_played && self.selector.is_overruled {
+        if self.selector.is_overruled {
             self.ways.open("does `min_time` still bind after a `go`?");
         }
-        has_played
+        let answers = [0, self.selector.away].map(|away| self.clock - entered - away >= least);
+        self.ways.reading("does `min_time` run on under an interruption?", answers)
     }
 }
