@@ -26,7 +26,7 @@ pub struct Story<Notes> {
 
 /// The stories that have no outcome yet.
 #[derive(Default)]
-pub struct History<Notes> {
+pub struct RequestHistory<Notes> {
     asked: BTreeMap<Ticket, Story<Notes>>,
     /// The score's own changes, oldest first. They are known by their subjects.
     selected: Vec<(Subject, Story<Notes>)>,
@@ -51,7 +51,7 @@ impl<Notes: Default> Story<Notes> {
     }
 }
 
-impl<Notes: Default> History<Notes> {
+impl<Notes: Default> RequestHistory<Notes> {
     /// Takes the next event, and gives the story that it starts, moves on or ends.
     pub fn hear(&mut self, event: &Event) -> Option<&mut Story<Notes>> {
         let ends = is_outcome(event.kind);
@@ -122,7 +122,7 @@ mod tests {
         let score = Score::parse(SCORE, MemoryFiles::new()).unwrap();
         let mut offline = Offline::new(&score, &Script::parse(script, &score).unwrap(), Settings::new(8_000)).unwrap();
         offline.render(&mut vec![0.0; 2 * 40_000]).unwrap();
-        let (mut history, mut endings) = (History::<usize>::default(), Vec::new());
+        let (mut history, mut endings) = (RequestHistory::<usize>::default(), Vec::new());
         for event in offline.events() {
             let Some(story) = history.hear(&event) else { continue };
             story.notes += 1;

@@ -27,7 +27,7 @@ pub struct Performance {
     pub is_recorded: bool,
     output: Output,
     player: ScriptPlayer,
-    ending: Ending,
+    ending: LastRamp,
     /// The frames that have been rendered, and when that last changed.
     progress: (Frame, Instant),
 }
@@ -35,7 +35,7 @@ pub struct Performance {
 /// The ramp to silence, without which closing the device would click.
 ///
 /// It is over by a stated end, as a cut is by its boundary (SOUND-4), so that an attack on that frame is not heard.
-struct Ending {
+struct LastRamp {
     /// The ramp's first frame. Nothing from here on is asked for, logged or recorded.
     ramp: Frame,
     end: Frame,
@@ -56,7 +56,7 @@ impl Performance {
         let settings = Settings::new(rate).requests(requests).record(is_recorded);
         let (mut conductor, mut renderer) = barline::start(&input.score, settings)?;
         let (end, ramp_frames) = (frames.map_or(Frame::NEVER, Frame), closing_frames(rate));
-        let mut ending = Ending { ramp: (end - ramp_frames).max(Frame(0)), end, ticket: None };
+        let mut ending = LastRamp { ramp: (end - ramp_frames).max(Frame(0)), end, ticket: None };
         let mut player = ScriptPlayer::new(&input.script, rate);
         hand_over(&mut player, &mut ending, &mut conductor)?;
         if end.0 < ramp_frames {
@@ -100,7 +100,7 @@ impl Performance {
         let rendered = self.note_progress();
         if rendered < self.ending.ramp {
             let ticket = silence(rendered, &mut self.conductor).ok();
-            self.ending = Ending { ramp: rendered, end: rendered, ticket };
+            self.ending = LastRamp { ramp: rendered, end: rendered, ticket };
         }
         while !self.is_silent() && self.stalled() < PATIENCE + self.buffered() {
             thread::sleep(super::TICK);
@@ -132,7 +132,7 @@ impl Performance {
 }
 
 /// Makes the script's requests that are near, and then asks for the ramp at the end.
-fn hand_over(player: &mut ScriptPlayer, ending: &mut Ending, conductor: &mut Conductor) -> barline::Result<()> {
+fn hand_over(player: &mut ScriptPlayer, ending: &mut LastRamp, conductor: &mut Conductor) -> barline::Result<()> {
     let horizon = conductor.rendered().frame() + FRAMES_AHEAD.max(SECONDS_AHEAD * i64::from(conductor.rate()));
     let asked = player.ask_until(horizon.min(ending.ramp - 1), conductor).and_then(|()| {
         if ending.ticket.is_none() && ending.ramp <= horizon {

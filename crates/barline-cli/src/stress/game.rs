@@ -47,7 +47,7 @@ impl From<barline::Error> for Halt {
     }
 }
 
-type Turn<T = ()> = Result<T, Halt>;
+type GameStep<T = ()> = Result<T, Halt>;
 
 pub struct Game<'a> {
     conductor: Conductor,
@@ -77,7 +77,7 @@ impl<'a> Game<'a> {
         Ok(Transcript { script: self.conductor.recording().unwrap_or_default(), ..self.log })
     }
 
-    fn round(&mut self) -> Turn {
+    fn round(&mut self) -> GameStep {
         self.frame()?;
         self.at_deadline("on the deadline", 0)?;
         self.at_deadline("a frame past the deadline", 1)?;
@@ -91,7 +91,7 @@ impl<'a> Game<'a> {
         self.change_speed("pending as the tempo returns", Ratio::ONE)
     }
 
-    fn at_deadline(&mut self, name: &'static str, offset: i64) -> Turn {
+    fn at_deadline(&mut self, name: &'static str, offset: i64) -> GameStep {
         // The stamp must be far enough off to name. Under a rule with no grid it never is.
         let (mut stamp, notice) = (None, i64::from(self.rate) / 5);
         for _ in 0..60 {
@@ -107,7 +107,7 @@ impl<'a> Game<'a> {
         self.await_outcome(ticket)
     }
 
-    fn flood(&mut self) -> Turn {
+    fn flood(&mut self) -> GameStep {
         let target = self.other(1);
         let ticket = self.trial("in a flood of repeats", target, None)?;
         for _ in 0..20 {
@@ -119,7 +119,7 @@ impl<'a> Game<'a> {
     }
 
     /// The game freezes from just after its request until after the boundary.
-    fn stall(&mut self) -> Turn {
+    fn stall(&mut self) -> GameStep {
         let wait = self.wait_for(self.other(1));
         let ticket = self.trial("before a stall of the game", self.other(1), None)?;
         self.await_event(ticket, |event| !matches!(event.kind, EventKind::Asked(_)))?;
@@ -127,14 +127,14 @@ impl<'a> Game<'a> {
         self.await_outcome(ticket)
     }
 
-    fn cold_load(&mut self) -> Turn {
+    fn cold_load(&mut self) -> GameStep {
         let target = self.other(1);
         let delay = barline::Duration::seconds(self.wait_for(target) + 0.3);
         self.conductor.ask(Request::Cold(target, delay))?;
         self.late_load("with a cold load", target)
     }
 
-    fn failing_load(&mut self) -> Turn {
+    fn failing_load(&mut self) -> GameStep {
         let target = self.other(1);
         if Some(target) != self.playing {
             self.conductor.ask(Request::Missing(target))?;
@@ -144,13 +144,13 @@ impl<'a> Game<'a> {
         Ok(())
     }
 
-    fn late_load(&mut self, name: &'static str, target: SegmentId) -> Turn {
+    fn late_load(&mut self, name: &'static str, target: SegmentId) -> GameStep {
         let ticket = self.trial(name, target, None)?;
         self.log.trials.last_mut().into_iter().for_each(|trial| trial.is_late_load = true);
         self.await_outcome(ticket)
     }
 
-    fn pause(&mut self) -> Turn {
+    fn pause(&mut self) -> GameStep {
         let ticket = self.trial("pending through a pause", self.other(1), None)?;
         self.frames(4)?;
         self.conductor.ask(Request::Pause)?;
@@ -160,13 +160,13 @@ impl<'a> Game<'a> {
     }
 
     /// The speed changes on the next beat that `lead` allows, which is before the entry.
-    fn change_speed(&mut self, name: &'static str, speed: Ratio) -> Turn {
+    fn change_speed(&mut self, name: &'static str, speed: Ratio) -> GameStep {
         let ticket = self.trial(name, self.other(1), None)?;
         self.conductor.ask(Request::Speed(speed, Grid::BEAT, barline::Duration::ZERO))?;
         self.await_outcome(ticket)
     }
 
-    fn replace(&mut self) -> Turn {
+    fn replace(&mut self) -> GameStep {
         let (first, second) = (self.other(1), self.other(2));
         self.conductor.ask(Request::Go(self.go(first)))?;
         self.frames(5)?;
@@ -189,7 +189,7 @@ impl<'a> Game<'a> {
         self.conductor.preview(self.go(target)).map_or(0.0, |landing| landing.wait as f64 / f64::from(self.rate))
     }
 
-    fn trial(&mut self, name: &'static str, target: SegmentId, stamp: Option<Frame>) -> Turn<Ticket> {
+    fn trial(&mut self, name: &'static str, target: SegmentId, stamp: Option<Frame>) -> GameStep<Ticket> {
         let (request, asked) = (Request::Go(self.go(target)), Instant::now());
         let ticket = match stamp {
             Some(stamp) => self.conductor.ask_at(stamp, request)?,
@@ -201,11 +201,11 @@ impl<'a> Game<'a> {
         Ok(ticket)
     }
 
-    fn await_outcome(&mut self, ticket: Ticket) -> Turn {
+    fn await_outcome(&mut self, ticket: Ticket) -> GameStep {
         self.await_event(ticket, Event::is_outcome)
     }
 
-    fn await_event(&mut self, ticket: Ticket, is_awaited: impl Fn(&Event) -> bool) -> Turn {
+    fn await_event(&mut self, ticket: Ticket, is_awaited: impl Fn(&Event) -> bool) -> GameStep {
         let mut seen = 0;
         while !self.log.events[seen..].iter().rev().any(|event| event.ticket == Some(ticket) && is_awaited(event)) {
             seen = self.log.events.len();
@@ -214,11 +214,11 @@ impl<'a> Game<'a> {
         Ok(())
     }
 
-    fn frames(&mut self, count: usize) -> Turn {
+    fn frames(&mut self, count: usize) -> GameStep {
         (0..count).try_for_each(|_| self.frame())
     }
 
-    fn frame(&mut self) -> Turn {
+    fn frame(&mut self) -> GameStep {
         thread::sleep(GAME_FRAME);
         self.listen();
         if self.speaker.is_finished() { Err(Halt::TimeIsUp) } else { Ok(()) }

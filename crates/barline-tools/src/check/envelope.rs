@@ -66,7 +66,7 @@ impl EnvelopeMeter {
 
 /// Where the music in a file stops, in seconds.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ending {
+pub(super) struct FileEnd {
     /// The last attack.
     pub attack: f64,
     /// The last moment at which it is near its usual level.
@@ -96,7 +96,7 @@ impl Envelope {
         self.power.iter().take(to).skip(from).sum::<f32>() / to.saturating_sub(from).max(1) as f32
     }
 
-    pub(super) fn ending(&self) -> Ending {
+    pub(super) fn ending(&self) -> FileEnd {
         let level: Vec<f32> = self.power.windows(SMOOTHING).map(|span| span.iter().sum()).collect();
         // Each reading counts by its amplitude, so that silence does not lower the level of the body.
         let weight: f32 = level.iter().map(|power| power.sqrt()).sum();
@@ -107,12 +107,12 @@ impl Envelope {
             |at: usize| at >= SMOOTHING && level[at] > body * FAINT && before(at).all(|power| level[at] > 4.0 * power);
         let seconds = |at: Option<usize>| at.map_or(0.0, |at| at as f64 / READINGS as f64);
         let end_of = |share: f32| seconds(last(&|at| level[at] > body * share).map(|at| at + SMOOTHING));
-        Ending { attack: seconds(last(&is_attack)), loud: end_of(FADED), audible: end_of(FAINT * FADED) }
+        FileEnd { attack: seconds(last(&is_attack)), loud: end_of(FADED), audible: end_of(FAINT * FADED) }
     }
 
     /// How many bars of `bar` seconds its music fills, leaving out any tail. `None` if the music stops inside a bar.
     pub fn bars(&self, bar: f64) -> Option<u32> {
-        let Ending { attack, loud, .. } = self.ending();
+        let FileEnd { attack, loud, .. } = self.ending();
         let nearest = (self.seconds / bar).round();
         let ends_on_a_bar = nearest >= 1.0 && (self.seconds - nearest * bar).abs() <= NEARLY.min(bar / 16.0);
         let release = if loud > self.seconds - NEARLY { NEARLY } else { RELEASE.min(0.6 * bar) };

@@ -4,7 +4,7 @@ use barline_core::model::score::{SegmentId, SoundId, Target};
 use barline_core::time::{Duration, Exact, Grid};
 
 use super::edges::{Excerpt, first_attack};
-use super::envelope::{Ending, Envelope};
+use super::envelope::{Envelope, FileEnd};
 use super::finding::time;
 use super::pulse::{Pulse, bar_seconds, proposals};
 use super::tape::{LayerFile, ReadThrough, takes};
@@ -23,7 +23,7 @@ const LOOSE: f64 = 0.016;
 struct MeasuredStem {
     take: LayerFile,
     envelope: Envelope,
-    ending: Ending,
+    ending: FileEnd,
     /// Where it ends.
     end: f64,
     /// Where its pass, or its own period, ends.
@@ -114,8 +114,8 @@ impl Checker<'_> {
         // What lies past a loop's end is never played, so its length is of no account.
         let has_loop = self.arrangement.score.segments[take.segment].loop_start.is_some();
         let end = if has_loop { end.min(pass) } else { end };
-        let Ending { attack, loud, audible } = envelope.ending();
-        let ending = Ending { attack: attack - pickup, loud: loud - pickup, audible: audible - pickup };
+        let FileEnd { attack, loud, audible } = envelope.ending();
+        let ending = FileEnd { attack: attack - pickup, loud: loud - pickup, audible: audible - pickup };
         Some(MeasuredStem { take, ending, end, pass, frame, is_cut_off: loud > envelope.seconds() - 0.02, envelope })
     }
 

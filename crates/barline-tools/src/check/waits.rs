@@ -28,7 +28,7 @@ pub fn waits(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>) 
     let limit = arrangement.rule(Some(from), to).1.max_wait;
     let limit = limit.map(|limit| layout.timeline.measure(limit, Exact::ZERO).to_f64());
     let grids = if limit.is_some() { &[None, Some(Grid::BAR), Some(Grid::BEAT)][..] } else { &[None] };
-    let lists: Vec<Vec<Exit>> = grids.iter().map(|&grid| boundaries(arrangement, from, to, grid)).collect();
+    let lists: Vec<Vec<WayOut>> = grids.iter().map(|&grid| boundaries(arrangement, from, to, grid)).collect();
     let limit = limit.unwrap_or(f64::INFINITY);
 
     // Between these stamps one boundary is chosen, and the wait is a straight line.
@@ -52,7 +52,7 @@ pub fn waits(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>) 
 }
 
 /// A boundary, or a stretch in which every frame is one. Times are frames from bar 1 of the first pass.
-struct Exit {
+struct WayOut {
     earliest: f64,
     /// The last stamp that can take it.
     deadline: f64,
@@ -60,7 +60,7 @@ struct Exit {
     notice: f64,
 }
 
-impl Exit {
+impl WayOut {
     fn wait(&self, stamp: f64) -> f64 {
         (self.earliest - stamp).max(self.notice)
     }
@@ -76,9 +76,9 @@ pub(super) fn follower(arrangement: &Arrangement, segment: SegmentId) -> Option<
 }
 
 /// The boundaries, on each rule's grid or on a finer one, that stamps in one pass can take, by rising deadline.
-fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>, finer: Option<Grid>) -> Vec<Exit> {
+fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>, finer: Option<Grid>) -> Vec<WayOut> {
     let last_stamp = arrangement.segments[from].end().to_f64();
-    let mut list: Vec<Exit> = Vec::new();
+    let mut list: Vec<WayOut> = Vec::new();
     let (mut playing, mut origin, mut entry) = (from, 0.0, Exact::ZERO);
     for _ in 0..MOST_PASSES {
         let layout = &arrangement.segments[playing];
@@ -86,7 +86,7 @@ fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>,
         let (grid, notice) = (finer.unwrap_or(rule.at), notice(arrangement, rule, playing, to));
         let mut add = |earliest: f64, latest: f64, notice: f64| {
             if list.last().is_none_or(|last| latest - notice > last.deadline) {
-                list.push(Exit { earliest, deadline: latest - notice, notice });
+                list.push(WayOut { earliest, deadline: latest - notice, notice });
             }
         };
         let after = |time: &Exact| layout.next_on_grid(grid, Exact::ZERO, *time + Exact::INSTANT);

@@ -3,7 +3,7 @@
 use barline_runtime::script::format_request;
 use barline_runtime::{Event, EventKind, Landing, Request, Score, Subject, Target};
 
-use crate::history::History;
+use crate::history::RequestHistory;
 
 /// The most requests that are drawn.
 const MOST_LANES: usize = 48;
@@ -35,7 +35,7 @@ pub struct RequestLanes {
     /// The requests for which there was no room.
     pub left_out: usize,
     /// Each story notes the place of its lane, if it has one.
-    history: History<Option<usize>>,
+    history: RequestHistory<Option<usize>>,
 }
 
 impl RequestLanes {

@@ -24,13 +24,13 @@ const BLOCK_FRAMES: usize = 1024;
 
 pub struct Takes {
     /// The state from which the take that is being played starts, unless it starts on frame 0.
-    opening: Option<Opening>,
+    opening: Option<TakeStart>,
     /// A new take begins with the first survey after this frame.
     due: Option<Frame>,
     kept: VecDeque<Take>,
 }
 
-struct Opening {
+struct TakeStart {
     frame: Frame,
     requests: Vec<Request>,
     /// The frames that those requests take to be heard.
@@ -65,7 +65,7 @@ impl Takes {
             let segment = survey.outlook.playhead(barline_runtime::Clock::Score, frame).segment;
             let lead = arrangement.lead.max(segment.map_or(0, |segment| arrangement.segments[segment].lead));
             let requests = troubles.copied().chain(survey.outlook.save(frame)).collect();
-            self.opening = Some(Opening { frame, requests, lead });
+            self.opening = Some(TakeStart { frame, requests, lead });
         }
     }
 
@@ -89,7 +89,7 @@ impl Takes {
     }
 }
 
-impl Opening {
+impl TakeStart {
     /// The part of a recording from here on, after the requests that bring the music here.
     fn cut(&self, whole: &Script, rate: u32) -> Script {
         let frame_of = |line: &Line| Frame(line.time.frames(rate).unwrap_or(0));

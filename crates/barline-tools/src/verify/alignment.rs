@@ -38,7 +38,7 @@ pub enum FaultKind {
     Mismatch,
 }
 
-struct Window {
+struct ComparedWindow {
     frames: Range<i64>,
     is_audible: bool,
     /// The lag at which it was found, if it was.
@@ -52,7 +52,7 @@ struct Window {
 /// Where each window of the plan is in the capture.
 pub struct Alignment<'a> {
     matcher: &'a Matcher<'a>,
-    windows: Vec<Window>,
+    windows: Vec<ComparedWindow>,
     /// The lag of the first sound.
     pub latency: i64,
 }
@@ -96,7 +96,13 @@ impl<'a> Alignment<'a> {
                     lost = if found.is_some() { 0 } else { lost + 1 };
                 }
                 (start, lag) = (frames.end, found.unwrap_or(lag));
-                alignment.windows.push(Window { frames, is_audible, lag: found, last_lag: lag, gap: gap.take() });
+                alignment.windows.push(ComparedWindow {
+                    frames,
+                    is_audible,
+                    lag: found,
+                    last_lag: lag,
+                    gap: gap.take(),
+                });
             }
             if let Some(next) = next_gap {
                 (gap, lag) = (Some(next), lag + next.length);
@@ -181,7 +187,7 @@ impl<'a> Alignment<'a> {
     }
 
     /// The windows from one on that may belong to the fault before it.
-    fn just_after(&self, index: usize) -> &[Window] {
+    fn just_after(&self, index: usize) -> &[ComparedWindow] {
         let count = self.windows[index..].iter().take(BRIDGE).take_while(|window| window.gap.is_none()).count();
         &self.windows[index..index + count]
     }

@@ -8,7 +8,7 @@ use barline_runtime::{Clock, Duration, Event, EventKind, Go, Grid, Landing, Mark
 
 use super::clock_map::ClockMap;
 use super::written::{Written, frames, is_zero, nearest};
-use crate::history::{History, Story};
+use crate::history::{RequestHistory, Story};
 use crate::sway::Sway;
 
 /// A boundary that was announced this near to an entry, in frames, is that entry's.
@@ -36,7 +36,7 @@ pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
         rate,
         playing: Playing::Silence,
         map: ClockMap::default(),
-        history: History::default(),
+        history: RequestHistory::default(),
         paused_on: None,
         tempo_set_on: None,
         disturbed_on: -1,
@@ -71,7 +71,7 @@ struct Audit<'a> {
     rate: u32,
     playing: Playing<'a>,
     map: ClockMap,
-    history: History<()>,
+    history: RequestHistory<()>,
     paused_on: Option<i64>,
     /// The frame of the last change of speed, if that was asked for as a tempo.
     tempo_set_on: Option<i64>,

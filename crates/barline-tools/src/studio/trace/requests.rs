@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Items, seconds};
-use crate::history::{History, Story};
+use crate::history::{RequestHistory, Story};
 use barline_runtime::script::format_request;
 use barline_runtime::{Event, EventKind, Frame, Landing, Reason, Request, Score, Skipped, Subject};
 
@@ -17,7 +17,7 @@ const MOST_SKIPPED: usize = 64;
 
 #[derive(Default)]
 pub struct Requests {
-    history: History<Option<RequestItem>>,
+    history: RequestHistory<Option<RequestItem>>,
     /// The latest items that took no time, each with what it was about and when it was last repeated.
     brief: Vec<(RequestItem, f64)>,
 }
