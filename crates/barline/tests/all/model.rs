@@ -36,13 +36,14 @@ use std::collections::BTreeMap;
 #[test]
 fn the_engine_plays_what_the_model_plays() {
     let (mut judged, mut rendered, mut questions) = (0, 0, BTreeMap::<_, u32>::new());
-    seeds::hold("model", 200, plain::case, |case| {
+    let checked = seeds::run("model", 200, plain::case, |case| {
         let agreement = judge::judge(case, &render::render(case).audio)?;
         (judged, rendered) = (judged + agreement.frames, rendered + case.frames);
         agreement.open_question.into_iter().for_each(|question| *questions.entry(question).or_default() += 1);
         Ok(())
     });
     println!("{judged} of {rendered} frames were judged. The rest came after these questions: {questions:#?}");
+    checked.unwrap();
     // A model that gave up early on most cases would pass anything.
     assert!(rendered < 100 * 16 * case::BAR || 4 * judged > 3 * rendered);
 }

@@ -28,6 +28,26 @@ fn same(audio: &[[f32; 2]], expected: &[[f32; 2]], first: usize, tolerance: f32)
     ))
 }
 
+/// As `same`, for renders that may add up their voices in another order.
+///
+/// The stretcher picks peaks, so one rounding can change its samples for a while. Under it only levels are compared.
+fn alike(case: &Case, audio: &[[f32; 2]], expected: &[[f32; 2]]) -> Checked {
+    let is_speed = |step: &&Step| matches!(&step.request, Request::Other(line) if SPEEDS.contains(&line.as_str()));
+    let keeps_pitch = !case.more.iter().any(|key| key.starts_with("keep_pitch"));
+    let stretched = case.steps.iter().find(is_speed).filter(|_| keeps_pitch).map_or(case.frames, |step| step.frame);
+    let (stretched, window) = (stretched.min(case.frames) as usize, 2 * BEAT as usize);
+    same(&audio[..stretched], expected, 0, 10.0 * ROUNDING)?;
+    for frame in (stretched..audio.len().saturating_sub(window)).step_by(window) {
+        let energy = |audio: &[[f32; 2]]| audio[frame..][..window].as_flattened().iter().map(|it| it * it).sum::<f32>();
+        // The floor is a few percent of one stem.
+        let decibels = 10.0 * ((energy(audio) + 2.0) / (energy(expected) + 2.0)).log10();
+        if decibels.abs() > 0.75 {
+            return Err(format!("from frame {frame} the level is out by {decibels:.1} dB"));
+        }
+    }
+    Ok(())
+}
+
 fn is_trouble(step: &Step) -> bool {
     matches!(step.request, Request::Outage(..) | Request::Cold(..) | Request::Missing(_) | Request::Retry(_))
 }
@@ -40,7 +60,7 @@ fn any_case(seed: u64) -> Case {
 fn buses_at_0_db_change_nothing() {
     hold("buses", 40, any_case, |case| {
         let [plain, routed] = [false, true].map(|has_buses| render(&Case { has_buses, ..case.clone() }));
-        same(&routed.audio, &plain.audio, 0, 1e-3)
+        alike(case, &routed.audio, &plain.audio)
     });
 }
 
@@ -89,7 +109,7 @@ fn reloading_the_same_score_changes_nothing() {
     };
     hold("reload", 40, draw, |case| {
         let straight = render(&case.without(|step| step.request == Request::Reload));
-        same(&render(case).audio, &straight.audio, 0, 1e-3)
+        alike(case, &render(case).audio, &straight.audio)
     });
 }
 

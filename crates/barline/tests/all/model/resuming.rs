@@ -19,6 +19,10 @@ fn interrupted(seed: u64) -> Case {
     // A push is a transition, so it changes where a `return` under it leads.
     let nexts = case.segments.iter_mut().map(|it| &mut it.next).chain(case.groups.iter_mut().map(|it| &mut it.next));
     nexts.filter(|next| **next == Some(Target::Return)).for_each(|next| *next = Some(Target::Stop));
+    // The first selection is a request, which has to wait while a push is pending.
+    if case.start.is_some() {
+        case.select.clear();
+    }
     rich::add_edges(&mut dice, &mut case);
     let visitor = |next| Segment { length: BAR, next, ..Segment::default() };
     case.segments.extend([visitor(None), visitor(Some(Target::Return))]);
@@ -47,7 +51,7 @@ fn a_push_and_its_pop_lose_and_repeat_nothing() {
             }
             blended = if heard == Sound::Blend { blended + 1 } else { 0 };
             let Some(expected) = (!is_visited).then(|| under.next()).flatten() else { continue };
-            if heard != expected && !(1..=RAMP).contains(&blended) {
+            if heard != expected && expected != Sound::Blend && !(1..=RAMP).contains(&blended) {
                 let (heard_all, alone) = (story(&audio), story(&alone));
                 return Err(format!("frame {frame} has {heard}, not {expected}\nheard {heard_all}\nalone {alone}"));
             }

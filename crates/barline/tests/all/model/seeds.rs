@@ -13,8 +13,12 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
+pub fn hold(name: &str, count: u64, draw: impl Fn(u64) -> Case, check: impl FnMut(&Case) -> Checked) {
+    run(name, count, draw, check).unwrap();
+}
+
 /// Tries so many seeds, or those that the environment asks for.
-pub fn hold(name: &str, count: u64, draw: impl Fn(u64) -> Case, mut check: impl FnMut(&Case) -> Checked) {
+pub fn run(name: &str, count: u64, draw: impl Fn(u64) -> Case, mut check: impl FnMut(&Case) -> Checked) -> Checked {
     let mut check = |case: &Case| catch_unwind(AssertUnwindSafe(|| check(case))).unwrap_or(Err("it panicked".into()));
     let seeds = setting("BARLINE_FIRST_SEED", 0)..setting("BARLINE_SEEDS", count);
     let failed: Vec<u64> = seeds.clone().filter(|&seed| check(&draw(seed)).is_err()).collect();
@@ -24,7 +28,11 @@ pub fn hold(name: &str, count: u64, draw: impl Fn(u64) -> Case, mut check: impl 
         show(&case, &Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("model/{name}-{seed}")));
     }
     let first = &failed[..failed.len().min(40)];
-    assert!(failed.is_empty(), "{} of {} seeds failed, first {first:?}", failed.len(), seeds.count());
+    if failed.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("{} of {} seeds failed, first {first:?}", failed.len(), seeds.count()))
+    }
 }
 
 /// Prints a case, and writes it to a folder with its audio.

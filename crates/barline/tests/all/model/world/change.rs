@@ -129,6 +129,9 @@ impl World<'_> {
             self.previous = (!self.is_at_end()).then_some(self.music);
         }
         if let Some(place) = self.music.filter(|_| self.is_at_end() && is_interrupted) {
+            if self.is_opening() {
+                self.ways.open("is a written start over if it is interrupted at the end of its pass?");
+            }
             // Nothing of this pass is left to return to, so the claim is at whatever follows it.
             held = self.claims.get(owner).is_some().then(|| self.hold_sequel(place)).flatten();
         }

@@ -1,5 +1,6 @@
 //! A saved state, and the way back to it (STATE-4).
 
+use super::claims::Asker;
 use super::form::Place;
 use super::*;
 
@@ -44,6 +45,12 @@ impl World<'_> {
         }
         (self.claims, self.draws, self.left, self.previous) = (saved.claims, saved.draws, saved.left, saved.previous);
         (self.claims.since, self.claims.missed) = (self.clock, None);
+        // What was pending is asked for anew, so its label no longer reaches it.
+        for asked in self.claims.all.iter_mut().filter_map(|claim| claim.asked.as_mut()) {
+            if let Asker::Game(label) = &mut asked.by {
+                *label = usize::MAX;
+            }
+        }
         self.selector = saved.selector;
         self.hold(saved.is_paused);
         self.jump(saved.music);

@@ -45,6 +45,12 @@ impl World<'_> {
         }
     }
 
+    /// Whether the written start is playing, and the first selection is waiting for it.
+    pub(super) fn is_opening(&self) -> bool {
+        self.claims.owner == BASE
+            && self.claims.all[BASE].asked.as_ref().is_some_and(|asked| asked.by == Asker::Opening)
+    }
+
     fn ask_for(&mut self, line: usize, by: Asker) {
         self.go(BASE, Go::to(self.case.select[line].play), by);
         let is_playing = self.claims.all[BASE].asked.is_none() && self.case.select[line].min_time.is_some();
