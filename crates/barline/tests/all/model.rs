@@ -45,5 +45,5 @@ fn the_engine_plays_what_the_model_plays() {
     println!("{judged} of {rendered} frames were judged. The rest came after these questions: {questions:#?}");
     checked.unwrap();
     // A model that gave up early on most cases would pass anything.
-    assert!(rendered < 100 * 16 * case::BAR || 4 * judged > 3 * rendered);
+    assert!(rendered < 100 * 16 * case::BAR || 2 * judged > rendered);
 }

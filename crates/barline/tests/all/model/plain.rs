@@ -29,6 +29,16 @@ pub fn targets(case: &Case) -> Vec<Target> {
     (0..PIECES).map(Target::Segment).chain(groups).chain([Target::Stop]).collect()
 }
 
+/// Whether two targets are in one group. The contract says little of how those meet, so they do so less often.
+fn is_related(case: &Case, one: Target, other: Target) -> bool {
+    let group_of = |target| match target {
+        Target::Group(id) => Some(id),
+        Target::Segment(id) => case.groups.iter().position(|group| group.members.contains(&id)),
+        Target::Stop | Target::Return => None,
+    };
+    group_of(one).is_some() && group_of(one) == group_of(other)
+}
+
 /// A case with no steps.
 pub fn score(dice: &mut Dice, seed: u64) -> Case {
     let mut case = Case { seed, frames: 16 * BAR, ..Case::default() };
@@ -42,6 +52,7 @@ pub fn score(dice: &mut Dice, seed: u64) -> Case {
         // A file is at most one chunk, so an outage is of all of it.
         let length = BEAT * if id < PIECES { dice.one(&[2, 4, 4, 6, 8, 8, 12, 16]) } else { dice.one(&[2, 4, 8]) };
         let next = dice.maybe(with_next, &nexts).filter(|_| id < PIECES);
+        let next = next.filter(|&next| !is_related(&case, Target::Segment(id), next) || dice.chance(20));
         let plays = dice.maybe(30, &[2, 3]).filter(|_| next.is_some());
         let lead = dice.maybe(with_lead, &[1_500, 5_000]);
         case.segments.push(Segment { length, next, plays, lead, ..Segment::default() });
@@ -126,7 +137,12 @@ pub fn script(dice: &mut Dice, case: &mut Case) {
         }));
     }
     // A few targets, so that the same ones come up again.
-    let targets: Vec<Target> = (0..dice.one(&[3, 5, 9])).map(|_| dice.one(&targets(case))).collect();
+    let mut targets: Vec<Target> = (0..dice.one(&[4, 6, 9])).map(|_| dice.one(&targets(case))).collect();
+    if dice.chance(70) {
+        // No member is asked for by itself.
+        let group_of = |target| (0..case.groups.len()).map(Target::Group).find(|&it| is_related(case, it, target));
+        targets = targets.into_iter().map(|target| group_of(target).unwrap_or(target)).collect();
+    }
     if dice.chance(15) {
         case.add(0, Request::Cold(ASIDE, dice.number(500..=9_000)));
     }

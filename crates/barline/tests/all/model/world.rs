@@ -51,7 +51,7 @@ pub struct World<'a> {
     jumps: VecDeque<Jump>,
     /// What is decided and not yet heard.
     ahead: VecDeque<Sound>,
-    /// The boundary of the last join that had no ramp.
+    /// The last boundary that was decided for a join with no ramp.
     joined: Option<i64>,
     /// When a segment last began other than as a loop, and when the `go` last had a request enter.
     entries: [i64; 2],
@@ -60,7 +60,7 @@ pub struct World<'a> {
     draws: Vec<Draws>,
     /// Where each segment was last left (FORM-4).
     left: Vec<i64>,
-    /// Where the last transition left the music (STACK-3).
+    /// Where the last transition left the music (STACK-3), which at first is silence. `None` if that is not plain.
     previous: Option<Music>,
     selector: Selector,
     supply: Supply,
@@ -86,7 +86,7 @@ impl<'a> World<'a> {
             claims: Claims::new(),
             draws: vec![Draws::default(); case.groups.len()],
             left: vec![0; case.segments.len()],
-            previous: None,
+            previous: Some(None),
             selector: Selector::default(),
             supply: Supply::new(case),
             saved: None,
@@ -105,6 +105,7 @@ impl<'a> World<'a> {
         self.review();
         while let Some((_, is_paused)) = self.holds.pop_front_if(|(frame, _)| *frame == self.frame) {
             self.is_paused = is_paused;
+            self.mind_the_join();
         }
         let expected = if self.is_paused { Expected { sound: Sound::Silence, may_starve: false } } else { self.play() };
         self.frame += 1;

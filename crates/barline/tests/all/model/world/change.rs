@@ -80,6 +80,9 @@ impl World<'_> {
         if answers[0] || answers[1] && self.ways.draw(&[true, false]) {
             return true;
         }
+        if self.has_no_ramp() {
+            self.joined = Some(self.boundary());
+        }
         match terms.late {
             Late::Defer => {}
             Late::Keep => self.refuse(),
@@ -196,7 +199,16 @@ impl World<'_> {
                 }
                 None => {}
             }
-            let position = self.entry(terms, bridge.from);
+            let end = Some(Place {
+                segment: bridge.segment,
+                position: bridge.position,
+                repeats: 0,
+                round: None,
+                is_adopted: false,
+            });
+            let is_same = terms.enter == Some(Enter::SamePosition);
+            let by_bridge = is_same && self.ways.whether("is the same position, during a bridge, the bridge's?");
+            let position = self.entry(terms, if by_bridge { end } else { bridge.from });
             self.bridge = None;
             self.arrive(position);
             self.joined = Some(self.boundary());
@@ -244,7 +256,9 @@ impl World<'_> {
         if self.claims.owner == BASE {
             match self.previous.take() {
                 Some(previous) => self.music = previous,
-                None => self.ways.open("where does a `return` lead, with no transition to undo?"),
+                None => {
+                    self.ways.open("where does a `return` lead, after another, or after a change at the end of a pass?")
+                }
             }
             return;
         }
@@ -258,6 +272,9 @@ impl World<'_> {
         let is_asked = terms.enter.is_some();
         if is_asked && !terms.segment.is_none_or(|segment| self.is_ready(segment)) {
             return self.ways.open("what follows a `return` to a request whose audio is late?");
+        }
+        if self.claims.top().asked.as_ref().is_some_and(|asked| self.boundary() < asked.stamp + LEAD) {
+            return self.ways.open("does a `return` lead to a request that has not had its `lead`?");
         }
         let written = self.claims.top().asked.as_ref().and_then(|asked| asked.go.enter).unwrap_or(Enter::Start);
         let answers = [terms.enter, terms.enter.and(Some(written))];

@@ -15,6 +15,8 @@ pub struct Claim {
     pub asked: Option<Asked>,
     /// Where it was interrupted, if it ever was.
     pub held: Option<Music>,
+    /// Whether a push took over its music as that was playing.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -22,6 +24,7 @@ pub struct Asked {
     pub go: Go,
     pub id: usize,
     pub by: Asker,
+    pub stamp: i64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +52,7 @@ pub struct Claims {
 
 impl Claims {
     pub fn new() -> Claims {
-        let base = Claim { id: BASE, name: None, priority: None, asked: None, held: None };
+        let base = Claim { id: BASE, name: None, priority: None, asked: None, held: None, is_shared: false };
         Claims { all: vec![base], owner: BASE, seen: None, since: 0, missed: None, ids: BASE }
     }
 

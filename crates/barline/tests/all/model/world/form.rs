@@ -12,6 +12,8 @@ pub struct Place {
     /// The passes still to play after this one.
     pub repeats: u32,
     pub round: Option<Round>,
+    /// Whether its group has been asked for while it played by itself.
+    pub is_adopted: bool,
 }
 
 /// A group that is playing.
@@ -74,7 +76,7 @@ impl World<'_> {
         match target {
             Target::Segment(segment) => {
                 let repeats = self.case.segments[segment].plays.unwrap_or(1) - 1;
-                Some(Place { segment, position: 0, repeats, round: None })
+                Some(Place { segment, position: 0, repeats, round: None, is_adopted: false })
             }
             Target::Group(group) => Some(match self.unfinished(group) {
                 Some(member) => self.begin_member(group, member, self.draws[group].owed),
@@ -85,6 +87,9 @@ impl World<'_> {
     }
 
     pub(super) fn sequel(&mut self, place: Place) -> Sequel {
+        if place.is_adopted {
+            self.ways.open("does a group go on from a member that was playing by itself?");
+        }
         if place.round.is_some_and(|round| round.count != self.draws[round.group].count) {
             self.ways.open("how does a group go on that has played elsewhere since it was left?");
         }
@@ -144,6 +149,7 @@ impl World<'_> {
             position: 0,
             repeats: passes - 1,
             round: Some(Round { group, count: self.draws[group].count }),
+            is_adopted: false,
         }
     }
 

@@ -4,6 +4,8 @@ use super::claims::{Asked, Asker, BASE, Claim};
 use super::form::Place;
 use super::*;
 
+const SHARED: &str = "where is a claim that was interrupted by a push of its own music?";
+
 impl World<'_> {
     pub(super) fn ask(&mut self, step: &Step) {
         if !matches!(step.request, Request::Set(..) | Request::Resume) {
@@ -39,17 +41,21 @@ impl World<'_> {
     /// ASK-4, ASK-5. A claim that is interrupted is held to be playing what it will return to.
     pub(super) fn go(&mut self, id: usize, go: Go, by: Asker) {
         let claim = self.claims.get(id).unwrap().clone();
+        if claim.is_shared {
+            return self.ways.open(SHARED);
+        }
         let music = if id == self.claims.owner { Some(self.playing()) } else { claim.held };
         let is_playing = !go.restart && music.is_some_and(|music| self.is_part_of(music, go.target));
-        let is_changed_back = is_playing && id != self.claims.top().id && claim.asked.is_some();
+        let is_changed_back =
+            is_playing && [self.claims.owner, self.claims.top().id] != [id; 2] && claim.asked.is_some();
         let is_playing =
             is_playing && !(is_changed_back && self.ways.whether("does a `go` forget an interrupted position?"));
         let is_repeat = claim.asked.is_some_and(|asked| asked.go.target == go.target);
         if is_playing && !(is_repeat && self.ways.whether("does a plain request merge into a `restart`?")) {
             self.claims.withdraw(id);
-            self.join_group(id, go.target);
+            self.adopt(id, go.target);
         } else if !is_repeat && !self.fails_at_once(id, go.target) {
-            let asked = Asked { go, id: self.claims.new_id(), by };
+            let asked = Asked { go, id: self.claims.new_id(), by, stamp: self.clock };
             self.claims.get(id).unwrap().asked = Some(asked);
         }
     }
@@ -66,10 +72,15 @@ impl World<'_> {
         self.jumps.back().map_or(self.music, |jump| jump.to)
     }
 
-    fn join_group(&mut self, id: usize, target: Target) {
-        let music = if id == self.claims.owner { self.playing() } else { self.claims.get(id).unwrap().held.flatten() };
-        if matches!((target, music), (Target::Group(_), Some(Place { round: None, .. }))) {
-            self.ways.open("does a group go on from a member that was playing by itself?");
+    /// Notes that a claim has asked for what it is playing, in case that is a group and it plays only a member.
+    fn adopt(&mut self, id: usize, target: Target) {
+        let places: Vec<&mut Place> = if id == self.claims.owner {
+            self.music.iter_mut().chain(self.jumps.iter_mut().filter_map(|jump| jump.to.as_mut())).collect()
+        } else {
+            self.claims.get(id).into_iter().flat_map(|claim| claim.held.iter_mut().flatten()).collect()
+        };
+        for place in places {
+            place.is_adopted |= matches!(target, Target::Group(_)) && place.round.is_none();
         }
     }
 
@@ -77,7 +88,7 @@ impl World<'_> {
         let (name, priority) = (Some(go.target), Some(priority));
         let Some(place) = self.claims.all.iter().position(|claim| claim.name == name) else {
             let id = self.claims.new_id();
-            self.claims.all.push(Claim { id, name, priority, asked: None, held: None });
+            self.claims.all.push(Claim { id, name, priority, asked: None, held: None, is_shared: false });
             return self.go(id, go.clone(), Asker::Game(label));
         };
         let id = self.claims.all[place].id;
@@ -123,12 +134,13 @@ impl World<'_> {
     /// STATE-4.
     fn seek(&mut self, position: i64) {
         let Some(place) = self.playing() else { return };
+        let segment = &self.case.segments[place.segment];
         if self.bridge.is_some() {
             self.ways.open("which segment does a seek move during a bridge?");
-        } else if position >= self.case.segments[place.segment].length {
-            self.ways.open("where does a seek past the end go?");
+        } else if position >= segment.length && (segment.next.is_some() || place.round.is_some()) {
+            self.ways.open("where does a seek go, past the end of a segment that does not loop?");
         }
-        self.jump(Some(Place { position, ..place }));
+        self.jump(Some(Place { position: position % segment.length, ..place }));
     }
 
     pub(super) fn jump(&mut self, to: Music) {
@@ -147,6 +159,9 @@ impl World<'_> {
     pub(super) fn settle(&mut self) {
         while let Some(terms) = self.terms(self.playing().map(|place| place.segment)) {
             let claim = self.claims.top();
+            if claim.is_shared {
+                return self.ways.open(SHARED);
+            }
             let (id, target) = (claim.id, claim.asked.as_ref().filter(|it| !it.go.restart).map(|it| it.go.target));
             if target.is_some_and(|target| self.is_part_of(self.playing(), target)) && terms.enter.is_some() {
                 self.take_over(id);
@@ -167,12 +182,12 @@ impl World<'_> {
     pub(super) fn take_over(&mut self, id: usize) {
         let owner = std::mem::replace(&mut self.claims.owner, id);
         let claim = self.claims.get(id).unwrap();
-        let asked = claim.asked.take().unwrap();
+        let target = claim.asked.take().unwrap().go.target;
         claim.held = None;
-        if owner != id && self.claims.get(owner).is_some() {
-            self.ways.open("what is interrupted by a push of the music that is playing?");
+        self.adopt(id, target);
+        if let Some(under) = self.claims.get(owner).filter(|_| owner != id) {
+            under.is_shared = true;
         }
-        self.join_group(id, asked.go.target);
     }
 
     /// LOAD-1, LOAD-2: the pending change is given up, and the music goes on.

@@ -86,9 +86,9 @@ impl<'a> World<'a> {
     /// ASK-2.
     pub(super) fn leaves_lead(&mut self, terms: Terms) -> bool {
         let lead = |segment: Option<usize>| segment.and_then(|id| self.case.segments[id].lead).unwrap_or(LEAD);
-        // The first selection was made on frame 0, whatever has interrupted the start since.
         let is_first = self.is_opening() && self.claims.top().id == self.claims.owner;
-        let waited = self.boundary() - if is_first { 0 } else { self.claims.since };
+        let stamps = [self.claims.since, if is_first { 0 } else { self.claims.since }];
+        let waited = self.boundary() - self.ways.reading("is the first selection stamped anew after a push?", stamps);
         let bridge = terms.via.map_or(0, |id| self.case.segments[id].length);
         let answers = [waited >= lead(terms.segment), waited + bridge >= lead(terms.segment)];
         waited >= lead(terms.via) && self.ways.reading("does a bridge count towards its target's `lead`?", answers)

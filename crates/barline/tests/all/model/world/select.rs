@@ -31,8 +31,12 @@ impl World<'_> {
     /// Chooses a line by the parameters as they are on frame 0. Gives what it plays, if no start is written.
     pub(super) fn first_selection(&mut self) -> Option<Target> {
         for step in self.steps.iter().take_while(|step| step.frame == 0) {
-            if let Request::Set(flag, value) = step.request {
-                self.selector.flags[flag] = value;
+            match step.request {
+                Request::Set(flag, value) => self.selector.flags[flag] = value,
+                Request::Go(_) | Request::Cancel if !self.case.select.is_empty() => {
+                    self.ways.open("does a `go` on frame 0 come before the first selection?");
+                }
+                _ => {}
             }
         }
         self.selector.line = self.first_that_holds();
@@ -101,10 +105,14 @@ impl World<'_> {
         if is_held && !is_outranked {
             return false;
         }
-        let Some((least, entered)) = line.min_time.zip(self.selector.entered) else { return true };
+        let Some(least) = line.min_time else { return true };
+        if wanted.is_none() && self.ways.whether("does a line lapse before its `min_time` if no other holds?") {
+            return true;
+        }
         if self.selector.is_overruled {
             self.ways.open("does `min_time` still bind after a `go`?");
         }
+        let Some(entered) = self.selector.entered else { return true };
         let answers = [0, self.selector.away].map(|away| self.clock - entered - away >= least);
         self.ways.reading("does `min_time` run on under an interruption?", answers)
     }
