@@ -46,8 +46,8 @@ impl World<'_> {
         }
         let music = if id == self.claims.owner { Some(self.playing()) } else { claim.held };
         let is_playing = !go.restart && music.is_some_and(|music| self.is_part_of(music, go.target));
-        let is_changed_back =
-            is_playing && [self.claims.owner, self.claims.top().id] != [id; 2] && claim.asked.is_some();
+        let is_other = claim.asked.is_some() || matches!(go.target, Target::Group(_));
+        let is_changed_back = is_playing && is_other && [self.claims.owner, self.claims.top().id] != [id; 2];
         let is_playing =
             is_playing && !(is_changed_back && self.ways.whether("does a `go` forget an interrupted position?"));
         let is_repeat = claim.asked.is_some_and(|asked| asked.go.target == go.target);
