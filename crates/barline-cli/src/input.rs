@@ -90,7 +90,7 @@ impl Inputs {
         let frames = self.stated_frames(rate).unwrap_or_else(|| {
             let segments = self.score.model().segments.values();
             let passes = segments.map(|segment| segment.timeline(rate).measure(segment.length, Exact::ZERO));
-            let run_out = passes.max().map_or(4 * i64::from(rate), |longest| (longest + longest).nearest().0);
+            let run_out = passes.max().map_or(4 * i64::from(rate), |longest| (longest + longest).nearest());
             let last = self.script.stamped(rate).last().map_or(0, |last| last.frame.0);
             last + run_out.min(LONGEST_RUN_OUT * i64::from(rate))
         });

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use barline_core::dsp::{Limiter, Resampler, SpeedStage};
-use barline_core::time::{Exact, Frame, Ratio, SpeedMap};
+use barline_core::time::{ClockFrame, Exact, PlayedFrame, Ratio, SpeedMap};
 
 const RATE: u32 = 48_000;
 const BLOCK: usize = 4_096;
@@ -37,13 +37,13 @@ fn main() {
     report("limiter", |_| limiter.render(0.4, black_box(&mut out[0]), &mut source));
 
     let mut map = SpeedMap::default();
-    map.change(Exact::frames(200), Ratio::new(5, 4), Exact::ZERO);
+    map.change(ClockFrame(200).into(), Ratio::new(5, 4), Exact::ZERO);
     for (keep_pitch, buses) in [(false, 1), (false, 4), (true, 1), (true, 4)] {
         let (mut stage, mut read) = (SpeedStage::new(RATE, buses), 0);
-        stage.engage(Frame(0), keep_pitch);
+        stage.engage(PlayedFrame(0), keep_pitch);
         let mut out: Vec<&mut [f32]> = out[..buses].iter_mut().map(Vec::as_mut_slice).collect();
         report(&format!("speed, keep_pitch {keep_pitch}, {buses} bus(es)"), |first| {
-            stage.render(Frame(first), &map, black_box(&mut out), &mut |buses| {
+            stage.render(PlayedFrame(first), &map, black_box(&mut out), &mut |buses| {
                 read = (read + buses[0].len()) % (4 * BLOCK);
                 buses.iter_mut().for_each(|bus| bus.copy_from_slice(&noise[read..][..bus.len()]));
             });

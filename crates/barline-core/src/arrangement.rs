@@ -1,6 +1,7 @@
 //! A score measured at one rate: everything that the planner looks up, worked out before the music starts.
 
 mod capacity;
+mod layer;
 mod layout;
 mod rule_index;
 
@@ -8,11 +9,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use capacity::Capacity;
-pub use layout::{LayerLayout, Layout};
+pub use layer::{LayerLayout, Region};
+pub use layout::Layout;
 use rule_index::RuleIndex;
 
 use crate::model::score::{
-    ClipId, ClockId, FileId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table,
+    ClipId, ClockId, FileId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table, Target,
 };
 use crate::supply::{Fit, Sound};
 use crate::time::{Exact, Timeline};
@@ -40,6 +42,10 @@ pub struct Arrangement {
     pub sounds: Table<SoundId, Sound>,
     /// For each sound whose file has other uses, its number among them, from 1.
     pub uses: Table<SoundId, Option<u32>>,
+    /// The most by which any pass is heard before its boundary, in frames: the longest pickup, or a ramp.
+    pub(crate) longest_lead_in: i64,
+    /// How many ids layers have been given, here and in the arrangements before this.
+    layer_ids: usize,
     rules: RuleIndex,
 }
 
@@ -56,6 +62,10 @@ impl Arrangement {
                     groups.push(id);
                 }
             }
+        }
+        let mut layer_ids = previous.map_or(0, |previous| previous.layer_ids);
+        for (layout, (id, segment)) in segments.values_mut().zip(score.segments.iter()) {
+            layout.succeed(previous.and_then(|previous| previous.segments.get(id)), segment.retired, &mut layer_ids);
         }
         let stingers = score.stingers.values().map(|stinger| {
             let picks = stinger.over.iter().map(|(_, files)| files).chain([&stinger.files]);
@@ -77,6 +87,8 @@ impl Arrangement {
                 .values()
                 .map(|clock| Timeline::new(rate, clock.tempo, clock.meter, &[], &[]))
                 .collect(),
+            longest_lead_in: segments.values().map(|layout| layout.pickup.nearest()).fold(ramp, i64::max),
+            layer_ids,
             rules: RuleIndex::new(&score),
             uses: sounds.uses(),
             sounds: sounds.table,
@@ -94,6 +106,15 @@ impl Arrangement {
     /// The 10 ms over which a gain moves, unless it is told otherwise (MIX-1).
     pub(crate) fn smoothing(&self) -> i64 {
         i64::from(self.rate.div_ceil(100))
+    }
+
+    /// Whether a reload has removed a target.
+    pub(crate) fn lacks(&self, target: Target) -> bool {
+        match target {
+            Target::Segment(id) => self.score.segments[id].retired,
+            Target::Group(id) => self.score.groups[id].retired,
+            Target::Stop | Target::Return => false,
+        }
     }
 
     /// The most specific rule between two segments, where `None` is silence (ASK-7).

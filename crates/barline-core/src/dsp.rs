@@ -15,7 +15,7 @@ mod speed;
 mod testing;
 
 pub use fft::{Complexes, Fft};
-pub use history::MOST_BUSES;
+
 pub use limiter::Limiter;
 pub use rate_converter::RateConverter;
 pub use resampler::Resampler;

@@ -1,13 +1,19 @@
-//! Turns placed audio into output: voices, their gain ramps, and the kernels that sum them.
+//! Turns placed audio into output. It knows nothing of music.
+//!
+//! A [`Mixer`] sums the voices of one clock into a signal for each bus. The [`Graph`] takes those signals, on the
+//! output's clock, to the host's buffers. Both add through the same [`Kernel`].
 
+mod desk;
 mod feed;
+mod graph;
 pub mod kernel;
-mod listening;
 mod mixer;
-pub mod ramp;
 mod voice;
 
-pub use kernel::{Kernel, Scratch, Source, Stem};
+pub(crate) use desk::Desk;
+pub(crate) use graph::{Buses, Graph};
+pub use kernel::{Kernel, Pcm, Scratch, Stem};
+pub use mixer::Hushed;
 pub(crate) use mixer::Mixer;
-pub use ramp::Ramp;
-pub(crate) use voice::{Ducking, LayerTag, Owner, Slot, Voice};
+pub use voice::Sounding;
+pub(crate) use voice::{Ducking, LayerTag, Owner, RunId, Slot, StayId, Voice};

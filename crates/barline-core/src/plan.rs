@@ -1,58 +1,52 @@
-//! Which boundary, and why. Everything here is a pure function that does bounded work and touches no audio.
+//! Which music, on which boundary, and why. Everything here is data, or a pure function of it that does bounded work.
 //!
-//! A [`Forecast`] lists the passes that will play if nothing is asked. A search walks one pass's grid until a
-//! boundary leaves room for `lead`. A [`Plan`] for a transition and an [`Appointment`] for anything else are both
-//! that search, run along that forecast.
+//! The [`Course`] is all that is known of the music's past and future. A [`Forecast`] lists the passes that will play
+//! if nothing is asked. A search walks one pass's grid until a boundary leaves room for `lead`. A [`Plan`] for a
+//! transition and an [`Appointment`] for anything else are both that search, run along that forecast.
+//!
+//! Another thread can run the same functions on a copy of the course, and so gets the renderer's own answers.
 
 mod appointment;
+mod claims;
+mod course;
+mod draft;
 mod forecast;
 mod marks;
 mod memory;
+mod named_clock;
 mod pass;
+mod reads;
+mod route;
 mod search;
+#[cfg(test)]
+pub(crate) mod testing;
 mod transition;
 
-use arrayvec::ArrayVec;
-
 pub(crate) use appointment::Appointment;
+pub(crate) use claims::{Ask, Claim, ClaimId, Claims, Standing, Wish};
+pub(crate) use course::{Course, Exit, Run};
+pub(crate) use draft::Departure;
 pub(crate) use forecast::Forecast;
-pub use memory::{Claim, ClaimId, Memory};
-pub use pass::{Arrival, Pass, Route};
+pub(crate) use memory::Memory;
+pub(crate) use named_clock::NamedClock;
+pub use pass::Pass;
+pub(crate) use pass::{Arrival, Placement};
+pub(crate) use reads::Read;
+pub(crate) use route::{Bookmark, Crossing, Route};
 pub(crate) use search::{Boundary, LeadIn, Search, Window};
-pub(crate) use transition::{Departure, Plan, Way};
+pub(crate) use transition::Plan;
 
 use crate::arrangement::Arrangement;
 use crate::model::event::Landing;
-use crate::time::{Duration, Exact, Frame, Stamp, Transport};
+use crate::time::{ClockFrame, ClockTime, Duration, Exact, Frame, Stamp, Transport};
 
-/// The most chains of passes that can sound at once: the one that is playing, and those fading out under it.
-pub(crate) const MOST_RUNS: usize = 16;
-
-/// A pass and those that follow it by themselves, up to a change.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Leg {
-    pub first: Pass,
-    pub until: Exact,
-}
-
-/// All that the planner knows of the music's past and future.
-#[derive(Debug)]
-pub(crate) struct Course {
-    pub memory: Memory,
-    pub transport: Transport,
-    /// The pass that counts as playing (ASK-6). It may not have begun.
-    pub playing: Pass,
-    /// The way ahead through every committed change and the pending one.
-    pub legs: ArrayVec<Leg, { MOST_RUNS + 1 }>,
-}
-
-impl Course {
-    pub fn copy_from(&mut self, other: &Course) {
-        self.memory.copy_from(&other.memory);
-        self.transport.clone_from(&other.transport);
-        self.playing = other.playing;
-        self.legs.clone_from(&other.legs);
-    }
+/// Where the renderer stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Present {
+    /// The first clock frame not yet mixed. Under a change of speed it runs ahead of the output.
+    pub clock: ClockFrame,
+    /// The stamp of whatever is being done. Its output frame is the first not yet rendered.
+    pub stamp: Stamp,
 }
 
 /// The planner's view at one moment.
@@ -60,48 +54,54 @@ impl Course {
 pub(crate) struct Planner<'a> {
     pub arrangement: &'a Arrangement,
     pub course: &'a Course,
+    /// The course's own, unless another speed is being tried.
+    pub transport: &'a Transport,
     /// The first clock frame not yet mixed.
-    pub now: Frame,
+    pub now: ClockFrame,
     /// The first output frame not yet rendered.
     pub output: Frame,
 }
 
 impl<'a> Planner<'a> {
-    pub fn forecast(self, first: Pass) -> Forecast<'a> {
-        Forecast::new(self.arrangement, &self.course.memory, first)
+    pub fn new(course: &'a Course, present: Present) -> Planner<'a> {
+        let (arrangement, transport) = (&*course.arrangement, &course.transport);
+        Planner { arrangement, course, transport, now: present.clock, output: present.stamp.output }
     }
 
-    /// Every pass to come, each cut short where a change ends it.
+    /// Every pass to come, through each committed change and the pending one, cut short where a change ends it.
     pub fn passes(self) -> impl Iterator<Item = Pass> + 'a {
-        self.course.legs.iter().flat_map(move |leg| {
-            let heard = self.forecast(leg.first).take_while(|pass| pass.start + Exact::INSTANT < leg.until);
-            heard.map(|pass| Pass { end: pass.end.min(leg.until), ..pass })
-        })
+        let course = self.course;
+        let committed = course.runs.iter().flat_map(move |run| {
+            let until = course.ending(run).map_or(ClockTime::NEVER, |(_, boundary)| boundary);
+            let heard = course.forecast_of(run).take_while(move |pass| pass.start.is_before(until));
+            heard.map(move |pass| Pass { end: pass.end.min(until), ..pass })
+        });
+        committed.chain(course.change().into_iter().flat_map(move |plan| course.forecast(plan.entering)))
     }
 
     /// The pass that is heard at a clock time.
-    pub fn pass_at(self, time: Exact) -> Option<Pass> {
-        self.passes().find(|pass| time + Exact::INSTANT < pass.end)
+    pub fn pass_at(self, time: ClockTime) -> Option<Pass> {
+        self.passes().find(|pass| time.is_before(pass.end))
     }
 
     /// What a request with this stamp and this `lead` may touch (ASK-2).
     pub fn window(self, stamp: Stamp, lead: i64) -> Window {
-        let speed = &self.course.transport.speed;
+        let speed = &self.transport.speed;
         let (from, audible) = (speed.clock_at(stamp.played.into()), speed.first_heard_from(stamp.played + lead));
         Window { from, audible, now: self.now, lead }
     }
 
     /// The clock length of a duration from a time. One in seconds or frames ignores the speed (STATE-2).
-    pub fn measure(self, duration: Duration, pass: &Pass, from: Exact) -> Exact {
+    pub fn measure(self, duration: Duration, pass: &Pass, from: ClockTime) -> Exact {
         match (duration.absolute(self.arrangement.rate), pass.layout(self.arrangement)) {
-            (Some(length), _) => length.scaled(self.course.transport.speed.speed_at(from)),
+            (Some(length), _) => length.scaled(self.transport.speed.speed_at(from)),
             (None, Some(layout)) => layout.timeline.measure(duration, from - pass.origin),
             (None, None) => Exact::ZERO,
         }
     }
 
     /// The same for a duration that ends at a time.
-    pub fn measure_back(self, duration: Duration, pass: &Pass, until: Exact) -> Exact {
+    pub fn measure_back(self, duration: Duration, pass: &Pass, until: ClockTime) -> Exact {
         match (duration.absolute(self.arrangement.rate), pass.layout(self.arrangement)) {
             (None, Some(layout)) => layout.timeline.measure_back(duration, until - pass.origin),
             _ => self.measure(duration, pass, until - Exact::HALF),
@@ -110,18 +110,18 @@ impl<'a> Planner<'a> {
 
     /// The clock frames in a duration that starts now, in whatever is heard now.
     pub fn frames(self, duration: Duration) -> i64 {
-        let pass = self.pass_at(self.now.into()).unwrap_or(self.course.playing);
-        self.measure(duration, &pass, self.now.into()).nearest().0
+        let pass = self.pass_at(self.now.into()).unwrap_or(*self.course.playing());
+        self.measure(duration, &pass, self.now.into()).nearest()
     }
 
     /// The playing time in a duration that starts now.
     pub fn played_frames(self, duration: Duration) -> i64 {
-        let speed = self.course.transport.speed.speed_at(self.now.into());
-        duration.frames(self.arrangement.rate).unwrap_or_else(|| speed.inverse().of(self.frames(duration)))
+        let musical = || self.transport.speed.speed_at(self.now.into()).inverse().of(self.frames(duration));
+        duration.frames(self.arrangement.rate).unwrap_or_else(musical)
     }
 
-    pub fn output_at(self, time: Exact) -> Frame {
-        self.course.transport.output_at(time, self.output)
+    pub fn output_at(self, time: ClockTime) -> Frame {
+        self.transport.output_at(time, self.output)
     }
 
     pub fn landing(self, boundary: &Boundary, stamp: Stamp) -> Landing {

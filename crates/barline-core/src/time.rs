@@ -1,10 +1,21 @@
-//! Exact time. Frames, musical positions, tempos and durations are different types, and none holds a float.
+//! Exact time. None of these types holds a float, so no float decides a boundary.
+//!
+//! A point in time belongs to one of three domains, and the compiler keeps them apart:
+//!
+//! | Domain | Frame | Exact | Counts |
+//! |---|---|---|---|
+//! | Clock | [`ClockFrame`] | [`ClockTime`] | The music as written |
+//! | Played | [`PlayedFrame`] | [`PlayedTime`] | The same after changes of speed |
+//! | Output | [`Frame`] | [`OutputTime`] | The same with the pauses put in |
+//!
+//! Only a [`Transport`] and its [`SpeedMap`] convert between them. A length, or a position from bar 1, is an [`Exact`].
 
 mod duration;
 mod exact;
 mod frame;
 mod grid;
 mod meter;
+mod moment;
 mod ratio;
 mod speed_map;
 mod tempo;
@@ -13,11 +24,13 @@ mod transport;
 
 pub use duration::{Duration, Position};
 pub use exact::Exact;
-pub use frame::Frame;
+pub use frame::{ClockFrame, Count, Frame, PlayedFrame};
 pub use grid::{CountFrom, Grid};
 pub use meter::Meter;
+pub use moment::{ClockTime, Moment, OutputTime, PlayedTime};
 pub use ratio::Ratio;
 pub use speed_map::SpeedMap;
 pub use tempo::{Tempo, Ticks};
 pub use timeline::{BarBeat, TempoChange, Timeline};
+pub(crate) use transport::Stretch;
 pub use transport::{Stamp, Transport};

@@ -1,6 +1,5 @@
 //! The game's half of the engine.
 
-mod inbox;
 mod loading;
 #[cfg(feature = "monitor")]
 mod monitoring;
@@ -12,13 +11,13 @@ mod watching;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use inbox::Inbox;
 use recorder::Recorder;
 pub use state::{parse_state, state_entry};
 
 use crate::clocks::Smoother;
 use crate::engine::line::{self, ConductorEnd, MOST_LINES, Message};
-use crate::engine::{Order, Shared};
+use crate::engine::pool::Lease;
+use crate::engine::{Handover, Shared};
 use crate::{Error, ErrorKind, Event, Frame, Request, Result, Score, Script, Ticket};
 
 /// Asks for music, and hears what becomes of it. Use it from any one thread at a time, but not the audio thread.
@@ -28,8 +27,8 @@ use crate::{Error, ErrorKind, Event, Frame, Request, Result, Score, Script, Tick
 /// have no outcome yet ([`ErrorKind::QueueFull`]), or if the renderer has been dropped ([`ErrorKind::Closed`]).
 pub struct Conductor {
     shared: Arc<Shared>,
-    line: ConductorEnd,
-    inbox: Inbox,
+    line: Lease<ConductorEnd>,
+
     recorder: Option<Recorder>,
     score: Score,
     /// The count of reloads at which `score` was taken.
@@ -39,9 +38,8 @@ pub struct Conductor {
 }
 
 impl Conductor {
-    pub(crate) fn new(shared: Arc<Shared>, score: Score, line: ConductorEnd) -> Conductor {
+    pub(crate) fn new(shared: Arc<Shared>, score: Score, line: Lease<ConductorEnd>) -> Conductor {
         Conductor {
-            inbox: Inbox::new(shared.settings.requests),
             recorder: shared.settings.record.then(Recorder::default),
             reloads: 0,
             smoother: Smoother::default(),
@@ -85,17 +83,18 @@ impl Conductor {
         if self.line.requests.is_abandoned() {
             return Err(Error::new(ErrorKind::Closed, "the renderer has been dropped"));
         }
-        let room = self.shared.settings.requests - self.inbox.open();
-        let slots = self.line.requests.write_chunk_uninit(requests.len()).ok().filter(|_| requests.len() <= room);
+        let room = self.shared.settings.requests - self.line.inbox.open();
+        let line = &mut *self.line;
+        let slots = line.requests.write_chunk_uninit(requests.len()).ok().filter(|_| requests.len() <= room);
         let slots = slots.ok_or_else(|| {
             Error::new(ErrorKind::QueueFull, "too many requests have no outcome yet")
                 .with_help("ask again once the renderer has run, or raise `Settings::requests`")
         })?;
         requests.iter().for_each(|request| self.shared.loading.hear(request));
         slots.fill_from_iter(requests.iter().map(|&request| {
-            self.line.ticket.0 += 1;
-            self.inbox.expect(self.line.ticket);
-            Message { stamp, ticket: self.line.ticket, request }
+            line.ticket.0 += 1;
+            line.inbox.expect(line.ticket);
+            Message { stamp, ticket: line.ticket, request }
         }));
         Ok(())
     }
@@ -105,10 +104,11 @@ impl Conductor {
         let is_closed = self.line.events.is_abandoned();
         while let Ok(event) = self.line.events.pop() {
             self.recorder.iter_mut().for_each(|recorder| recorder.note(&event));
-            self.inbox.add(event);
+            self.line.inbox.add(event);
         }
         if is_closed {
-            self.inbox.close(self.rendered().frame());
+            let end = self.rendered().frame();
+            self.line.inbox.close(end);
         }
         let reloads = self.shared.reloads.load(Ordering::Acquire);
         if let Some(score) = (reloads != self.reloads).then(|| self.shared.try_score()).flatten() {
@@ -121,7 +121,7 @@ impl Conductor {
     /// Those that the iterator does not get to are kept for the next call.
     pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
         self.receive();
-        std::iter::from_fn(|| self.inbox.next())
+        std::iter::from_fn(|| self.line.inbox.next())
     }
 
     /// The latest event about one of this conductor's tickets: its stamp, its boundary, and at last its outcome.
@@ -129,12 +129,12 @@ impl Conductor {
     /// It is `None` before the request is stamped, and for an outcome that was polled thousands of requests ago.
     pub fn status(&mut self, ticket: Ticket) -> Option<Event> {
         self.receive();
-        self.inbox.status(ticket)
+        self.line.inbox.status(ticket)
     }
 
     /// How many events were lost because nothing polled for them.
     pub fn lost_events(&self) -> u64 {
-        self.line.lost.load(Ordering::Relaxed) + self.inbox.lost()
+        self.line.lost.load(Ordering::Relaxed) + self.line.inbox.lost()
     }
 
     /// Every stamped request and late load so far, as a script that renders to the same audio (TIME-5).
@@ -149,22 +149,27 @@ impl Conductor {
     /// Another conductor of the same music, for another thread or a tool. It gets every event from the next block on.
     ///
     /// # Errors
-    /// If the renderer has had four conductors.
+    /// If the renderer has four conductors already. One that is dropped makes room.
     pub fn branch(&mut self) -> Result<Conductor> {
         self.receive();
+        let line = self.shared.lines.reuse().map_or_else(|| self.connect(), Ok)?;
+        let mut branch = Conductor::new(self.shared.clone(), self.score.clone(), line);
+        // A line that is used again has gone on getting events.
+        branch.receive();
+        branch.line.inbox.clear();
+        branch.line.lost.store(0, Ordering::Relaxed);
+        (branch.recorder, branch.calibration) = (self.recorder.clone(), self.calibration);
+        Ok(branch)
+    }
+
+    fn connect(&mut self) -> Result<Lease<ConductorEnd>> {
         let mut backstage = self.shared.backstage();
-        if backstage.lines == MOST_LINES || backstage.orders.is_full() {
-            return Err(Error::new(ErrorKind::Limit, format!("a renderer can have {MOST_LINES} conductors")));
+        if backstage.lines == MOST_LINES || backstage.handovers.is_full() {
+            return Err(Error::new(ErrorKind::Limit, format!("a renderer can have {MOST_LINES} conductors at a time")));
         }
         let (ours, theirs) = line::new(backstage.lines, self.shared.settings.requests, self.line.outlook.read());
-        backstage.lines += usize::from(backstage.orders.push(Order::Connect(theirs)).is_ok());
-        let branch = Conductor::new(self.shared.clone(), self.score.clone(), ours);
-        Ok(Conductor {
-            recorder: self.recorder.clone(),
-            reloads: self.reloads,
-            calibration: self.calibration,
-            ..branch
-        })
+        backstage.lines += usize::from(backstage.handovers.push(Handover::Connect(theirs)).is_ok());
+        Ok(self.shared.lines.lease(ours))
     }
 }
 

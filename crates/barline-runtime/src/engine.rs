@@ -1,6 +1,8 @@
 //! Puts a conductor, a renderer and a loader together, and holds what they share.
 
+mod inbox;
 pub(crate) mod line;
+pub(crate) mod pool;
 
 use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -9,8 +11,10 @@ use barline_core::arrangement::{Arrangement, Capacity};
 use barline_core::mix::Kernel;
 use barline_core::supply::Store;
 
-use line::{MOST_LINES, RendererEnd};
+use line::{ConductorEnd, MOST_LINES, RendererEnd};
+use pool::Pool;
 
+use crate::keeper::Keeper;
 use crate::loader::{self, LoaderHandle, OfflineHandle};
 use crate::{Clock, Conductor, Frame, Renderer, Request, Result, Score, Settings, settings};
 
@@ -53,12 +57,12 @@ pub fn assemble(
 ) -> (Conductor, Renderer) {
     let mut capacity = Capacity::for_score(&arrangement, settings.requests * MOST_LINES);
     capacity.voices = settings.voices.unwrap_or(capacity.voices);
-    let buses = arrangement.score.buses.len();
-    let core = barline_core::Renderer::new(arrangement.clone(), store, &capacity, buses, Kernel::detect());
-    let mut outlook = barline_core::outlook::Outlook::new(arrangement.clone(), &capacity);
+
+    let core = barline_core::Renderer::new(arrangement.clone(), store, &capacity, Kernel::detect());
+    let mut outlook = barline_core::snapshot::Outlook::new(arrangement.clone(), &capacity);
     core.describe(&mut outlook);
-    let (orders, taken) = rtrb::RingBuffer::new(16);
-    let backstage = Backstage { score: score.clone(), arrangements: vec![arrangement], orders, lines: 1 };
+    let (handovers, taken) = rtrb::RingBuffer::new(16);
+    let backstage = Backstage { score: score.clone(), arrangement, replaced: Keeper::default(), handovers, lines: 1 };
     let shared = Arc::new(Shared {
         settings,
         capacity,
@@ -66,10 +70,14 @@ pub fn assemble(
         backstage: Mutex::new(backstage),
         reloads: AtomicU64::new(0),
         times: Times::default(),
+        lines: Pool::default(),
+        #[cfg(feature = "monitor")]
+        monitors: Pool::default(),
     });
     let (conductor_end, renderer_end) = line::new(0, settings.requests, &outlook);
     let renderer = Renderer::new(core, shared.clone(), renderer_end, taken);
-    (Conductor::new(shared, score.clone(), conductor_end), renderer)
+    let line = shared.lines.lease(conductor_end);
+    (Conductor::new(shared, score.clone(), line), renderer)
 }
 
 /// How a conductor reaches whatever loads its audio.
@@ -92,7 +100,7 @@ impl Loading {
 }
 
 /// What the renderer is sent, other than requests.
-pub(crate) enum Order {
+pub(crate) enum Handover {
     Reload(Arc<Arrangement>),
     Connect(RendererEnd),
     #[cfg(feature = "monitor")]
@@ -107,14 +115,17 @@ pub(crate) struct Shared {
     /// Counts reloads, so that a conductor sees a new score without taking the lock.
     pub reloads: AtomicU64,
     pub times: Times,
+    pub lines: Pool<ConductorEnd>,
+    #[cfg(feature = "monitor")]
+    pub monitors: Pool<crate::monitor::ToolEnd>,
 }
 
 /// What conductors share. The audio thread never touches it.
 pub(crate) struct Backstage {
     pub score: Score,
-    /// The latest is last. Older ones stay until nothing else holds them, so that the audio thread frees none.
-    pub arrangements: Vec<Arc<Arrangement>>,
-    pub orders: rtrb::Producer<Order>,
+    pub arrangement: Arc<Arrangement>,
+    pub replaced: Keeper<Arrangement>,
+    pub handovers: rtrb::Producer<Handover>,
     pub lines: usize,
 }
 

@@ -9,6 +9,7 @@ pub mod conductor;
 pub mod engine;
 pub mod error;
 pub mod files;
+mod keeper;
 pub mod loader;
 #[cfg(feature = "monitor")]
 pub mod monitor;
@@ -31,7 +32,7 @@ pub use barline_core::model::score::{BusId, ClipId, ClockId, CueId, Enter, FileI
 #[doc(hidden)]
 pub use barline_core::model::score::{ChoiceId, Draws};
 pub use barline_core::model::score::{ParameterId, RuleId, SegmentId, StingerId, Target};
-pub use barline_core::outlook::{LayerStatus, Pending, Playhead};
+pub use barline_core::snapshot::{LayerStatus, Pending, Playhead};
 pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Tempo};
 pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
 pub use conductor::Conductor;

@@ -1,10 +1,13 @@
 //! The wait-free connection between a tool and the renderer: voices and levels one way, silenced layers the other.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use barline_core::survey::Survey;
+use barline_core::mix::Hushed;
+use barline_core::snapshot::Survey;
 
+use crate::engine::pool::Lease;
+use crate::keeper::Keeper;
 use crate::{Frame, SegmentId};
 
 /// A survey is taken once in this many frames at most, however short the blocks are.
@@ -13,55 +16,70 @@ const SURVEY_FRAMES: i64 = 256;
 /// The highest samples, left and right, as bits. Floats that are not negative have the order of their bits.
 type Peaks = Arc<[AtomicU32; 2]>;
 
-/// The tool's end.
-pub struct Monitor {
+/// A tool's view of the renderer.
+pub struct Monitor(Lease<ToolEnd>);
+
+pub(crate) struct ToolEnd {
     surveys: triple_buffer::Output<Survey>,
-    hushed: triple_buffer::Input<Vec<(SegmentId, u32)>>,
+    hushed: triple_buffer::Input<Hushed>,
+    kept: Keeper<Vec<(SegmentId, u32)>>,
+    is_watched: Arc<AtomicBool>,
     peaks: Peaks,
 }
 
 /// The renderer's end.
 pub(crate) struct Tap {
     surveys: triple_buffer::Input<Survey>,
-    hushed: triple_buffer::Output<Vec<(SegmentId, u32)>>,
+    hushed: triple_buffer::Output<Hushed>,
+    is_watched: Arc<AtomicBool>,
     peaks: Peaks,
     due: Frame,
 }
 
-pub(crate) fn new(survey: &Survey) -> (Monitor, Tap) {
+pub(crate) fn new(survey: &Survey) -> (ToolEnd, Tap) {
     let (written, read) = triple_buffer::triple_buffer(survey);
-    let (chosen, taken) = triple_buffer::triple_buffer(&Vec::new());
-    let peaks = Peaks::default();
-    let tap = Tap { surveys: written, hushed: taken, peaks: peaks.clone(), due: Frame(0) };
-    (Monitor { surveys: read, hushed: chosen, peaks }, tap)
+    let (chosen, taken) = triple_buffer::triple_buffer(&Hushed::default());
+    let (peaks, is_watched) = (Peaks::default(), Arc::<AtomicBool>::default());
+    let tap =
+        Tap { surveys: written, hushed: taken, is_watched: is_watched.clone(), peaks: peaks.clone(), due: Frame(0) };
+    (ToolEnd { surveys: read, hushed: chosen, kept: Keeper::default(), is_watched, peaks }, tap)
 }
 
 impl Monitor {
+    pub(crate) fn new(end: Lease<ToolEnd>) -> Monitor {
+        end.is_watched.store(true, Relaxed);
+        Monitor(end)
+    }
+
     /// Takes in the renderer's latest survey, and gives whether there was a new one.
     pub fn update(&mut self) -> bool {
-        self.surveys.update()
+        self.0.surveys.update()
     }
 
     /// The survey as of the last update.
     pub fn survey(&self) -> &Survey {
-        self.surveys.output_buffer()
+        self.0.surveys.output_buffer()
     }
 
     /// The highest samples since the last call.
     pub fn take_peaks(&self) -> [f32; 2] {
-        self.peaks.each_ref().map(|peak| f32::from_bits(peak.swap(0, Relaxed)))
+        self.0.peaks.each_ref().map(|peak| f32::from_bits(peak.swap(0, Relaxed)))
     }
 
     /// Silences these layers and no others. This is no request, so it is not in a recording.
     pub fn hush(&mut self, mut layers: Vec<(SegmentId, u32)>) {
         layers.sort_unstable();
-        self.hushed.write(layers);
+        let layers = Arc::new(layers);
+        self.0.kept.sweep();
+        self.0.kept.keep(layers.clone());
+        self.0.hushed.write(layers);
     }
 }
 
 impl Drop for Monitor {
     fn drop(&mut self) {
         self.hush(Vec::new());
+        self.0.is_watched.store(false, Relaxed);
     }
 }
 
@@ -69,9 +87,9 @@ impl Tap {
     /// Does its part after a stretch of rendering, whose outputs these are.
     pub fn listen(&mut self, core: &mut barline_core::Renderer, outputs: &[&mut [f32]]) {
         if self.hushed.update() {
-            core.swap_hushed(self.hushed.output_buffer_mut());
+            core.hush(self.hushed.output_buffer().clone());
         }
-        if Arc::strong_count(&self.peaks) == 1 {
+        if !self.is_watched.load(Relaxed) {
             return;
         }
         for (side, peak) in self.peaks.iter().enumerate() {

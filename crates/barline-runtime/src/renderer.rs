@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use barline_core::dsp::RateConverter;
 
 use crate::engine::line::{EventSender, MOST_LINES, RendererEnd};
-use crate::engine::{Order, Shared};
+use crate::engine::{Handover, Shared};
 use crate::{Event, EventKind, Frame, Result, Subject, settings};
 
 /// The frames that go through the scratch buffer at a time, when a host's layout is not interleaved stereo.
@@ -29,11 +29,11 @@ pub struct Renderer {
 }
 
 struct Inner {
-    core: Box<barline_core::Renderer>,
-    orders: rtrb::Consumer<Order>,
+    core: barline_core::Renderer,
+    handovers: rtrb::Consumer<Handover>,
     requests: Vec<rtrb::Consumer<crate::engine::line::Message>>,
     events: Vec<EventSender>,
-    outlooks: Vec<triple_buffer::Input<barline_core::outlook::Outlook>>,
+    outlooks: Vec<triple_buffer::Input<barline_core::snapshot::Outlook>>,
     #[cfg(feature = "monitor")]
     taps: Vec<crate::monitor::Tap>,
     shared: Arc<Shared>,
@@ -48,12 +48,12 @@ impl Renderer {
         core: barline_core::Renderer,
         shared: Arc<Shared>,
         line: RendererEnd,
-        orders: rtrb::Consumer<Order>,
+        handovers: rtrb::Consumer<Handover>,
     ) -> Renderer {
         let output_rate = shared.settings.rate;
         let mut inner = Inner {
-            core: Box::new(core),
-            orders,
+            core,
+            handovers,
             requests: Vec::with_capacity(MOST_LINES),
             events: Vec::with_capacity(MOST_LINES),
             outlooks: Vec::with_capacity(MOST_LINES),
@@ -185,12 +185,12 @@ impl Inner {
             self.wall_clock_due = now + WALL_CLOCK_FRAMES;
             times.wall_offset.store(now.0 - times.wall.frames(self.shared.settings.rate) as i64, Relaxed);
         }
-        while let Ok(order) = self.orders.pop() {
+        while let Ok(order) = self.handovers.pop() {
             match order {
-                Order::Reload(arrangement) => self.core.reload(arrangement),
-                Order::Connect(line) => self.connect(line),
+                Handover::Reload(arrangement) => self.core.reload(arrangement),
+                Handover::Connect(line) => self.connect(line),
                 #[cfg(feature = "monitor")]
-                Order::Listen(tap) => self.taps.push(tap),
+                Handover::Listen(tap) => self.taps.push(tap),
             }
         }
         let tell = &mut |event| self.events.iter_mut().for_each(|line| line.send(event));

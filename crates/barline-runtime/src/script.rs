@@ -6,6 +6,7 @@ mod format;
 mod forms;
 mod read;
 mod request;
+mod saved;
 mod stamp;
 mod words;
 

@@ -137,7 +137,7 @@ impl<'a> Checker<'a> {
     fn place(&self, segment: SegmentId, frame: i64) -> FilePlace {
         let layout = &self.arrangement.segments[segment];
         let at = layout.bar_beat(Exact::frames(frame) + Exact::HALF);
-        let seconds = (self.seconds(frame + layout.pickup.nearest().0) * 1e6).round() / 1e6;
+        let seconds = (self.seconds(frame + layout.pickup.nearest()) * 1e6).round() / 1e6;
         FilePlace { seconds, bar: at.map(|at| at.bar), beat: at.map(|at| at.beat) }
     }
 

@@ -27,7 +27,7 @@ impl Sway {
             Request::Go(_) | Request::Push(..) | Request::PushNamed(..) | Request::Pop(_) | Request::Cancel => {
                 Sway::Form
             }
-            Request::Seek(_) | Request::Jump(_) | Request::Forget => Sway::Place,
+            Request::Seek(_) | Request::Jump(_) | Request::Forget | Request::Saved(_) => Sway::Place,
             Request::Pause => Sway::Hold(true),
             Request::Resume => Sway::Hold(false),
             Request::Speed(..) => Sway::Speed,

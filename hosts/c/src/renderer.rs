@@ -3,12 +3,14 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
-use barline_core::dsp::MOST_BUSES;
 use try_lock::{Locked, TryLock};
 
 use crate::arguments::{array, clear, length, need};
 use crate::start::LoaderThreads;
 use crate::status::{Failure, Result, Status, call, free};
+
+/// The most blocks in one call.
+const MOST_BLOCKS: usize = 256;
 
 /// Makes the audio, in the host's callback.
 pub struct Renderer {
@@ -94,7 +96,7 @@ pub unsafe extern "C" fn barline_render_buses(
     frames: usize,
 ) -> Status {
     call(|| {
-        let mut all: [&mut [f32]; MOST_BUSES] = std::array::from_fn(|_| Default::default());
+        let mut all: [&mut [f32]; MOST_BLOCKS] = std::array::from_fn(|_| Default::default());
         let used =
             all.get_mut(..count).filter(|_| count > 0).ok_or(Failure::Argument("count", "is not from 1 to 256"))?;
         // SAFETY: the caller passes that many blocks.

@@ -1,7 +1,7 @@
 //! How much room a renderer sets aside, since it cannot allocate once it runs.
 
 use super::Arrangement;
-use crate::dsp::MOST_BUSES;
+use crate::model::score::MOST_BUSES;
 
 /// The sizes of a renderer's tables. They have room to spare, so that a reloaded score can be larger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

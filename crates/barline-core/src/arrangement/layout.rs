@@ -1,8 +1,10 @@
 //! One segment, in frames.
 
-use super::Sounds;
-use crate::model::score::{CueId, GroupId, Segment, SegmentId, SoundId, Target};
-use crate::supply::Fit;
+use std::collections::HashMap;
+
+use super::layer::PassShape;
+use super::{LayerLayout, Sounds};
+use crate::model::score::{CueId, Curve, GroupId, Id, LayerId, Segment, SegmentId, Target};
 use crate::time::{BarBeat, Exact, Grid, Timeline};
 
 /// A segment at one rate. Times are from bar 1.
@@ -16,6 +18,8 @@ pub struct Layout {
     pub length: Exact,
     /// How long before that the next pass starts.
     pub overlap: Exact,
+    /// The curve of the crossfade over that overlap.
+    pub curve: Curve,
     /// How much audio comes before bar 1.
     pub pickup: Exact,
     /// Where a loop goes back to.
@@ -28,22 +32,10 @@ pub struct Layout {
     pub groups: Vec<GroupId>,
     /// Its layers.
     pub layers: Vec<LayerLayout>,
-}
-
-/// A layer at one rate.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LayerLayout {
-    /// A sound for each of its files.
-    pub sounds: Vec<SoundId>,
-    /// The period at which it repeats, if that is not the pass.
-    pub period: Option<Exact>,
-}
-
-impl LayerLayout {
-    /// Which repeat of the layer is playing at a time, counted from 0.
-    pub fn repeat_at(&self, time: Exact) -> i64 {
-        self.period.map_or(0, |period| (time + Exact::HALF - Exact::INSTANT).count(period).max(0))
-    }
+    /// A number that changes when a reload changes any of this, so that the audio thread need compare nothing else.
+    pub(crate) revision: u32,
+    /// How far a file's marker may lie after the beat that it stands for: half a sample at 8 kHz, or half a frame.
+    slack: Exact,
 }
 
 impl Layout {
@@ -56,15 +48,9 @@ impl Layout {
         let overlap = timeline.measure_back(segment.overlap, length).min(length - one_frame);
         let loop_start = segment.loop_start.map(|start| timeline.locate(start).min(length - overlap - one_frame));
         let loops = segment.plays > 1 || segment.next.is_none_or(|next| next == Target::Segment(id));
-        let layers = segment.layers.iter().map(|layer| {
-            let period = layer.length.map(measure).filter(|period| !period.is_at(length));
-            let fit = match (period, loop_start) {
-                (Some(period), _) => Fit::Pass { start: pickup, end: pickup + period, loops: true },
-                (None, Some(start)) => Fit::LoopPoints { start: pickup + start, end: pickup + length },
-                (None, None) => Fit::Pass { start: pickup, end: pickup + length, loops },
-            };
-            LayerLayout { sounds: sounds.of_each(&layer.files, fit), period }
-        });
+        let shape = PassShape { pickup, loop_start, length, loops };
+        let layers =
+            segment.layers.iter().map(|layer| LayerLayout::new(layer, layer.length.map(measure), shape, sounds));
         let mut cues: Vec<_> = segment.cues.iter().map(|&(cue, at)| (timeline.locate(at), cue)).collect();
         cues.sort_unstable();
         Layout {
@@ -72,12 +58,35 @@ impl Layout {
             loop_start: loop_start.unwrap_or_default(),
             lead: segment.lead.frames(rate).unwrap_or(0),
             groups: Vec::new(),
+            curve: segment.curve,
+            revision: 0,
+            slack: Exact::quotient(rate.into(), 16_000).max(Exact::HALF),
             layers: layers.collect(),
             timeline,
             length,
             overlap,
             pickup,
             cues,
+        }
+    }
+
+    /// Takes over from the same segment in the score before. Layers keep their ids by name. A segment that is gone keeps
+    /// all that it had, since it may still be playing (RELOAD-1).
+    pub(super) fn succeed(&mut self, before: Option<&Layout>, is_retired: bool, layer_ids: &mut usize) {
+        if let Some(before) = before.filter(|_| is_retired) {
+            return *self = Layout { groups: Vec::new(), ..before.clone() };
+        }
+        let known = before.map_or(&[][..], |before| &before.layers);
+        let known: HashMap<&str, LayerId> = known.iter().map(|layer| (&*layer.written.name, layer.id)).collect();
+        for layer in &mut self.layers {
+            layer.id = known.get(&*layer.written.name).copied().unwrap_or_else(|| {
+                *layer_ids += 1;
+                LayerId::from_index(*layer_ids)
+            });
+        }
+        if let Some(before) = before {
+            self.revision = before.revision;
+            self.revision += u32::from(self != before);
         }
     }
 
@@ -92,21 +101,43 @@ impl Layout {
             Grid::End => None,
             Grid::AnyCue => self.cues_from(from).next().map(|cue| cue.0),
             Grid::Cue(name) => self.cues_from(from).find(|cue| cue.1 == name).map(|cue| cue.0),
-            _ => self.timeline.next_step(grid, origin, from),
+            _ => {
+                let step = |from| self.timeline.next_step(grid, origin, from).map(|step| self.on_marker(step));
+                let marked = self.markers().any(|marker| from <= marker.just_after() && marker <= from + self.slack);
+                marked
+                    .then(|| step(from - self.slack).filter(|step| step.reaches(from)))
+                    .flatten()
+                    .or_else(|| step(from))
+            }
         }
+    }
+
+    /// The edges of a pass that a file can set. They are on its samples, so they miss the beat by a part of one.
+    fn markers(&self) -> impl Iterator<Item = Exact> {
+        [self.loop_start, self.length].into_iter().filter(|&marker| marker > Exact::ZERO)
+    }
+
+    /// A step that lies just before a marker is on it. Otherwise a loop would lose its downbeat, or have it twice.
+    fn on_marker(&self, step: Exact) -> Exact {
+        self.markers().find(|&marker| step.is_before(marker) && marker <= step + self.slack).unwrap_or(step)
     }
 
     /// The cues that are not before a time.
     pub fn cues_from(&self, from: Exact) -> impl Iterator<Item = (Exact, CueId)> {
-        self.cues[self.cues.partition_point(|cue| cue.0 + Exact::TOLERANCE < from)..].iter().copied()
+        self.cues[self.cues.partition_point(|cue| !cue.0.reaches(from))..].iter().copied()
     }
 
     /// The time here that has the bar and beat of a time in another segment. With no bars, it is the same time.
     pub fn same_position(&self, other: &Layout, time: Exact) -> Exact {
-        if !self.has_grid || !other.has_grid || self.timeline.is_plainly(&other.timeline) {
+        if !self.has_grid || !other.has_grid || self.timeline == other.timeline {
             return time;
         }
         self.timeline.locate(other.timeline.position_at(time))
+    }
+
+    /// The position here of one in the same segment before a reload.
+    pub(crate) fn carried(&self, before: &Layout, position: Exact) -> Exact {
+        if self.revision == before.revision { position } else { self.wrap(self.same_position(before, position)) }
     }
 
     /// Whether every frame is on a grid here, as it is for beats and bars in music that has none.
@@ -121,7 +152,7 @@ impl Layout {
 
     /// A position brought into the segment, as if the segment had looped to get there.
     pub fn wrap(&self, position: Exact) -> Exact {
-        if position + Exact::INSTANT < self.end() {
+        if position.is_before(self.end()) {
             return position.max(Exact::ZERO).wrapped(self.end());
         }
         self.loop_start + (position - self.loop_start).wrapped(self.end() - self.loop_start)

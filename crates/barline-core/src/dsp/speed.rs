@@ -12,8 +12,8 @@ use std::ops::Range;
 
 use self::stretcher::Stretcher;
 use self::varispeed::Varispeed;
-use super::history::{History, Source};
-use crate::time::{Exact, Frame, SpeedMap};
+use super::history::{History, Upstream};
+use crate::time::{ClockTime, PlayedFrame, SpeedMap};
 
 /// Plays a clock's buses along a [`SpeedMap`], at speeds from 0.5 to 2.
 ///
@@ -21,6 +21,7 @@ use crate::time::{Exact, Frame, SpeedMap};
 /// does not depend on block sizes. The map may change only at clock times that are not yet pulled.
 #[derive(Debug)]
 pub struct SpeedStage {
+    #[cfg(test)]
     rate: u32,
     input: History,
     method: Method,
@@ -40,10 +41,11 @@ enum Method {
 }
 
 impl SpeedStage {
-    /// A bypassed stage for a rate in hertz and up to [`super::MOST_BUSES`] buses. It allocates.
+    /// A bypassed stage for a rate in hertz and up to so many buses. It allocates.
     pub fn new(rate: u32, buses: usize) -> SpeedStage {
         let (varispeed, stretcher) = (Varispeed::new(rate), Stretcher::new(rate, buses));
         SpeedStage {
+            #[cfg(test)]
             rate,
             input: History::new(buses, stretcher.history().max(varispeed.history())),
             method: Method::Bypass,
@@ -54,14 +56,19 @@ impl SpeedStage {
         }
     }
 
+    /// Carries only the first so many buses. The number may rise later, but not fall.
+    pub fn carry(&mut self, buses: usize) {
+        self.input.carry(buses);
+    }
+
     /// Starts afresh at a frame that is both the next to be played and the source's next. The map must keep speed 1 for
     /// 4 ms from there, since the stage has no history. Until it leaves speed 1, the output is the input bit for bit.
-    pub fn engage(&mut self, played: Frame, keep_pitch: bool) {
+    pub fn engage(&mut self, played: PlayedFrame, keep_pitch: bool) {
         self.method = if keep_pitch { Method::Stretch } else { Method::Varispeed };
         self.input.restart(played.0);
         self.hop_frames = played.0..played.0;
         self.varispeed.restart();
-        self.stretcher.restart(played.0);
+        self.stretcher.restart(played.0, self.input.buses());
     }
 
     /// Whether [`SpeedStage::engage`] has been called.
@@ -70,6 +77,7 @@ impl SpeedStage {
     }
 
     /// The most playing time, in frames, by which the source is ever ahead of the output once the stage is engaged.
+    #[cfg(test)]
     pub fn look_ahead(&self, keep_pitch: bool) -> i64 {
         let reach = if keep_pitch { self.stretcher.look_ahead() } else { self.varispeed.look_ahead() };
         reach + 2 * pull_hop(self.rate) as i64
@@ -77,7 +85,7 @@ impl SpeedStage {
 
     /// Overwrites `out`, an interleaved stereo slice for each bus, with the played frames from `first` on. Each call
     /// goes on where the last one ended. `source` adds the clock's next frames into zeroed slices.
-    pub fn render(&mut self, first: Frame, map: &SpeedMap, out: &mut [&mut [f32]], source: &mut Source) {
+    pub fn render(&mut self, first: PlayedFrame, map: &SpeedMap, out: &mut [&mut [f32]], source: &mut Upstream) {
         if self.method == Method::Bypass {
             out.iter_mut().for_each(|bus| bus.fill(0.0));
             return source(out);
@@ -91,20 +99,26 @@ impl SpeedStage {
         }
     }
 
+    /// Whether the last hop holds a played frame.
+    pub fn holds(&self, frame: PlayedFrame) -> bool {
+        self.hop_frames.contains(&frame.0)
+    }
+
     /// Makes the hop that starts on a played frame, unless the last one holds it. Gives the end of that hop.
-    pub fn prepare(&mut self, first: Frame, map: &SpeedMap, source: &mut Source) -> Frame {
-        if !self.hop_frames.contains(&first.0) {
+    pub fn prepare(&mut self, first: PlayedFrame, map: &SpeedMap, source: &mut Upstream) -> PlayedFrame {
+        if !self.holds(first) {
+            let hop = &mut self.hop[..self.input.buses()];
             let frames = match self.method {
-                Method::Stretch => self.stretcher.render(first.0, map, &mut self.input, source, &mut self.hop),
-                _ => self.varispeed.render(first.0, map, &mut self.input, source, &mut self.hop),
+                Method::Stretch => self.stretcher.render(first.0, map, &mut self.input, source, hop),
+                _ => self.varispeed.render(first.0, map, &mut self.input, source, hop),
             };
             self.hop_frames = first.0..first.0 + frames as i64;
         }
-        Frame(self.hop_frames.end)
+        PlayedFrame(self.hop_frames.end)
     }
 
     /// Overwrites a slice for each bus with frames of the hop that was prepared.
-    pub fn read<'a>(&self, first: Frame, out: impl Iterator<Item = &'a mut [f32]>) {
+    pub fn read<'a>(&self, first: PlayedFrame, out: impl Iterator<Item = &'a mut [f32]>) {
         for (bus, hop) in out.zip(&self.hop) {
             bus.copy_from_slice(&hop[2 * (first.0 - self.hop_frames.start) as usize..][..bus.len()]);
         }
@@ -117,6 +131,6 @@ fn pull_hop(rate: u32) -> usize {
 }
 
 /// The frame to read for a clock time. A half goes down, so that the frame's own played time goes up (TIME-3).
-fn frame_to_read(clock: Exact) -> i64 {
-    -(-clock).nearest().0
+fn frame_to_read(clock: ClockTime) -> i64 {
+    -(ClockTime::ZERO - clock).nearest()
 }

@@ -2,27 +2,28 @@
 
 use std::sync::Arc;
 
-use super::{Ramp, Source};
+use super::Pcm;
 use crate::model::event::EventKind;
 use crate::model::score::{SegmentId, SoundId};
+use crate::ramp::Ramp;
 use crate::supply::{CHUNK_FRAMES, Chunk, Extent, Fetch, Samples, Supply};
-use crate::time::{Exact, Frame};
+use crate::time::Count;
 
 /// What a feed can do from now to `edge`.
-pub(super) struct Fed {
+pub(super) struct Fed<F> {
     pub is_fed: bool,
-    pub edge: Frame,
+    pub edge: F,
     pub report: Option<EventKind>,
 }
 
-pub(crate) struct Feed {
+pub(crate) struct Feed<F> {
     pub sound: SoundId,
     /// The frame of the sound's first frame.
-    pub origin: Frame,
+    pub origin: F,
     /// The ramp around a gap in the audio.
-    pub ramp: Ramp,
+    pub ramp: Ramp<F>,
     /// The frame on which the sound turned out to have nothing to give.
-    pub(super) gave_up: Frame,
+    pub(super) gave_up: F,
     segment: Option<SegmentId>,
     extent: Option<Extent>,
     /// The chunk that is playing, by index. Holding it keeps it safe from eviction.
@@ -30,16 +31,17 @@ pub(crate) struct Feed {
     /// The chunk after it, which is looked for one ramp early so that there is time to ramp out.
     following: Option<(i64, Option<Arc<Chunk>>)>,
     is_starved: bool,
-    takes_other_ending: bool,
+    /// Whether it plays the [other ending](Chunk::other_ending) of its sound.
+    pub takes_other_ending: bool,
 }
 
-impl Feed {
-    pub(super) fn new(sound: SoundId, segment: Option<SegmentId>, origin: Frame) -> Feed {
+impl<F: Count> Feed<F> {
+    pub(super) fn new(sound: SoundId, segment: Option<SegmentId>, origin: F) -> Self {
         Feed {
             sound,
             origin,
             ramp: Ramp::steady(1.0),
-            gave_up: Frame::NEVER,
+            gave_up: F::NEVER,
             segment,
             extent: None,
             playing: None,
@@ -49,16 +51,11 @@ impl Feed {
         }
     }
 
-    /// Picks the [ending](Chunk::other_ending) that meets a repeat of the sound, `period` after its exact `start`.
-    pub fn choose_ending(&mut self, start: Exact, period: Exact) {
-        self.takes_other_ending = (start + period).nearest() - start.nearest() != period.nearest().0;
-    }
-
     pub fn extent(&self) -> Option<Extent> {
         self.extent
     }
 
-    fn index_at(&self, frame: Frame) -> i64 {
+    fn index_at(&self, frame: F) -> i64 {
         (frame - self.origin) / CHUNK_FRAMES
     }
 
@@ -70,22 +67,22 @@ impl Feed {
     }
 
     /// Learns the sound's length, which even a silent voice needs in order to end.
-    pub(super) fn look_up_extent(&mut self, now: Frame, pass_end: Frame, supply: &mut Supply) {
+    pub(super) fn look_up_extent(&mut self, now: F, pass_end: F, supply: &mut Supply) {
         if self.extent.is_none() {
             match supply.fetch(self.segment, self.sound, self.index_at(now) as u32) {
                 Fetch::Ready(chunk) => self.extent = Some(chunk.extent),
                 Fetch::Beyond => self.gave_up = now,
                 // A layer waits out its pass, in case the load is tried again. It is reported as starved either way.
-                Fetch::Failed if pass_end == Frame::NEVER => self.gave_up = now + 1,
+                Fetch::Failed if pass_end == F::NEVER => self.gave_up = now + 1,
                 Fetch::Late | Fetch::Failed => {}
             }
         }
     }
 
-    pub(super) fn advance(&mut self, now: Frame, until: Frame, is_wanted: bool, ramp: i64, supply: &mut Supply) -> Fed {
+    pub(super) fn advance(&mut self, now: F, until: F, is_wanted: bool, ramp: i64, supply: &mut Supply) -> Fed<F> {
         if !is_wanted || now >= until {
             (self.playing, self.following) = (None, None);
-            return Fed { is_fed: false, edge: Frame::NEVER, report: None };
+            return Fed { is_fed: false, edge: F::NEVER, report: None };
         }
         let index = self.index_at(now);
         let chunk_end = self.origin + (index + 1) * CHUNK_FRAMES;
@@ -115,15 +112,15 @@ impl Feed {
         }
     }
 
-    pub(super) fn source(&self, first: Frame, frames: usize) -> Option<Source<'_>> {
+    pub(super) fn source(&self, first: F, frames: usize) -> Option<Pcm<'_>> {
         let start = 2 * ((first - self.origin) % CHUNK_FRAMES) as usize;
         let chunk = &self.playing.as_ref()?.1;
         if let Some(samples) = chunk.other_ending.as_ref().filter(|_| self.takes_other_ending) {
-            return samples.get(start..start + 2 * frames).map(Source::F32);
+            return samples.get(start..start + 2 * frames).map(Pcm::F32);
         }
         match &chunk.samples {
-            Samples::F32(samples) => samples.get(start..start + 2 * frames).map(Source::F32),
-            Samples::I16(samples) => samples.get(start..start + 2 * frames).map(Source::I16),
+            Samples::F32(samples) => samples.get(start..start + 2 * frames).map(Pcm::F32),
+            Samples::I16(samples) => samples.get(start..start + 2 * frames).map(Pcm::I16),
         }
     }
 }

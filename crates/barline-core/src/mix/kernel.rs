@@ -2,6 +2,7 @@
 //!
 //! Each output sample is `out + a·gain_a + b·gain_b + …`, rounded after every operation, from left to right. So the
 //! result does not depend on the instruction set, on how many stems share a pass, or on where a span is split.
+//! Frames are plain numbers here, since the kernel serves every domain of time.
 
 mod scalar;
 #[cfg(test)]
@@ -11,12 +12,11 @@ mod vector;
 use arrayvec::ArrayVec;
 use fearless_simd::{Level, dispatch};
 
-use super::ramp::{Ramp, Slope};
-use crate::time::Frame;
+use crate::ramp::{Ramp, Slope};
 
 /// Interleaved stereo samples to read.
 #[derive(Clone, Copy, Debug)]
-pub enum Source<'a> {
+pub enum Pcm<'a> {
     /// Full scale is 1.
     F32(&'a [f32]),
     /// Full scale is 32,768.
@@ -27,11 +27,11 @@ pub enum Source<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct Stem<'a> {
     /// Its audio, from the first frame of the span. If it is shorter than the output, the rest is silence.
-    pub source: Source<'a>,
+    pub source: Pcm<'a>,
     /// The part of its gain that holds still.
     pub gain: f32,
     /// The parts that move. Any ramp is mixed correctly, but only one that moves for the whole span is mixed fast.
-    pub ramps: &'a [Ramp],
+    pub ramps: &'a [Ramp<i64>],
 }
 
 impl Stem<'_> {
@@ -39,8 +39,8 @@ impl Stem<'_> {
     #[inline]
     fn weight(&self) -> f32 {
         match self.source {
-            Source::F32(_) => self.gain,
-            Source::I16(_) => self.gain * (1.0 / 32_768.0),
+            Pcm::F32(_) => self.gain,
+            Pcm::I16(_) => self.gain * (1.0 / 32_768.0),
         }
     }
 }
@@ -92,7 +92,7 @@ impl Kernel {
     }
 
     /// Adds `stems`, in order, to interleaved stereo that begins on frame `first`.
-    pub fn mix(self, out: &mut [f32], first: Frame, stems: &[Stem], scratch: &mut Scratch) {
+    pub fn mix(self, out: &mut [f32], first: i64, stems: &[Stem], scratch: &mut Scratch) {
         match self.level {
             Some(level) => dispatch!(level, simd => vector::mix(simd, out, first, stems, scratch)),
             None => scalar::mix(out, first, stems, 0),
@@ -100,7 +100,7 @@ impl Kernel {
     }
 
     /// Multiplies interleaved stereo that begins on frame `first` by a ramp, whose ends may lie anywhere.
-    pub fn scale(self, out: &mut [f32], first: Frame, ramp: &Ramp) {
+    pub fn scale(self, out: &mut [f32], first: i64, ramp: &Ramp<i64>) {
         match self.level {
             Some(level) => dispatch!(level, simd => vector::scale(simd, out, first, ramp)),
             None => scalar::scale(out, first, ramp),

@@ -1,172 +1,155 @@
-//! Sums the voices of one clock, in the order of their creation. It knows nothing of music.
+//! Sums the voices of one clock into a signal for each bus, in the order of their creation.
 //!
 //! Between two *edges* no voice starts, stops, changes chunk or changes slope, so a span between them is one call to
 //! the kernel. Edges are frames, not blocks, which is why the block size cannot change a bit of the output (TIME-5).
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::listening::{self, Hushed};
-use super::{Kernel, Owner, Ramp, Scratch, Slot, Stem, Voice};
-use crate::dsp::MOST_BUSES;
+use super::{Buses, Kernel, Owner, Scratch, Slot, Sounding, Stem, Voice};
 use crate::model::event::EventKind;
-use crate::model::score::{BusId, Id};
+use crate::model::score::{Id, SegmentId};
+use crate::ramp::Ramp;
 use crate::supply::Supply;
-use crate::survey::Sounding;
-use crate::time::Frame;
+use crate::time::Count;
 
 /// How many stems go to the kernel at once.
 const BATCH: usize = 32;
 
-pub(crate) struct Mixer {
-    voices: Vec<Voice>,
-    /// The places of the voices that sound until the next edge. Silent ones cost nothing.
-    audible: Vec<usize>,
-    next_edge: Frame,
+/// The layers that a tool keeps out of the mix, by their segments and their places in them, in order.
+pub type Hushed = Arc<Vec<(SegmentId, u32)>>;
+
+pub(crate) struct Mixer<F> {
+    voices: Vec<Voice<F>>,
+    /// The buses and the places of the voices that sound until the next edge, in order. Silent ones cost nothing.
+    audible: Vec<(usize, usize)>,
+    next_edge: F,
     /// Whether something has touched the voices since they were settled.
     is_stale: bool,
-    buses: [Ramp; MOST_BUSES],
-    duck: Ramp,
+    duck: Ramp<F>,
     duck_release: i64,
     /// The frames in the ramp of a cut.
     ramp: i64,
     kernel: Kernel,
     scratch: Scratch,
-    stolen: Option<Voice>,
-    pub(super) hushed: Hushed,
+    hushed: Option<Hushed>,
 }
 
-impl Mixer {
-    pub fn new(capacity: usize, ramp: i64, kernel: Kernel) -> Mixer {
+impl<F: Count> Mixer<F> {
+    pub fn new(capacity: usize, ramp: i64, kernel: Kernel) -> Self {
         Mixer {
             voices: Vec::with_capacity(capacity.max(1)),
             audible: Vec::with_capacity(capacity.max(1)),
-            next_edge: Frame::NEVER,
+            next_edge: F::NEVER,
             is_stale: false,
-            buses: [Ramp::steady(1.0); MOST_BUSES],
             duck: Ramp::steady(1.0),
             duck_release: 0,
             ramp,
             kernel,
             scratch: Scratch::default(),
-            stolen: None,
-            hushed: Hushed::new(),
+            hushed: None,
         }
     }
 
-    /// Adds a voice. If there is no room, the oldest fading voice gives way, or else the oldest of all.
-    pub fn add(&mut self, mut voice: Voice) {
-        voice.set(Slot::Hush, Ramp::steady(listening::gain(&self.hushed, &voice)));
-        if self.voices.len() == self.voices.capacity() {
-            let oldest = self.voices.iter().position(Voice::is_leaving).unwrap_or(0);
-            self.stolen = Some(self.voices.remove(oldest));
-        }
+    /// Adds a voice. If there is no room, the oldest fading voice gives way, or else the oldest of all (MIX-6).
+    #[must_use = "the voice that gave way is reported"]
+    pub fn add(&mut self, mut voice: Voice<F>) -> Option<Owner> {
+        voice.set(Slot::Hush, Ramp::steady(hush(&self.hushed, &voice)));
+        let oldest = || self.voices.iter().position(Voice::is_leaving).unwrap_or(0);
+        let stolen = (self.voices.len() == self.voices.capacity()).then(oldest);
+        let stolen = stolen.map(|place| self.voices.remove(place).owner);
         self.voices.push(voice);
-        self.next_edge = Frame::LONG_AGO;
+        self.next_edge = F::LONG_AGO;
+        stolen
     }
 
-    pub fn voices(&self) -> &[Voice] {
+    pub fn voices(&self) -> &[Voice<F>] {
         &self.voices
     }
 
-    pub fn sounding(&self, voice: &Voice) -> Sounding {
-        let duck = if voice.layer().is_some() { self.duck } else { Ramp::steady(1.0) };
-        voice.sounding([self.buses[voice.bus.index().min(MOST_BUSES - 1)], duck])
-    }
-
-    pub fn voices_mut(&mut self) -> &mut [Voice] {
-        self.wake();
-        &mut self.voices
+    /// The voices that `is_chosen` picks, to change. They are settled again only if there are any.
+    pub fn chosen(&mut self, is_chosen: impl Fn(&Voice<F>) -> bool) -> impl Iterator<Item = &mut Voice<F>> {
+        if self.voices.iter().any(&is_chosen) {
+            self.wake();
+        }
+        self.voices.iter_mut().filter(move |voice| is_chosen(voice))
     }
 
     /// Settles every voice again before the next frame.
     pub fn wake(&mut self) {
-        (self.is_stale, self.next_edge) = (true, Frame::LONG_AGO);
+        (self.is_stale, self.next_edge) = (true, F::LONG_AGO);
     }
 
-    /// Moves a bus's gain from where it is now.
-    pub fn set_bus(&mut self, bus: BusId, gain: f32, now: Frame, frames: i64) {
-        if let Some(ramp) = self.buses.get_mut(bus.index()).filter(|ramp| ramp.to != gain) {
-            *ramp = ramp.towards(gain, now, frames);
-            self.wake();
-        }
+    /// What a tool sees of a voice.
+    pub fn sounding(&self, voice: &Voice<F>) -> Sounding {
+        voice.sounding(self.duck)
     }
 
-    /// Adds a range of frames, the first of which is `first`, to each output. Buses past the last output go to it.
-    pub fn render(
-        &mut self,
-        first: Frame,
-        outputs: &mut [&mut [f32]],
-        range: Range<usize>,
-        supply: &mut Supply,
-        mut report: impl FnMut(Frame, EventKind, &Voice),
-    ) {
-        let (mut now, mut at) = (first, range.start);
-        while at < range.end {
-            let frames = (self.edge_after(now, supply, &mut report) - now).clamp(1, (range.end - at) as i64) as usize;
-            if !self.audible.is_empty() {
-                let last = outputs.len().saturating_sub(1);
-                for (index, output) in outputs.iter_mut().enumerate() {
-                    self.sum(now, &mut output[2 * at..2 * (at + frames)], |bus| bus.index().min(last) == index);
-                }
-            }
-            (now, at) = (now + frames as i64, at + frames);
+    /// Silences these layers and no others, over so many frames.
+    pub fn hush(&mut self, layers: Hushed, now: F, frames: i64) {
+        let layers = Some(layers);
+        let has_layer = |voice: &Voice<F>| voice.layer().is_some_and(|tag| tag.layer.is_some());
+        for voice in self.chosen(|voice| has_layer(voice) && voice.ramp(Slot::Hush).to != hush(&layers, voice)) {
+            voice.set(Slot::Hush, voice.ramp(Slot::Hush).towards(hush(&layers, voice), now, frames));
         }
+        self.hushed = layers;
     }
 
     /// Settles the voices on a frame if that is needed, and gives the next frame on which it will be.
-    pub fn edge_after(
-        &mut self,
-        now: Frame,
-        supply: &mut Supply,
-        mut report: impl FnMut(Frame, EventKind, &Voice),
-    ) -> Frame {
+    pub fn edge_after(&mut self, now: F, supply: &mut Supply, mut report: impl FnMut(EventKind, Owner)) -> F {
         if now >= self.next_edge {
             self.settle(now, supply, &mut report);
         }
         self.next_edge
     }
 
-    fn sum(&mut self, first: Frame, out: &mut [f32], takes: impl Fn(BusId) -> bool) {
-        for batch in self.audible.chunks(BATCH) {
-            let voices = batch.iter().map(|&place| &self.voices[place]).filter(|voice| takes(voice.bus));
-            // Filled in place, since `collect` would copy all of it.
-            let mut stems = ArrayVec::<Stem<'_>, BATCH>::new();
-            stems.extend(voices.filter_map(|voice| voice.stem(first, out.len() / 2)));
-            self.kernel.mix(out, first, &stems, &mut self.scratch);
+    /// Adds a span that lies before the next edge to each signal that is not empty, and gives those that it wrote.
+    pub fn render(&mut self, first: F, signals: &mut [&mut [f32]], span: Range<usize>) -> Buses {
+        let mut written = 0;
+        for on_bus in self.audible.chunk_by(|a, b| a.0 == b.0) {
+            let bus = on_bus[0].0;
+            let Some(out) = signals.get_mut(bus).and_then(|signal| signal.get_mut(2 * span.start..2 * span.end)) else {
+                continue;
+            };
+            written |= 1 << bus;
+            for batch in on_bus.chunks(BATCH) {
+                // Filled in place, since `collect` would copy all of it.
+                let mut stems = ArrayVec::<Stem<'_>, BATCH>::new();
+                stems.extend(batch.iter().filter_map(|&(_, place)| self.voices[place].stem(first, span.len())));
+                self.kernel.mix(out, first.number(), &stems, &mut self.scratch);
+            }
         }
+        written
     }
 
-    fn settle(&mut self, now: Frame, supply: &mut Supply, report: &mut impl FnMut(Frame, EventKind, &Voice)) {
-        if let Some(stolen) = self.stolen.take() {
-            report(now, EventKind::Stolen, &stolen);
-        }
+    fn settle(&mut self, now: F, supply: &mut Supply, report: &mut impl FnMut(EventKind, Owner)) {
         self.follow_ducking(now);
-        let Mixer { voices, buses, duck, ramp, is_stale, .. } = self;
+        let Mixer { voices, duck, ramp, is_stale, .. } = self;
         voices.retain_mut(|voice| {
             if *is_stale || now >= voice.edge {
-                let duck = if voice.layer().is_some() { *duck } else { Ramp::steady(1.0) };
-                let bus = buses[voice.bus.index().min(MOST_BUSES - 1)];
                 let settle = if *is_stale { Voice::settle } else { Voice::go_on };
-                if let Some(kind) = settle(voice, now, [bus, duck], *ramp, supply) {
-                    report(now, kind, voice);
+                if let Some(kind) = settle(voice, now, *duck, *ramp, supply) {
+                    report(kind, voice.owner);
                 }
             }
             let has_ended = now >= voice.until();
-            if has_ended && !matches!(voice.owner, Owner::Layer(_)) {
-                report(now, EventKind::Finished, voice);
+            if has_ended && voice.layer().is_none() {
+                report(EventKind::Finished, voice.owner);
             }
             !has_ended
         });
         self.is_stale = false;
-        self.next_edge = self.voices.iter().map(|voice| voice.edge).min().unwrap_or(Frame::NEVER);
+        self.next_edge = self.voices.iter().map(|voice| voice.edge).min().unwrap_or(F::NEVER);
         self.audible.clear();
-        self.audible.extend((0..self.voices.len()).filter(|&place| self.voices[place].steady != 0.0));
+        let audible = self.voices.iter().enumerate().filter(|(_, voice)| voice.steady != 0.0);
+        self.audible.extend(audible.map(|(place, voice)| (voice.bus.index(), place)));
+        self.audible.sort_unstable();
     }
 
     /// The music goes as low as the deepest duck that is sounding, and comes back when that ends (MIX-3).
-    fn follow_ducking(&mut self, now: Frame) {
+    fn follow_ducking(&mut self, now: F) {
         let sounding =
             self.voices.iter().filter(|voice| voice.ducking.is_some() && voice.from <= now && now < voice.until());
         let deepest = sounding.filter_map(|voice| voice.ducking).min_by(|a, b| a.gain.total_cmp(&b.gain));
@@ -179,4 +162,10 @@ impl Mixer {
             self.is_stale = true;
         }
     }
+}
+
+/// The gain that a tool's mutes and solos leave to a voice.
+fn hush<F: Count>(hushed: &Option<Hushed>, voice: &Voice<F>) -> f32 {
+    let layer = voice.layer().and_then(|tag| Some((tag.segment, tag.layer?)));
+    f32::from(hushed.as_ref().zip(layer).is_none_or(|(hushed, layer)| hushed.binary_search(&layer).is_err()))
 }

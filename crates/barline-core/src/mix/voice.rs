@@ -2,14 +2,14 @@
 
 use arrayvec::ArrayVec;
 
+use super::Stem;
 use super::feed::{Fed, Feed};
-use super::{Ramp, Source, Stem};
 use crate::model::event::{EventKind, Subject};
 use crate::model::request::Ticket;
 use crate::model::score::{BusId, ClipId, SegmentId, SoundId, StingerId};
+use crate::ramp::Ramp;
 use crate::supply::{Need, Supply};
-use crate::survey::Sounding;
-use crate::time::Frame;
+use crate::time::{ClockFrame, Count};
 
 /// The reasons for which a voice's gain moves. Each has its own ramp, so that none disturbs another.
 #[derive(Clone, Copy, Debug)]
@@ -40,14 +40,63 @@ pub(crate) enum Owner {
     Clip(ClipId, Ticket),
 }
 
-/// Finds the voices of a run, a segment, a layer or a pass.
+impl Owner {
+    pub fn subject(self) -> Subject {
+        match self {
+            Owner::Layer(LayerTag { segment, layer: Some(layer), .. }) => Subject::Layer(segment, layer),
+            Owner::Layer(tag) => Subject::Music(tag.segment.into()),
+            Owner::Stinger(stinger) => Subject::Stinger(stinger),
+            Owner::Clip(clip, _) => Subject::Clip(clip),
+        }
+    }
+}
+
+/// Tells the runs of passes apart. A later run has a higher one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct RunId(pub u64);
+
+/// Tells the stays in segments apart: the passes of one that follow one another as a loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StayId(pub u64);
+
+/// Finds the voices of a run, a stay, a layer or a pass.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LayerTag {
-    pub run: u64,
+    pub run: RunId,
+    pub stay: StayId,
     pub segment: SegmentId,
-    pub layer: u32,
-    /// The frame on which its pass is entered.
-    pub pass: Frame,
+    /// The layer's place in its segment, unless a reload has taken it away.
+    pub layer: Option<u32>,
+    /// The frame on which its pass is entered, unless that pass was withdrawn.
+    pub pass: Option<ClockFrame>,
+}
+
+/// A voice as a tool sees it. Frames are on the score's clock, or for a clip on the output's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sounding {
+    /// Its layer, stinger or clip; or its segment, if a reload has taken its layer away.
+    pub subject: Subject,
+    /// What it plays.
+    pub sound: SoundId,
+    /// The frame of its sound's first frame.
+    pub origin: i64,
+    /// Its first frame.
+    pub from: i64,
+    /// The frame after its last, unless its sound ends sooner.
+    pub until: i64,
+    /// Its bus.
+    pub bus: BusId,
+    /// Its gain is this, times each of `ramps`.
+    pub gain: f32,
+    /// Its ramps, with those that a pending change would give it.
+    pub ramps: ArrayVec<Ramp<i64>, 12>,
+}
+
+impl Sounding {
+    /// Its gain on a frame.
+    pub fn gain_at(&self, frame: i64) -> f32 {
+        self.ramps.iter().fold(self.gain, |gain, ramp| gain * ramp.value_at(frame))
+    }
 }
 
 /// How far a stinger lowers the music, and over how many frames.
@@ -58,45 +107,45 @@ pub(crate) struct Ducking {
     pub release: i64,
 }
 
-pub(crate) struct Voice {
+pub(crate) struct Voice<F> {
     pub owner: Owner,
     pub bus: BusId,
     pub gain: f32,
     /// The first frame on which it sounds.
-    pub from: Frame,
+    pub from: F,
     /// Where its pass ends. A seamless sound stops there, and any other rings on.
-    pub pass_end: Frame,
+    pub pass_end: F,
     /// Whether it ramps out at the end of its pass, if it has no tail (SOUND-4).
     pub ends_ramped: bool,
     pub ducking: Option<Ducking>,
-    pub feed: Feed,
-    ramps: [Ramp; SLOTS],
+    pub feed: Feed<F>,
+    ramps: [Ramp<F>; SLOTS],
     /// The next frame on which it must be settled again.
-    pub(super) edge: Frame,
+    pub(super) edge: F,
     /// The next frame on which a ramp or its end needs that, and not just its feed.
-    gain_edge: Frame,
+    gain_edge: F,
     /// Until the edge: the product of the ramps that stand still. It is 0 if the voice is silent.
     pub(super) steady: f32,
     /// Until the edge: the ramps that move.
-    moving: ArrayVec<Ramp, { SLOTS + 4 }>,
+    moving: ArrayVec<Ramp<i64>, { SLOTS + 3 }>,
 }
 
-impl Voice {
+impl<F: Count> Voice<F> {
     /// A voice that plays a whole sound, whose first frame is on `origin`.
-    pub fn new(owner: Owner, sound: SoundId, origin: Frame, gain: f32, bus: BusId) -> Voice {
+    pub fn new(owner: Owner, sound: SoundId, origin: F, gain: f32, bus: BusId) -> Self {
         let segment = if let Owner::Layer(tag) = owner { Some(tag.segment) } else { None };
         Voice {
             owner,
             bus,
             gain,
             from: origin,
-            pass_end: Frame::NEVER,
+            pass_end: F::NEVER,
             ends_ramped: false,
             ducking: None,
             feed: Feed::new(sound, segment, origin),
             ramps: [Ramp::steady(1.0); SLOTS],
-            edge: Frame::LONG_AGO,
-            gain_edge: Frame::LONG_AGO,
+            edge: F::LONG_AGO,
+            gain_edge: F::LONG_AGO,
             steady: 0.0,
             moving: ArrayVec::new(),
         }
@@ -106,57 +155,38 @@ impl Voice {
         if let Owner::Layer(tag) = self.owner { Some(tag) } else { None }
     }
 
-    /// Takes it out of its pass, so that a pass placed at the same time is not mistaken for it.
-    pub fn leave_pass(&mut self) {
-        if let Owner::Layer(tag) = &mut self.owner {
-            tag.pass = Frame::LONG_AGO;
-        }
+    pub fn layer_mut(&mut self) -> Option<&mut LayerTag> {
+        if let Owner::Layer(tag) = &mut self.owner { Some(tag) } else { None }
     }
 
-    /// Gives it the place that its layer has after a reload, or none if the layer is gone.
-    pub fn move_to_layer(&mut self, place: Option<usize>) {
-        if let Owner::Layer(tag) = &mut self.owner {
-            tag.layer = place.map_or(u32::MAX, |place| place as u32);
-        }
-    }
-
-    pub fn subject(&self) -> Subject {
-        match self.owner {
-            Owner::Layer(tag) if tag.layer == u32::MAX => Subject::Music(tag.segment.into()),
-            Owner::Layer(tag) => Subject::Layer(tag.segment, tag.layer),
-            Owner::Stinger(stinger) => Subject::Stinger(stinger),
-            Owner::Clip(clip, _) => Subject::Clip(clip),
-        }
-    }
-
-    pub fn ramp(&self, slot: Slot) -> Ramp {
+    pub fn ramp(&self, slot: Slot) -> Ramp<F> {
         self.ramps[slot as usize]
     }
 
-    pub fn set(&mut self, slot: Slot, ramp: Ramp) {
+    pub fn set(&mut self, slot: Slot, ramp: Ramp<F>) {
         self.ramps[slot as usize] = ramp;
     }
 
     /// Gives it a ramp that ends it, unless it has one that ends it sooner or is already running.
-    pub fn end_with(&mut self, slot: Slot, ramp: Ramp) {
+    pub fn end_with(&mut self, slot: Slot, ramp: Ramp<F>) {
         let old = self.ramp(slot);
-        if old.to != 0.0 || ramp.start <= old.start && ramp.end < old.end {
+        if old.to != 0.0 || ramp.start <= old.start && ramp.end <= old.end {
             self.set(slot, ramp);
         }
     }
 
     /// Whether a ramp is taking it out for good.
     pub fn is_leaving(&self) -> bool {
-        self.faded_at() < Frame::NEVER
+        self.faded_at() < F::NEVER
     }
 
-    fn faded_at(&self) -> Frame {
+    fn faded_at(&self) -> F {
         let endings = [Slot::FadeOut, Slot::PassOut].map(|slot| self.ramp(slot));
-        endings.iter().filter(|ramp| ramp.to == 0.0).map(|ramp| ramp.end).min().unwrap_or(Frame::NEVER)
+        endings.iter().filter(|ramp| ramp.to == 0.0).map(|ramp| ramp.end).min().unwrap_or(F::NEVER)
     }
 
     /// The frame after its last. Until its sound's length is known, that is taken to be the end of its pass.
-    pub fn until(&self) -> Frame {
+    pub fn until(&self) -> F {
         let natural = match self.feed.extent() {
             Some(extent) if extent.seamless => self.pass_end.min(self.feed.origin + extent.frames),
             Some(extent) => self.feed.origin + extent.frames,
@@ -165,41 +195,40 @@ impl Voice {
         natural.min(self.faded_at()).min(self.feed.gave_up)
     }
 
-    /// What a tool sees of it. The first ramps are in the order of their slots; `shared` come last.
-    pub(super) fn sounding(&self, shared: [Ramp; 2]) -> Sounding {
+    /// What a tool sees of it. The first ramps are in the order of their slots.
+    pub(super) fn sounding(&self, duck: Ramp<F>) -> Sounding {
         let own = self.ramps[..Slot::Hush as usize].iter().copied();
         Sounding {
-            subject: self.subject(),
+            subject: self.owner.subject(),
             sound: self.feed.sound,
-            origin: self.feed.origin,
-            from: self.from,
-            until: self.until(),
+            origin: self.feed.origin.number(),
+            from: self.from.number(),
+            until: self.until().number(),
             bus: self.bus,
             gain: self.gain,
-            ramps: own.chain([self.feed.ramp]).chain(shared).collect(),
+            ramps: own.chain([self.feed.ramp, self.under(duck)]).map(|ramp| ramp.numbered()).collect(),
         }
     }
 
-    pub fn need(&self, now: Frame) -> Need {
+    /// Only layers are ducked.
+    fn under(&self, duck: Ramp<F>) -> Ramp<F> {
+        if self.layer().is_some() { duck } else { Ramp::steady(1.0) }
+    }
+
+    pub fn need(&self, now: F) -> Need {
         let from = self.from.max(now);
         Need { sound: self.feed.sound, position: from - self.feed.origin, wait: from - now }
     }
 
-    /// Works out its gain and its audio from `now` to its next edge. `shared` are the ramps of its bus and the duck.
-    pub(super) fn settle(
-        &mut self,
-        now: Frame,
-        shared: [Ramp; 2],
-        ramp: i64,
-        supply: &mut Supply,
-    ) -> Option<EventKind> {
-        (self.steady, self.gain_edge) = (0.0, Frame::LONG_AGO);
+    /// Works out its gain and its audio from `now` to its next edge.
+    pub(super) fn settle(&mut self, now: F, duck: Ramp<F>, ramp: i64, supply: &mut Supply) -> Option<EventKind> {
+        (self.steady, self.gain_edge) = (0.0, F::LONG_AGO);
         if now < self.from {
             self.edge = self.from.min(self.faded_at());
             return None;
         }
-        let is_silent = |ramp: &Ramp| !ramp.is_moving_at(now) && ramp.value_at(now) == 0.0;
-        let is_wanted = self.gain != 0.0 && !self.ramps.iter().chain(&shared).any(is_silent);
+        let is_silent = |ramp: &Ramp<F>| !ramp.is_moving_at(now) && ramp.value_at(now) == 0.0;
+        let is_wanted = self.gain != 0.0 && !self.ramps.iter().chain([&self.under(duck)]).any(is_silent);
         self.feed.look_up_extent(now, self.pass_end, supply);
         let until = self.until();
         let Fed { is_fed, edge, report } = self.feed.advance(now, until, is_wanted, ramp, supply);
@@ -211,10 +240,10 @@ impl Voice {
         let mut steady = self.gain;
         self.gain_edge = until;
         self.moving.clear();
-        for ramp in self.ramps.into_iter().chain(shared).chain([self.feed.ramp, ending]) {
+        for ramp in self.ramps.into_iter().chain([self.under(duck), self.feed.ramp, ending]) {
             self.gain_edge = self.gain_edge.min(ramp.edge_after(now));
             if ramp.is_moving_at(now) {
-                self.moving.push(ramp);
+                self.moving.push(ramp.numbered());
             } else {
                 steady *= ramp.value_at(now);
             }
@@ -227,18 +256,18 @@ impl Voice {
     }
 
     /// The same as settling a voice that nothing has touched, but quicker where it only moves on to its next chunk.
-    pub(super) fn go_on(&mut self, now: Frame, shared: [Ramp; 2], ramp: i64, supply: &mut Supply) -> Option<EventKind> {
+    pub(super) fn go_on(&mut self, now: F, duck: Ramp<F>, ramp: i64, supply: &mut Supply) -> Option<EventKind> {
         if now >= self.gain_edge || self.steady == 0.0 || self.feed.extent().is_none() {
-            return self.settle(now, shared, ramp, supply);
+            return self.settle(now, duck, ramp, supply);
         }
         let Fed { is_fed, edge, report } = self.feed.advance(now, self.until(), true, ramp, supply);
         self.edge = edge.min(self.gain_edge);
-        if is_fed && report.is_none() { None } else { self.settle(now, shared, ramp, supply).or(report) }
+        if is_fed && report.is_none() { None } else { self.settle(now, duck, ramp, supply).or(report) }
     }
 
     /// Its part in a span that lies before its edge.
-    pub(super) fn stem(&self, first: Frame, frames: usize) -> Option<Stem<'_>> {
-        let source: Source<'_> = self.feed.source(first, frames)?;
+    pub(super) fn stem(&self, first: F, frames: usize) -> Option<Stem<'_>> {
+        let source = self.feed.source(first, frames)?;
         Some(Stem { source, gain: self.steady, ramps: &self.moving })
     }
 }

@@ -1,6 +1,8 @@
 //! What a game can ask for. Every request is plain data, so it can be queued, recorded and replayed.
 
-mod check;
+mod saved;
+
+pub use saved::{Claimant, Saved, SavedPlace};
 
 use crate::model::score::{
     BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, ParameterId, SegmentId, StingerId, Target,
@@ -196,6 +198,9 @@ pub enum Request {
     /// Says what a choice has drawn so far.
     #[doc(hidden)]
     Drawn(ChoiceId, Draws),
+    /// Says where the music or a claim is.
+    #[doc(hidden)]
+    Saved(Saved),
 }
 
 impl From<Go> for Request {

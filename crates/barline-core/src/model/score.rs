@@ -5,18 +5,22 @@
 
 mod choice;
 mod condition;
-mod id;
+
 mod rule;
 mod segment;
 
-pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick};
+pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick, Round};
 pub use condition::{Comparison, Condition};
-pub use id::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
-pub use id::{RuleId, SegmentId, SoundId, StingerId, Table};
+
 pub use rule::{Align, Curve, Enter, Late, Rule, Scope, Target};
 pub use segment::{GainCurve, Layer, Segment};
 
+pub use crate::id::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, LayerId, ParameterId};
+pub use crate::id::{RuleId, SegmentId, SoundId, StingerId, Table};
 use crate::time::{Duration, Grid, Meter, Tempo};
+
+/// The most buses in a score.
+pub const MOST_BUSES: usize = 16;
 
 /// Everything that a composer wrote.
 #[derive(Clone, Debug, PartialEq)]

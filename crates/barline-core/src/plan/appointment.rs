@@ -1,6 +1,7 @@
 //! A place on a grid for something that is not a transition: a stinger, a change of tempo, a clip.
 
 use super::{Boundary, LeadIn, Planner, Search};
+use crate::model::request::Clock;
 use crate::time::{CountFrom, Grid, Stamp};
 
 /// A request for a boundary. It is kept, so that it can be placed again when the music ahead changes.
@@ -26,6 +27,14 @@ impl Planner<'_> {
         self.passes().find_map(|pass| {
             search.within(&pass, pass.layout(self.arrangement), appointment.grid, |_| appointment.lead_in)
         })
+    }
+
+    /// The same on any clock.
+    pub fn place_on(self, clock: Clock, appointment: &Appointment) -> Option<Boundary> {
+        match clock {
+            Clock::Score => self.place(appointment),
+            Clock::Named(id) => self.course.clocks[id].place(self.arrangement, id, appointment, self.output),
+        }
     }
 
     /// The same after the music ahead has changed. One whose time has come stays where it is.

@@ -3,22 +3,22 @@
 use super::{Arrival, Pass, Planner};
 use crate::arrangement::Layout;
 use crate::model::event::Mark;
-use crate::time::{Exact, Grid};
+use crate::time::{ClockTime, Exact, Grid};
 
 impl Planner<'_> {
     /// The first time from `from` on that has a mark, and its pass. `ticks` are the grids that the game subscribed to.
-    pub fn next_mark(self, from: Exact, ticks: &[Grid]) -> Option<(Exact, Pass)> {
+    pub fn next_mark(self, from: ClockTime, ticks: &[Grid]) -> Option<(ClockTime, Pass)> {
         self.passes().filter(|pass| from < pass.end).find_map(|pass| {
             let (layout, from) = (pass.layout(self.arrangement)?, from.max(pass.start));
             let looped = (pass.arrival == Arrival::Loop && from == pass.start).then_some(from);
             let grids = [Grid::BEAT, Grid::AnyCue].into_iter().chain(ticks.iter().copied());
             let time = grids.filter_map(|grid| step(layout, &pass, grid, from)).chain(looped).min()?;
-            (time + Exact::INSTANT < pass.end).then_some((time, pass))
+            time.is_before(pass.end).then_some((time, pass))
         })
     }
 
     /// The marks at a time that `next_mark` gave, from the largest to the smallest.
-    pub fn marks_at(self, time: Exact, pass: &Pass, ticks: &[Grid], mut each: impl FnMut(Mark)) {
+    pub fn marks_at(self, time: ClockTime, pass: &Pass, ticks: &[Grid], mut each: impl FnMut(Mark)) {
         let Some(layout) = pass.layout(self.arrangement) else { return };
         let is_on = |grid| step(layout, pass, grid, time).is_some_and(|step| step.is_at(time));
         let place = layout.bar_beat(time - pass.origin).unwrap_or_default();
@@ -38,7 +38,7 @@ impl Planner<'_> {
     }
 }
 
-fn step(layout: &Layout, pass: &Pass, grid: Grid, from: Exact) -> Option<Exact> {
+fn step(layout: &Layout, pass: &Pass, grid: Grid, from: ClockTime) -> Option<ClockTime> {
     let step = (!layout.is_continuous(grid)).then(|| layout.next_on_grid(grid, Exact::ZERO, from - pass.origin));
     step.flatten().map(|step| pass.origin + step)
 }

@@ -1,60 +1,13 @@
 //! One run through a segment, placed in time.
 
-use super::ClaimId;
-use crate::arrangement::{Arrangement, Layout};
-use crate::model::request::Go;
-use crate::model::score::{ChoiceId, Draws, Enter, GroupId, SegmentId, Target};
-use crate::time::{BarBeat, Exact};
-
-/// What a pass plays, and what decides the pass after it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Route {
-    /// The segment; `None` is silence, which is a pass with no end.
-    pub segment: Option<SegmentId>,
-    /// The passes that it has left to play, this one included.
-    pub plays: u32,
-    /// The group that it was drawn from.
-    pub group: Option<GroupId>,
-    /// How many members that group has drawn since it was entered.
-    pub drawn: u32,
-    /// If it is a bridge, where it leads (FORM-3).
-    pub leads_to: Option<Go>,
-    /// On whose behalf it plays.
-    pub claim: ClaimId,
-    /// The draw that chose it, to be remembered if it does play.
-    pub draw: Option<(ChoiceId, Draws)>,
-}
-
-impl Route {
-    /// Whether asking for a target would ask for this.
-    pub fn is(&self, target: Target, arrangement: &Arrangement) -> bool {
-        match (target, self.segment) {
-            (Target::Segment(asked), Some(segment)) => asked == segment,
-            (Target::Group(group), Some(segment)) => arrangement.segments[segment].groups.contains(&group),
-            (target, segment) => target == Target::Stop && segment.is_none(),
-        }
-    }
-
-    /// Whether it is a target or, as a bridge, leads there.
-    pub fn is_bound_for(&self, target: Target, arrangement: &Arrangement) -> bool {
-        self.leads_to.map_or_else(|| self.is(target, arrangement), |go| go.target == target)
-    }
-
-    /// Its segment, or a stop.
-    pub fn target(&self) -> Target {
-        self.segment.map_or(Target::Stop, Target::Segment)
-    }
-
-    /// The request that would bring the music back to it. A bridge gives way to where it leads.
-    pub fn way_back(&self) -> Go {
-        let back = Go { within: self.group, plays: Some(self.plays), ..Go::to(self.target()).enter(Enter::Resume) };
-        self.leads_to.unwrap_or(back)
-    }
-}
+use super::Route;
+use crate::arrangement::{Arrangement, LayerLayout, Layout};
+use crate::model::score::SegmentId;
+use crate::time::{BarBeat, ClockFrame, ClockTime, Exact};
 
 /// How a pass came to play.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Arrival {
+pub(crate) enum Arrival {
     /// By a transition, or as the score's start.
     #[default]
     Asked,
@@ -62,23 +15,37 @@ pub enum Arrival {
     Loop,
     /// After a pass of another segment.
     Next,
-    /// After an interruption that ran to its end.
+    /// After a pass whose `next` is `return`.
     Return,
 }
 
-/// One run through a segment (TIME-4). Times are on the score's clock.
+/// One run through a segment (TIME-4).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pass {
     /// What it plays.
     pub route: Route,
-    /// How it came to play.
-    pub arrival: Arrival,
+    pub(crate) arrival: Arrival,
     /// The time of bar 1, even if the pass is entered later.
-    pub origin: Exact,
+    pub origin: ClockTime,
     /// The boundary on which it is entered.
-    pub start: Exact,
+    pub start: ClockTime,
     /// The boundary on which the next pass is entered.
-    pub end: Exact,
+    pub end: ClockTime,
+}
+
+/// A region of a pass, on the frames of the clock.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placement {
+    /// The frame of its sound's first frame.
+    pub origin: ClockFrame,
+    /// The frame of its own bar 1.
+    pub at: ClockFrame,
+    /// Where its place ends.
+    pub end: ClockFrame,
+    /// The end of the last bar, if that falls inside it. What is left of it then is no tail (FORM-8).
+    pub cut_at: Option<ClockFrame>,
+    /// Whether its repeat starts a frame sooner or later than its length alone would say (TIME-3).
+    pub misfits: bool,
 }
 
 impl Pass {
@@ -87,12 +54,12 @@ impl Pass {
         arrangement: &Arrangement,
         route: Route,
         arrival: Arrival,
-        start: Exact,
+        start: ClockTime,
         position: Exact,
     ) -> Pass {
-        let origin = start - position;
-        let end = route.segment.map_or(Exact::NEVER, |segment| origin + arrangement.segments[segment].end());
-        Pass { route, arrival, origin, start, end }
+        let layout = route.segment.map(|segment| &arrangement.segments[segment]);
+        let origin = start - layout.map_or(Exact::ZERO, |_| position);
+        Pass { route, arrival, origin, start, end: layout.map_or(ClockTime::NEVER, |layout| origin + layout.end()) }
     }
 
     /// Its segment in frames, unless it is silence.
@@ -105,18 +72,45 @@ impl Pass {
         !self.start.is_at(self.origin)
     }
 
+    /// Whether it joins in the middle of its audio, which takes a ramp. A loop's start follows on from its end.
+    pub(crate) fn cuts_in(&self) -> bool {
+        self.is_part_way() && self.arrival != Arrival::Loop
+    }
+
     /// The frames of pickup that sound before its boundary (SOUND-3).
     pub fn pickup(&self, arrangement: &Arrangement) -> i64 {
-        self.layout(arrangement).filter(|_| !self.is_part_way()).map_or(0, |layout| layout.pickup.nearest().0)
+        self.layout(arrangement).filter(|_| !self.is_part_way()).map_or(0, |layout| layout.pickup.nearest())
+    }
+
+    /// The first frame on which it is heard, unless a fade brings it in.
+    pub(crate) fn first_frame(&self, arrangement: &Arrangement) -> ClockFrame {
+        self.start.nearest() - if self.cuts_in() { arrangement.ramp } else { self.pickup(arrangement) }
     }
 
     /// Its segment, if a time is the end of its last bar.
-    pub fn ending_at(&self, layout: Option<&Layout>, time: Exact) -> Option<SegmentId> {
+    pub(crate) fn ending_at(&self, layout: Option<&Layout>, time: ClockTime) -> Option<SegmentId> {
         self.route.segment.filter(|_| layout.is_some_and(|layout| time.is_at(self.origin + layout.length)))
     }
 
     /// The bar and beat at a time, if it has them.
-    pub fn bar_beat(&self, arrangement: &Arrangement, time: Exact) -> Option<BarBeat> {
+    pub fn bar_beat(&self, arrangement: &Arrangement, time: ClockTime) -> Option<BarBeat> {
         self.layout(arrangement)?.bar_beat(time - self.origin)
+    }
+
+    /// The region of a layer that holds a frame, and every later one. The mixer, the loader and the studio all learn
+    /// from this what a pass sounds.
+    pub(crate) fn placements(
+        self,
+        layout: &Layout,
+        layer: &LayerLayout,
+        from: ClockFrame,
+    ) -> impl Iterator<Item = Placement> {
+        let (last, period) =
+            ((self.origin + layout.length).nearest(), layer.period.unwrap_or(layout.length - layout.loop_start));
+        layer.regions(ClockTime::from(from) - self.origin).map(move |region| {
+            let (at, end) = ((self.origin + region.at).nearest(), (self.origin + region.end).nearest());
+            let misfits = (self.origin + region.at).misfits(period);
+            Placement { origin: at - region.pickup, at, end, cut_at: (end > last).then_some(last), misfits }
+        })
     }
 }

@@ -44,7 +44,7 @@ impl Duration {
 
     /// The length in frames, to the nearest one. A musical duration has none.
     pub fn frames(self, rate: u32) -> Option<i64> {
-        self.absolute(rate).map(|length| length.nearest().0)
+        self.absolute(rate).map(|length| length.nearest())
     }
 
     pub(crate) fn absolute(self, rate: u32) -> Option<Exact> {

@@ -1,13 +1,15 @@
-//! Time between frames.
+//! Lengths and positions between frames, and the comparisons that allow for their rounding.
+//!
+//! The tolerances are private to `time`. Other code says what it means, by the name of a comparison.
 
 use std::ops::{Add, Neg, Sub};
 
-use super::{Frame, Ratio};
+use super::{Count, Ratio};
 
-/// A time or a length in frames, with 64 bits of fraction (TIME-3).
+/// A length, or a position from bar 1, in frames, with 64 bits of fraction (TIME-3).
 ///
 /// Fractions would be exact, but their denominators grow without bound as passes at different tempos are added up.
-/// Here each sum is off by less than 2^-64 frames, so four billion passes stay within [`Exact::TOLERANCE`].
+/// Here each sum is off by less than 2^-64 frames, so four billion passes stay within 2^-32 of a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Exact(i128);
 
@@ -17,11 +19,11 @@ impl Exact {
     /// Half a frame.
     pub const HALF: Exact = Exact(1 << 63);
     /// Far less than a frame and far more than the tolerance: the step from a boundary to "anything after it".
-    pub const INSTANT: Exact = Exact(1 << 56);
+    const INSTANT: Exact = Exact(1 << 56);
     /// Times closer than this are the same time.
-    pub const TOLERANCE: Exact = Exact(1 << 32);
+    pub(super) const TOLERANCE: Exact = Exact(1 << 32);
     /// Later than anything that will be rendered.
-    pub const NEVER: Exact = Exact::frames(Frame::NEVER.0);
+    pub const NEVER: Exact = Exact::frames(i64::NEVER);
 
     /// A whole number of frames.
     pub const fn frames(frames: i64) -> Exact {
@@ -37,19 +39,19 @@ impl Exact {
         Exact((whole.clamp(-(1 << 56), 1 << 56) << 64) + (high << 32) + low)
     }
 
-    /// The frame on which this time sounds: the nearest, with a half going up.
-    pub fn nearest(self) -> Frame {
+    /// The nearest whole number of frames, with a half going up.
+    pub fn nearest(self) -> i64 {
         (self + Exact::HALF).floor()
     }
 
-    /// The last frame that is not after this time.
-    pub fn floor(self) -> Frame {
-        Frame(((self.0 + Exact::TOLERANCE.0) >> 64) as i64)
+    /// The whole frames in this length.
+    pub fn floor(self) -> i64 {
+        ((self.0 + Exact::TOLERANCE.0) >> 64) as i64
     }
 
-    /// The first frame that is not before this time.
-    pub fn ceil(self) -> Frame {
-        Frame(-(-self).floor().0)
+    /// The fewest whole frames that hold this length.
+    pub fn ceil(self) -> i64 {
+        -(-self).floor()
     }
 
     /// This length times a ratio.
@@ -82,6 +84,27 @@ impl Exact {
         (self.0 - other.0).abs() < Exact::INSTANT.0
     }
 
+    /// Whether this is earlier than another time, and not the same but for rounding.
+    pub fn is_before(self, other: Exact) -> bool {
+        self.just_after() < other
+    }
+
+    /// Whether this is as late as another time, but for rounding. Unlike `!is_before`, it tells a boundary from the
+    /// time just after it, so a search can step from one to the next.
+    pub fn reaches(self, other: Exact) -> bool {
+        self + Exact::TOLERANCE >= other
+    }
+
+    /// The earliest time that counts as later than this one.
+    pub fn just_after(self) -> Exact {
+        self + Exact::INSTANT
+    }
+
+    /// For the time of a frame, a time after every boundary that sounds on it, and before any that sounds on the next.
+    pub fn end_of_frame(self) -> Exact {
+        self + Exact::HALF - Exact::INSTANT.repeated(2)
+    }
+
     fn snapped_to_zero(self) -> Exact {
         if self.is_at(Exact::ZERO) { Exact::ZERO } else { self }
     }
@@ -99,12 +122,6 @@ impl Exact {
     /// The nearest float, for display.
     pub fn to_f64(self) -> f64 {
         self.0 as f64 / (1u128 << 64) as f64
-    }
-}
-
-impl From<Frame> for Exact {
-    fn from(frame: Frame) -> Exact {
-        Exact::frames(frame.0)
     }
 }
 
@@ -136,9 +153,16 @@ mod tests {
     #[test]
     fn time_3_a_half_goes_up_even_when_summed_from_sixths() {
         let sixth = Exact::quotient(1, 6);
-        assert_eq!((sixth + sixth + sixth).nearest(), Frame(1));
-        assert_eq!((sixth + sixth).nearest(), Frame(0));
-        assert_eq!(Exact::quotient(-1, 2).nearest(), Frame(0));
+        assert_eq!((sixth + sixth + sixth).nearest(), 1);
+        assert_eq!((sixth + sixth).nearest(), 0);
+        assert_eq!(Exact::quotient(-1, 2).nearest(), 0);
+    }
+
+    #[test]
+    fn times_that_differ_only_by_rounding_are_in_no_order() {
+        let (summed, whole) = (Exact::quotient(1, 3).repeated(3), Exact::frames(1));
+        assert!(summed < whole && summed.is_at(whole) && !summed.is_before(whole) && summed.reaches(whole));
+        assert!(!whole.reaches(whole.just_after()) && whole.is_before(whole.end_of_frame()));
     }
 
     #[test]

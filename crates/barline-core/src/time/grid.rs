@@ -1,7 +1,7 @@
 //! The sets of boundaries on which a change may land.
 
 use super::Ratio;
-use crate::model::score::CueId;
+use crate::id::CueId;
 
 /// Where a change may land. The end of a pass is on every grid (ASK-3).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,68 +2,70 @@
 
 use arrayvec::ArrayVec;
 
-use super::{Exact, Frame, Ratio};
+use super::{ClockFrame, ClockTime, Count, Exact, Moment, PlayedFrame, Ratio};
 
 /// A ramp of speed is played as this many steady steps, so that every time on it stays exact.
 const RAMP_STEPS: i64 = 64;
+const MOST_PIECES: usize = 4 * RAMP_STEPS as usize + 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Piece {
-    clock: Exact,
-    played: Exact,
+struct Piece<F> {
+    clock: ClockTime,
+    played: Moment<F>,
     speed: Ratio,
 }
 
 /// A rising, piecewise straight line from clock time to played time, whose slope is one over the speed (STATE-2).
 ///
 /// Voices are placed in clock time, so a change of speed edits this map and nothing else. Pauses are not in it.
+/// A named clock has no pauses, so its map leads straight to the output: there `F` is the output's frame.
 #[derive(Clone, Debug, PartialEq)]
-pub struct SpeedMap {
-    /// In order, and never empty. Two ramps fit; beyond that the oldest pieces go.
-    pieces: ArrayVec<Piece, { 2 * RAMP_STEPS as usize + 8 }>,
+pub struct SpeedMap<F = PlayedFrame> {
+    /// In order, and never empty. Four ramps fit; beyond that the oldest pieces go.
+    pieces: ArrayVec<Piece<F>, MOST_PIECES>,
 }
 
 impl Default for SpeedMap {
     fn default() -> SpeedMap {
-        SpeedMap::through(Exact::ZERO, Exact::ZERO, Ratio::ONE)
+        SpeedMap::through(Moment::ZERO, Moment::ZERO, Ratio::ONE)
     }
 }
 
-impl SpeedMap {
+impl<F: Count> SpeedMap<F> {
     /// The map of one speed on which `clock` is played at `played`.
-    pub fn through(clock: Exact, played: Exact, speed: Ratio) -> SpeedMap {
+    pub fn through(clock: ClockTime, played: Moment<F>, speed: Ratio) -> Self {
         SpeedMap { pieces: [Piece { clock, played, speed }].into_iter().collect() }
     }
 
-    fn piece(&self, has_begun: impl Fn(&Piece) -> bool) -> &Piece {
+    fn piece(&self, has_begun: impl Fn(&Piece<F>) -> bool) -> &Piece<F> {
         &self.pieces[self.pieces.partition_point(has_begun).saturating_sub(1)]
     }
 
     /// When a clock time is played.
-    pub fn played_at(&self, clock: Exact) -> Exact {
+    pub fn played_at(&self, clock: ClockTime) -> Moment<F> {
         let piece = self.piece(|piece| piece.clock <= clock);
         piece.played + (clock - piece.clock).scaled(piece.speed.inverse())
     }
 
     /// The played frame on which a boundary is heard. Audio is placed on whole clock frames before its speed changes.
-    pub fn frame_of(&self, clock: Exact) -> Frame {
+    pub fn frame_of(&self, clock: ClockTime) -> F {
         self.played_at(clock.nearest().into()).nearest()
     }
 
     /// The first clock frame that is heard on a played frame or after it.
-    pub fn first_heard_from(&self, played: Frame) -> Frame {
-        self.clock_at(Exact::from(played) - Exact::HALF - Exact::TOLERANCE).ceil()
+    pub fn first_heard_from(&self, played: F) -> ClockFrame {
+        self.clock_at(Moment::first_on(played) - Exact::TOLERANCE).ceil()
     }
 
     /// The clock time that is played at a time.
-    pub fn clock_at(&self, played: Exact) -> Exact {
+    pub fn clock_at(&self, played: Moment<F>) -> ClockTime {
         let piece = self.piece(|piece| piece.played <= played);
         piece.clock + (played - piece.played).scaled(piece.speed)
     }
 
     /// The speed just after a clock time.
-    pub fn speed_at(&self, clock: Exact) -> Ratio {
-        self.piece(|piece| piece.clock <= clock + Exact::INSTANT).speed
+    pub fn speed_at(&self, clock: ClockTime) -> Ratio {
+        self.piece(|piece| piece.clock <= clock.just_after()).speed
     }
 
     /// The speed once every change has run its course.
@@ -72,12 +74,18 @@ impl SpeedMap {
     }
 
     /// The played time at which the speed next changes, after `played`.
-    pub fn next_change(&self, played: Exact) -> Option<Exact> {
+    pub fn next_change(&self, played: Moment<F>) -> Option<Moment<F>> {
         self.pieces.get(self.pieces.partition_point(|piece| piece.played <= played)).map(|piece| piece.played)
     }
 
+    /// Whether another change can be added without forgetting how the clock runs from a time on.
+    pub fn has_room_after(&self, clock: ClockTime) -> bool {
+        let ahead = self.pieces.len() - self.pieces.partition_point(|piece| piece.clock <= clock);
+        ahead + RAMP_STEPS as usize + 4 < MOST_PIECES
+    }
+
     /// Goes to a speed from a clock time on, evenly over a length of clock time. Later changes are forgotten.
-    pub fn change(&mut self, at: Exact, speed: Ratio, over: Exact) {
+    pub fn change(&mut self, at: ClockTime, speed: Ratio, over: Exact) {
         let from = self.speed_at(at);
         if over >= Exact::frames(RAMP_STEPS) {
             let step = over.scaled(Ratio::new(1, RAMP_STEPS as u64));
@@ -88,7 +96,7 @@ impl SpeedMap {
         self.push(at + over, speed);
     }
 
-    fn push(&mut self, clock: Exact, speed: Ratio) {
+    fn push(&mut self, clock: ClockTime, speed: Ratio) {
         let played = self.played_at(clock);
         self.pieces.truncate(self.pieces.partition_point(|piece| piece.clock < clock));
         if self.pieces.is_full() {
@@ -105,9 +113,9 @@ mod tests {
     #[test]
     fn state_2_time_after_a_change_passes_at_the_new_speed() {
         let mut map = SpeedMap::default();
-        map.change(Exact::frames(48_000), Ratio::new(150, 120), Exact::ZERO);
-        assert_eq!(map.played_at(Exact::frames(96_000)).nearest(), Frame(86_400));
-        assert_eq!(map.clock_at(Exact::frames(86_400)).nearest(), Frame(96_000));
-        assert_eq!(map.played_at(Exact::frames(100)).nearest(), Frame(100));
+        map.change(ClockFrame(48_000).into(), Ratio::new(150, 120), Exact::ZERO);
+        assert_eq!(map.played_at(ClockFrame(96_000).into()).nearest(), PlayedFrame(86_400));
+        assert_eq!(map.clock_at(PlayedFrame(86_400).into()).nearest(), ClockFrame(96_000));
+        assert_eq!(map.played_at(ClockFrame(100).into()).nearest(), PlayedFrame(100));
     }
 }

@@ -113,7 +113,7 @@ impl Timeline {
     }
 
     fn tempo_span_at(&self, time: Exact) -> TempoSpan {
-        span_at(&self.tempos, |span| span.time <= time + Exact::TOLERANCE)
+        span_at(&self.tempos, |span| time.reaches(span.time))
     }
 
     fn start_of(&self, unit: Unit, index: i64) -> Ticks {
@@ -202,11 +202,6 @@ impl Timeline {
         }
     }
 
-    /// Whether two timelines have one tempo and one meter between them.
-    pub(crate) fn is_plainly(&self, other: &Timeline) -> bool {
-        self.tempos.len() == 1 && self.meters.len() == 1 && self == other
-    }
-
     /// The tempo written just after a time.
     pub fn tempo_at(&self, time: Exact) -> Tempo {
         self.tempo_span_at(time).tempo
@@ -241,14 +236,13 @@ impl Timeline {
         let steps = (self.index_at(unit, self.tick_at(from) - phase) - first).div_euclid(step);
         let time = |steps: i64| self.time_of(self.start_of(unit, first + steps * step) + phase);
         let at_or_before = time(steps);
-        Some(if at_or_before + Exact::TOLERANCE >= from { at_or_before } else { time(steps + 1) })
+        Some(if at_or_before.reaches(from) { at_or_before } else { time(steps + 1) })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::Frame;
 
     fn timeline(meter: Meter, tempos: &[TempoChange]) -> Timeline {
         Timeline::new(48_000, Tempo::default(), meter, &[], tempos)
@@ -258,7 +252,7 @@ mod tests {
     fn time_2_each_group_is_one_beat() {
         let timeline = timeline(Meter::grouped(&[2, 2, 3], 8).unwrap(), &[]);
         let beat = |from| timeline.next_step(Grid::BEAT, Exact::ZERO, Exact::frames(from)).unwrap().nearest();
-        assert_eq!([beat(1), beat(24_001), beat(48_001), beat(84_000)], [24_000, 48_000, 84_000, 84_000].map(Frame));
+        assert_eq!([beat(1), beat(24_001), beat(48_001), beat(84_000)], [24_000, 48_000, 84_000, 84_000]);
         assert_eq!(timeline.measure_back(Duration::beats(1.0), Exact::ZERO), Exact::frames(36_000));
     }
 

@@ -1,11 +1,10 @@
 //! The score clock's one map to output frames: its speed, then its pauses.
 //!
-//! *Clock* frames are the music as written. *Played* frames are those after the change of speed. *Output* frames are
-//! those with the pauses put in.
+//! Nothing else converts between the domains of time. So a pause or a change of speed edits this map, and no voice.
 
 use arrayvec::ArrayVec;
 
-use super::{Exact, Frame, SpeedMap};
+use super::{ClockTime, Frame, PlayedFrame, SpeedMap};
 
 /// A request's stamp, both as an output frame and as playing time, which is what `lead` counts (STATE-1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,18 +12,27 @@ pub struct Stamp {
     /// The output frame.
     pub output: Frame,
     /// The played frame.
-    pub played: Frame,
+    pub played: PlayedFrame,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Pause {
     stamp: Frame,
-    /// The played frame at the stamp, from which the music ramps down.
-    from: Frame,
-    /// The played frame before which the music waits.
-    at: Frame,
+    /// Where the music is at the stamp, from which it ramps down.
+    from: PlayedFrame,
+    /// The frame before which the music waits.
+    at: PlayedFrame,
     /// `None` until the resume.
     length: Option<i64>,
+}
+
+/// Output frames over which the music either runs or waits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stretch {
+    /// The next frame to be played.
+    pub played: PlayedFrame,
+    pub is_running: bool,
+    pub until: Frame,
 }
 
 /// Where the score's clock stands at each output frame.
@@ -49,8 +57,8 @@ impl Transport {
         if self.is_paused() {
             return;
         }
-        let at = stamp + run_on - self.earlier - self.pauses.iter().filter_map(|pause| pause.length).sum::<i64>();
-        let from = self.played_at(stamp);
+        let paused = self.earlier + self.pauses.iter().filter_map(|pause| pause.length).sum::<i64>();
+        let (from, at) = (self.played_at(stamp), PlayedFrame(stamp.0 + run_on - paused));
         let is_crowded = self.pauses.is_full() && self.pauses[0].at >= from;
         match self.pauses.last_mut() {
             // The music has not moved since the last pause, or not by enough to hear: that pause goes on.
@@ -73,30 +81,32 @@ impl Transport {
         }
     }
 
-    /// The next played frame at an output frame, whether the music runs there, and until which output frame.
-    pub(crate) fn stretch_at(&self, output: Frame) -> (Frame, bool, Frame) {
+    /// The rest of the stretch that holds an output frame.
+    pub(crate) fn stretch_at(&self, output: Frame) -> Stretch {
+        let running = |delay, until| Stretch { played: PlayedFrame(output.0 - delay), is_running: true, until };
         let mut delay = self.earlier;
         for pause in &self.pauses {
-            if output < pause.at + delay {
-                return (output - delay, true, pause.at + delay);
+            let held = Frame(pause.at.0 + delay);
+            if output < held {
+                return running(delay, held);
             }
-            let Some(length) = pause.length else { return (pause.at, false, Frame::NEVER) };
-            delay += length;
-            if output < pause.at + delay {
-                return (pause.at, false, pause.at + delay);
+            let until = pause.length.map_or(Frame::NEVER, |length| held + length);
+            if output < until || pause.length.is_none() {
+                return Stretch { played: pause.at, is_running: false, until };
             }
+            delay += until - held;
         }
-        (output - delay, true, Frame::NEVER)
+        running(delay, Frame::NEVER)
     }
 
-    /// For each pause, the played frames on which the music starts to ramp down and on which it waits.
-    pub(crate) fn holds(&self) -> impl Iterator<Item = (Frame, Frame)> {
+    /// For each pause, the frames on which the music starts to ramp down and on which it waits.
+    pub(crate) fn holds(&self) -> impl Iterator<Item = (PlayedFrame, PlayedFrame)> {
         self.pauses.iter().map(|pause| (pause.from, pause.at))
     }
 
     /// The next played frame at an output frame.
-    pub fn played_at(&self, output: Frame) -> Frame {
-        self.stretch_at(output).0
+    pub fn played_at(&self, output: Frame) -> PlayedFrame {
+        self.stretch_at(output).played
     }
 
     /// The stamp of a request at an output frame.
@@ -105,20 +115,38 @@ impl Transport {
     }
 
     /// The clock time at an output frame.
-    pub fn clock_at(&self, output: Frame) -> Exact {
+    pub fn clock_at(&self, output: Frame) -> ClockTime {
         self.speed.clock_at(self.played_at(output).into())
     }
 
     /// The output frame of a clock time. A pause with no resume yet counts as ending `now`.
-    pub fn output_at(&self, clock: Exact, now: Frame) -> Frame {
+    pub fn output_at(&self, clock: ClockTime, now: Frame) -> Frame {
         let played = self.speed.frame_of(clock);
         let passed = self.pauses.iter().take_while(|pause| pause.at <= played);
-        played + self.earlier + passed.map(|pause| pause.length.unwrap_or(now - pause.stamp).max(0)).sum::<i64>()
+        let paused: i64 = passed.map(|pause| pause.length.unwrap_or(now - pause.stamp).max(0)).sum();
+        Frame(played.0 + self.earlier + paused)
     }
 
     /// Whether a clock time waits for a resume.
-    pub(crate) fn is_held(&self, clock: Exact) -> bool {
-        let is_after = |pause: &Pause| pause.at <= self.speed.frame_of(clock);
-        self.pauses.last().is_some_and(|pause| pause.length.is_none() && is_after(pause))
+    pub(crate) fn is_held(&self, clock: ClockTime) -> bool {
+        self.pauses.last().is_some_and(|pause| pause.length.is_none() && pause.at <= self.speed.frame_of(clock))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::time::{ClockFrame, Exact, Ratio};
+
+    #[test]
+    fn state_1_a_pause_delays_what_follows_by_its_length_at_any_speed() {
+        let mut transport = Transport::default();
+        transport.speed.change(ClockTime::ZERO, Ratio::whole(2), Exact::ZERO);
+        let beat = ClockFrame(4_000).into();
+        transport.pause(Frame(1_000), 96);
+        assert!(transport.is_held(beat) && !transport.stretch_at(Frame(1_096)).is_running);
+        transport.resume(Frame(1_500));
+        assert_eq!(transport.output_at(beat, Frame(1_500)), Frame(2_500));
+        assert_eq!(transport.clock_at(Frame(2_500)), beat);
     }
 }

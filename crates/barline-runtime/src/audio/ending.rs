@@ -31,7 +31,7 @@ impl Ending {
     pub(super) fn new(start: Exact, end: Exact, filled: Exact) -> Option<Ending> {
         let (length, Range { start: from, end: until }) = (end - start, bent(start, end)?);
         let other = [length.floor(), length.ceil()].into_iter().find(|&frames| frames != length.nearest());
-        let delay = |frames| (Exact::from(frames) - filled).to_f64();
+        let delay = |frames| (Exact::frames(frames) - filled).to_f64();
         let is_needed = other.is_some() || !filled.is_at(length);
         is_needed.then(|| Ending { from, until, delay: delay(length.nearest()), other_delay: other.map(delay) })
     }
@@ -58,6 +58,6 @@ pub(super) fn fork(fit: Fit) -> Option<i64> {
 
 /// The frames over which the delay grows. They end before the shortest pass does.
 fn bent(start: Exact, end: Exact) -> Option<Range<i64>> {
-    let until = end.floor().0 - 1;
-    Some((until - BENT_FRAMES).max(start.ceil().0)..until).filter(|frames| !frames.is_empty())
+    let until = end.floor() - 1;
+    Some((until - BENT_FRAMES).max(start.ceil())..until).filter(|frames| !frames.is_empty())
 }

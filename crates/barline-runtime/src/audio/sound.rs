@@ -66,13 +66,13 @@ impl SoundReader {
         let whole = part(0..frames, Edge::File, Edge::File);
         let (start, end, loops) = match fit {
             Fit::Pass { start, loops, .. } if extent.seamless => (start, frames, loops),
-            Fit::LoopPoints { start, end } if resampler.is_none() => (start, own(end).ceil().0, true),
-            Fit::LoopPoints { start, end } => (start, own(end).nearest().0, true),
+            Fit::LoopPoints { start, end } if resampler.is_none() => (start, own(end).ceil(), true),
+            Fit::LoopPoints { start, end } => (start, own(end).nearest(), true),
             _ => (Exact::ZERO, frames, false),
         };
         // A file that is a frame short of its loop is seamless too. One that is shorter still is followed by silence.
         let end = if end == frames + 1 { frames } else { end.max(1) };
-        let first = own(start).nearest().0.clamp(0, end - 1);
+        let first = own(start).nearest().clamp(0, end - 1);
         let (lead_in, body) = match fit {
             _ if !extent.seamless => (None, whole.clone()),
             _ if resampler.is_none() => (None, part(0..end, Edge::File, Edge::Held)),
@@ -86,12 +86,12 @@ impl SoundReader {
         let split = match fit {
             _ if lead_in.is_none() => 0,
             // A later pass is entered on the frame either side of the loop's start.
-            Fit::LoopPoints { .. } => start.floor().0,
-            _ => start.nearest().0,
+            Fit::LoopPoints { .. } => start.floor(),
+            _ => start.nearest(),
         };
         let at_rate = |frames: i64| Exact::quotient(i128::from(frames) * i128::from(rate), own_rate.into());
         // A loop must meet its own start. Anything else must end with its pass, whose bar 1 is on a whole frame.
-        let filled = if loops { at_rate(end - first) } else { at_rate(end) - start.nearest().into() };
+        let filled = if loops { at_rate(end - first) } else { at_rate(end) - Exact::frames(start.nearest()) };
         let ending = match fit {
             _ if resampler.is_none() || !extent.seamless => None,
             Fit::Pass { start, end, .. } | Fit::LoopPoints { start, end } => Ending::new(start, end, filled),
@@ -162,13 +162,13 @@ fn narrow(sample: f32) -> i16 {
 /// How long a file is in one use at an output rate, and whether it is seamless (SOUND-2).
 pub fn extent(info: &AudioInfo, fit: Fit, rate: u32) -> Extent {
     let at_rate = |frames: u64| Exact::quotient(i128::from(frames) * i128::from(rate), info.rate.into());
-    let within_a_frame = at_rate(info.frames - 1) - Exact::TOLERANCE..=at_rate(info.frames + 1) + Exact::TOLERANCE;
+    let within_a_frame = |end: Exact| end.reaches(at_rate(info.frames - 1)) && at_rate(info.frames + 1).reaches(end);
     let fork = ending::fork(fit).filter(|_| info.rate != rate);
-    let seamless = |end: Exact| Extent { frames: end.ceil().0 + 2, seamless: true, fork };
+    let seamless = |end: Exact| Extent { frames: end.ceil() + 2, seamless: true, fork };
     match fit {
-        Fit::Pass { end, .. } if within_a_frame.contains(&end) => seamless(end),
+        Fit::Pass { end, .. } if within_a_frame(end) => seamless(end),
         Fit::LoopPoints { end, .. } => seamless(end),
-        Fit::Pass { .. } | Fit::Free => Extent { frames: at_rate(info.frames).ceil().0, seamless: false, fork: None },
+        Fit::Pass { .. } | Fit::Free => Extent { frames: at_rate(info.frames).ceil(), seamless: false, fork: None },
     }
 }
 

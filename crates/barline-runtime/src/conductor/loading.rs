@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use barline_core::arrangement::Arrangement;
 
-use crate::engine::{Loading, Order};
+use crate::engine::{Handover, Loading};
 use crate::loader::LoaderHandle;
 use crate::{Conductor, Error, ErrorKind, Request, Result, Score, SegmentId, Ticket};
 
@@ -64,13 +64,13 @@ impl Conductor {
     pub fn reload(&mut self, score: &Score) -> Result<()> {
         let mut backstage = self.shared.backstage();
         let score = score.rebased(&backstage.score)?;
-        let previous = backstage.arrangements.last().map(Arc::as_ref);
-        let arrangement = Arc::new(Arrangement::new(score.model().clone(), self.rate(), previous));
+
+        let arrangement = Arc::new(Arrangement::new(score.model().clone(), self.rate(), Some(&backstage.arrangement)));
         if !self.shared.capacity.holds(&arrangement) {
             let error = Error::new(ErrorKind::Limit, "the score has grown too much to be reloaded");
             return Err(error.with_help("start it again"));
         }
-        if backstage.orders.is_full() {
+        if backstage.handovers.is_full() {
             return Err(Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads"));
         }
         match &self.shared.loading {
@@ -78,9 +78,10 @@ impl Conductor {
             Loading::Offline(store) => store.set_arrangement(score.files().clone(), arrangement.clone()),
             Loading::Elsewhere => {}
         }
-        backstage.arrangements.retain(|old| Arc::strong_count(old) > 1);
-        backstage.arrangements.push(arrangement.clone());
-        let _has_room = backstage.orders.push(Order::Reload(arrangement));
+        let replaced = std::mem::replace(&mut backstage.arrangement, arrangement.clone());
+        backstage.replaced.keep(replaced);
+        backstage.replaced.sweep();
+        let _has_room = backstage.handovers.push(Handover::Reload(arrangement));
         backstage.score = score.clone();
         self.reloads = self.shared.reloads.fetch_add(1, Ordering::Release) + 1;
         self.score = score;

@@ -1,9 +1,9 @@
 //! What the studio needs of a conductor beyond what a game does.
 
-use barline_core::survey::Survey;
+use barline_core::snapshot::Survey;
 
 use super::recorder::Recorder;
-use crate::engine::Order;
+use crate::engine::Handover;
 use crate::monitor::{self, Monitor};
 use crate::{Conductor, Error, ErrorKind, Result};
 
@@ -11,12 +11,15 @@ impl Conductor {
     /// A view of the renderer's voices and levels, from the next block on. A conductor may ask for one.
     #[doc(hidden)]
     pub fn monitor(&mut self) -> Result<Monitor> {
-        let mut survey = Survey::new(self.line.outlook.read().arrangement.clone(), &self.shared.capacity);
+        if let Some(end) = self.shared.monitors.reuse() {
+            return Ok(Monitor::new(end));
+        }
+        let mut survey = Survey::new(self.line.outlook.read().arrangement().clone(), &self.shared.capacity);
         survey.outlook = self.line.outlook.read().clone();
-        let (monitor, tap) = monitor::new(&survey);
-        let sent = self.shared.backstage().orders.push(Order::Listen(tap));
+        let (end, tap) = monitor::new(&survey);
+        let sent = self.shared.backstage().handovers.push(Handover::Listen(tap));
         sent.map_err(|_| Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads"))?;
-        Ok(monitor)
+        Ok(Monitor::new(self.shared.monitors.lease(end)))
     }
 
     /// Records from now on. Gives whether the recording is whole, from frame 0.

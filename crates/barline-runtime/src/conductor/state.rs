@@ -1,10 +1,12 @@
 //! Saves the musical state as text, and restores it (STATE-4). The text is a header, then one request a line.
 
+use barline_core::model::request::Saved;
+
 use crate::script::{format_request, parse_request};
 use crate::{Conductor, Error, ErrorKind, Request, Result, Score, Ticket};
 
 const HEADER: &str = "barline-state";
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 impl Conductor {
     /// The state that is being heard: segment and position, parameters, speed, gains, interruptions and variation.
@@ -31,8 +33,9 @@ impl Conductor {
 
 /// The place, among a saved state's requests, of the one that enters its segment.
 pub fn state_entry(requests: &[Request]) -> Result<usize> {
-    let entry = requests.iter().position(|request| matches!(request, Request::Jump(_)));
-    entry.ok_or_else(|| Error::invalid("the saved state is cut short: it has no `jump` line"))
+    let entry =
+        requests.iter().position(|request| matches!(request, Request::Saved(Saved::Place(..)) | Request::Jump(_)));
+    entry.ok_or_else(|| Error::invalid("the saved state is cut short: it has no `saved place` line"))
 }
 
 /// The requests in a saved state.
@@ -40,13 +43,15 @@ pub fn parse_state(state: &str, score: &Score, rate: u32) -> Result<Vec<Request>
     let mut lines = (1..).zip(state.trim_start_matches('\u{feff}').lines());
     let format = lines.next().and_then(|(_, header)| header.trim().strip_prefix(HEADER)?.trim().parse::<u32>().ok());
     match format {
-        Some(FORMAT) => {}
+        Some(1..=FORMAT) => {}
         Some(later) => {
             let error = Error::new(ErrorKind::Unsupported, format!("the saved state is of format {later}"));
-            return Err(error.with_help(format!("this version of Barline reads format {FORMAT}")));
+            return Err(error.with_help(format!("this version of Barline reads formats up to {FORMAT}")));
         }
         None => {
-            return Err(Error::invalid("this is not a saved state").with_help(format!("one starts with `{HEADER} 1`")));
+            return Err(
+                Error::invalid("this is not a saved state").with_help(format!("one starts with `{HEADER} {FORMAT}`"))
+            );
         }
     }
     let parse = |(number, line): (usize, &str)| {

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use barline_core::outlook::Outlook;
+use barline_core::snapshot::Outlook;
 use rtrb::{Consumer, Producer, RingBuffer};
 
+use super::inbox::Inbox;
 use crate::{Event, EventKind, Frame, Request, Ticket};
 
-/// The most conductors of one renderer.
+/// The most conductors that one renderer has at a time.
 pub(crate) const MOST_LINES: usize = 4;
 
 /// A ticket's bits from here up say which line it came from. Tickets stay within what JavaScript can count.
@@ -25,6 +26,7 @@ pub(crate) struct ConductorEnd {
     pub requests: Producer<Message>,
     pub events: Consumer<Event>,
     pub outlook: triple_buffer::Output<Outlook>,
+    pub inbox: Inbox,
     pub lost: Arc<AtomicU64>,
     /// The last ticket given out.
     pub ticket: Ticket,
@@ -52,7 +54,14 @@ pub(crate) fn new(line: usize, requests: usize, outlook: &Outlook) -> (Conductor
     let (lost, line) = (Arc::new(AtomicU64::new(0)), line as u64);
     let events = EventSender { events: sent, lost: lost.clone(), line, reserved: 2 * requests };
     (
-        ConductorEnd { requests: asked, events: received, outlook: read, lost, ticket: Ticket(line << LINE_SHIFT) },
+        ConductorEnd {
+            requests: asked,
+            events: received,
+            inbox: Inbox::new(requests),
+            outlook: read,
+            lost,
+            ticket: Ticket(line << LINE_SHIFT),
+        },
         RendererEnd { requests: taken, outlook: written, events },
     )
 }

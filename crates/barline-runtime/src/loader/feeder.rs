@@ -10,8 +10,9 @@ use rtrb::{PushError, RingBuffer};
 use triple_buffer::TripleBuffer;
 
 use super::stock::bytes_of;
-use super::store::{Edit, Roomy, Shelf};
+use super::store::{Edit, Roomy, Shelf, Shelves};
 use super::{Counts, Delivery, Link, LiveStore, Wanted};
+use crate::keeper::Keeper;
 
 /// The most edits on their way to the store, and so the most that one update applies. More wait in the feeder.
 const MOST_EDITS: usize = 4096;
@@ -19,50 +20,40 @@ const MOST_EDITS: usize = 4096;
 /// An empty store, and the feeder that fills it.
 pub fn handover() -> (Feeder, LiveStore) {
     let (edits_in, edits_out) = RingBuffer::new(MOST_EDITS);
-    let (outgrown_in, outgrown_out) = RingBuffer::new(u32::BITS as usize + 1);
+
     let (wanted_in, wanted_out) = TripleBuffer::default().split();
     let counts = Arc::<Counts>::default();
     let feeder = Feeder {
         edits: edits_in,
         backlog: VecDeque::new(),
-        outgrown: outgrown_out,
+
         wanted: wanted_out,
         counts: counts.clone(),
         shelves: 0,
         lent: HashMap::new(),
-        evicted: Vec::new(),
+        evicted: Keeper::default(),
     };
-    (
-        feeder,
-        LiveStore {
-            shelves: Vec::new(),
-            edits: edits_out,
-            outgrown: outgrown_in,
-            wanted: wanted_in,
-            counts,
-            is_retrying: false,
-        },
-    )
+    (feeder, LiveStore { shelves: Shelves::default(), edits: edits_out, wanted: wanted_in, counts, is_retrying: false })
 }
 
 /// Turns deliveries into edits of a store in the same memory. It keeps a clone of each chunk until no other is left.
 pub struct Feeder {
     edits: rtrb::Producer<Edit>,
     backlog: VecDeque<Edit>,
-    outgrown: rtrb::Consumer<Vec<Shelf>>,
+
     wanted: triple_buffer::Output<Roomy>,
     counts: Arc<Counts>,
     /// How many shelves the store has once it has taken every edit.
     shelves: usize,
     lent: HashMap<(SoundId, u32), Arc<Chunk>>,
-    evicted: Vec<Arc<Chunk>>,
+    evicted: Keeper<Chunk>,
 }
 
 impl Feeder {
     fn make_room_for(&mut self, sound: SoundId) {
-        if sound.index() >= self.shelves {
-            self.shelves = (sound.index() + 1).next_power_of_two().max(64);
-            self.backlog.push_back(Edit::Grow(repeat_with(Shelf::default).take(self.shelves).collect()));
+        while sound.index() >= self.shelves {
+            self.backlog.push_back(Edit::Grow(repeat_with(Shelf::default).take(self.shelves + 1).collect()));
+            self.shelves = 2 * self.shelves + 1;
         }
     }
 }
@@ -80,11 +71,11 @@ impl Link for Feeder {
             }
             Delivery::Chunk { sound, index, chunk } => {
                 let chunk = Arc::new(chunk);
-                self.evicted.extend(self.lent.insert((sound, index), chunk.clone()));
+                self.lent.insert((sound, index), chunk.clone()).into_iter().for_each(|old| self.evicted.keep(old));
                 Edit::Set(sound, index, Some(chunk))
             }
             Delivery::Evict { sound, index } => {
-                self.evicted.extend(self.lent.remove(&(sound, index)));
+                self.lent.remove(&(sound, index)).into_iter().for_each(|old| self.evicted.keep(old));
                 Edit::Set(sound, index, None)
             }
         };
@@ -106,12 +97,12 @@ impl Link for Feeder {
                 break;
             }
         }
-        while self.outgrown.pop().is_ok() {}
-        self.evicted.retain(|chunk| Arc::strong_count(chunk) > 1);
+
+        self.evicted.sweep();
     }
 
     fn lingering(&self) -> usize {
-        self.evicted.iter().map(|chunk| bytes_of(chunk)).sum()
+        self.evicted.kept().map(bytes_of).sum()
     }
 
     fn counts(&self) -> Arc<Counts> {

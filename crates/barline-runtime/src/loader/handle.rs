@@ -51,7 +51,7 @@ impl Board {
     fn is_ready(&self, segment: SegmentId, whole: bool) -> Result<bool> {
         let unknown = || Error::new(ErrorKind::UnknownName, "the score has no segment with this handle");
         let layout = self.arrangement.segments.get(segment).ok_or_else(unknown)?;
-        let chunks = if whole { u32::MAX } else { chunk_at(layout.pickup.nearest().0 + CHUNK_FRAMES / 2) + 1 };
+        let chunks = if whole { u32::MAX } else { chunk_at(layout.pickup.nearest() + CHUNK_FRAMES / 2) + 1 };
         let mut ready = true;
         for sound in layout.layers.iter().flat_map(|layer| &layer.sounds) {
             match self.progress.get(sound.index()) {

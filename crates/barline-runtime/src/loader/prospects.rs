@@ -68,7 +68,7 @@ pub(super) struct Head {
 
 impl Head {
     fn of_segment(layout: &Layout, entry: Exact, frames: i64, ramp: i64) -> Head {
-        let position = (layout.pickup + entry).nearest().0;
+        let position = (layout.pickup + entry).nearest();
         let first = if entry == Exact::ZERO { 0 } else { position - ramp };
         Head { sounds: sounds_in(layout).collect(), chunks: chunks_over(first..position + frames) }
     }
@@ -99,7 +99,7 @@ impl Prospects {
         let expected = wishes.expected.iter().filter_map(|&segment| arrangement.segments.get(segment));
         // All of a pickup is due at once, or a wait for it could depend on a renderer that is not running.
         let expected = expected.flat_map(|layout| {
-            let positions = (0..=layout.pickup.nearest().0).step_by(CHUNK_FRAMES as usize);
+            let positions = (0..=layout.pickup.nearest()).step_by(CHUNK_FRAMES as usize);
             positions.flat_map(|at| sounds_in(layout).map(move |sound| Need { sound, position: at, wait: 0 }))
         });
 

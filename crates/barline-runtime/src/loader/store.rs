@@ -24,9 +24,25 @@ pub(super) struct Shelf {
     failed: bool,
 }
 
+/// A shelf for each sound, in rows of 1, 2, 4 and so on. It grows by a row, so it never has memory to give back.
+#[derive(Default)]
+pub(super) struct Shelves([Vec<Shelf>; u32::BITS as usize]);
+
+impl Shelves {
+    fn add(&mut self, row: Vec<Shelf>) {
+        let place = row.len().ilog2() as usize;
+        self.0[place] = row;
+    }
+
+    fn get_mut(&mut self, index: usize) -> Option<&mut Shelf> {
+        let row = (index + 1).ilog2();
+        self.0.get_mut(row as usize)?.get_mut(index + 1 - (1 << row))
+    }
+}
+
 /// A change to the store, with all the memory that it takes.
 pub(super) enum Edit {
-    /// Move to this longer list of empty shelves, and send the old list back.
+    /// Add this row of empty shelves.
     Grow(Vec<Shelf>),
     Open(SoundId, Slots),
     Set(SoundId, u32, Option<Arc<Chunk>>),
@@ -44,9 +60,9 @@ impl Default for Roomy {
 
 /// The chunks that have arrived. No call allocates, frees, locks or waits, or takes longer for a longer score.
 pub struct LiveStore {
-    pub(super) shelves: Vec<Shelf>,
+    pub(super) shelves: Shelves,
     pub(super) edits: rtrb::Consumer<Edit>,
-    pub(super) outgrown: rtrb::Producer<Vec<Shelf>>,
+
     pub(super) wanted: triple_buffer::Input<Roomy>,
     pub(super) counts: Arc<Counts>,
     pub(super) is_retrying: bool,
@@ -59,11 +75,7 @@ impl LiveStore {
         for _ in 0..self.edits.slots() {
             let Ok(edit) = self.edits.pop() else { break };
             match edit {
-                Edit::Grow(mut shelves) => {
-                    shelves.iter_mut().zip(&mut self.shelves).for_each(|(new, old)| mem::swap(new, old));
-                    // The list at least doubles each time, so the way back has room for every one.
-                    mem::forget(self.outgrown.push(mem::replace(&mut self.shelves, shelves)));
-                }
+                Edit::Grow(row) => self.shelves.add(row),
                 Edit::Open(sound, slots) => self.change(sound, |shelf| shelf.slots = Some(slots)),
                 Edit::Fail(sound, failed) => self.change(sound, |shelf| shelf.failed = failed),
                 // What this drops is never the last clone: the feeder has one.
@@ -94,7 +106,7 @@ impl Store for LiveStore {
     }
 
     fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_> {
-        let Some(shelf) = self.shelves.get(sound.index()) else { return Fetch::Late };
+        let Some(shelf) = self.shelves.get_mut(sound.index()) else { return Fetch::Late };
         match shelf.slots.as_ref().map(|slots| slots.get(chunk as usize)) {
             Some(Some(Some(chunk))) => Fetch::Ready(chunk),
             Some(None) => Fetch::Beyond,

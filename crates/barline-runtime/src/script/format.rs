@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline_core::model::score::{Draws, ParameterId, ParameterKind, Target};
+use barline_core::model::score::{ParameterId, ParameterKind, Target};
 use barline_core::time::{CountFrom, Duration, Grid};
 
 use super::words::in_quotes;
-use super::{Action, Line, Script, forms, read};
+use super::{Action, Line, Script, forms, read, saved};
 use crate::Score;
 use crate::text::{self, Keyword, format_duration, format_gain, format_position};
 
@@ -63,8 +63,8 @@ fn action(line: &Line, score: &Score, ticket: &dyn Fn(Ticket) -> String) -> Stri
     }
 }
 
-struct RequestWriter<'a> {
-    score: &'a Score,
+pub(super) struct RequestWriter<'a> {
+    pub score: &'a Score,
     due: Option<Duration>,
     ticket: &'a dyn Fn(Ticket) -> String,
 }
@@ -143,14 +143,13 @@ impl RequestWriter<'_> {
             Request::Retry(id) => format!("retry {}", segment(id)),
             Request::Forget => "forget".into(),
             Request::LeftAt(id, position) => format!("left {} at {}", segment(id), format_position(position)),
-            Request::Drawn(choice, Draws { count, last, repeats, used }) => {
-                format!("drawn {} count {count} last {last} repeats {repeats} used {used}", name(score.name(choice)))
-            }
+            Request::Drawn(choice, draws) => format!("drawn {}{}", name(score.name(choice)), saved::draws(draws)),
+            Request::Saved(saved) => self.saved(saved),
             other => format!("{other:?}"),
         }
     }
 
-    fn overrides(&self, go: &Go) -> String {
+    pub(super) fn overrides(&self, go: &Go) -> String {
         let score = self.score;
         let flag = |keyword, given| if given { format!(" {keyword}") } else { String::new() };
         let options = [
@@ -202,12 +201,12 @@ impl RequestWriter<'_> {
     }
 }
 
-fn option(keyword: &str, value: Option<impl std::fmt::Display>) -> String {
+pub(super) fn option(keyword: &str, value: Option<impl std::fmt::Display>) -> String {
     value.map_or_else(String::new, |value| format!(" {keyword} {value}"))
 }
 
 /// A name, in quotes unless it is one plain word that could not be taken for a keyword.
-fn name(name: &str) -> String {
+pub(super) fn name(name: &str) -> String {
     let is_plain = !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_-./".contains(letter));
     if is_plain && !forms::is_option(name) && !text::is_keyword(name, "score") { name.into() } else { in_quotes(name) }
 }

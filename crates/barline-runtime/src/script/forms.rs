@@ -7,6 +7,9 @@ use crate::text::{is_keyword, nearest};
 use crate::{Error, Result};
 
 const GO: &str = "[at GRID] [fade DURATION] [enter PLACE] [restart] [direct] [within GROUP] [plays COUNT]";
+const PLACE: &str = "SEGMENT [at POSITION] [plays COUNT] [within GROUP] [drawn COUNT] \
+    [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]";
+const CLAIM: &str = "[named TARGET] [priority NUMBER]";
 const WHEN: &str = "[on CLOCK] [at GRID|TIME] [from start|bar|now]";
 
 /// A verb of two words comes before the verb that is its first word.
@@ -50,6 +53,12 @@ const USAGES: &[(&str, &[&str])] = &[
     ("previous", &["TARGET", GO]),
     ("left", &["SEGMENT [at POSITION]"]),
     ("drawn", &["CHOICE [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]"]),
+    ("saved place", &[PLACE, "[via SEGMENT] [from POSITION]"]),
+    ("saved previous", &[PLACE]),
+    ("saved playing", &[CLAIM]),
+    ("saved left", &[PLACE, CLAIM]),
+    ("saved asked", &["TARGET", GO, "[after-start]", CLAIM]),
+    ("saved line", &["NUMBER [played DURATION] [lapsed DURATION]"]),
     ("hitch", &["DURATION"]),
     ("outage", &["FILE [use NUMBER] [at FRAMES] [for DURATION] [late] [failed]"]),
     ("end", &[]),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::str::FromStr;
 
 use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline_core::model::score::{Draws, Target};
+use barline_core::model::score::Target;
 use barline_core::time::{CountFrom, Duration, Frame, Grid, Ratio};
 
 use super::forms::Sentence;
@@ -92,12 +92,8 @@ impl RequestReader<'_> {
             "retry" => Request::Retry(segment(subject)?),
             "forget" => Request::Forget,
             "left" => Request::LeftAt(segment(subject)?, sentence.required("at")?.read(parse_position)?),
-            "drawn" => {
-                let choice = subject.name(|name| score.choice(name))?;
-                let number = |keyword| self.option(keyword, whole).map(Option::unwrap_or_default);
-                let (count, last, repeats) = (number("count")?, number("last")?, number("repeats")?);
-                Request::Drawn(choice, Draws { count, last, repeats, used: self.option("used", whole)?.unwrap_or(0) })
-            }
+            "drawn" => Request::Drawn(subject.name(|name| score.choice(name))?, self.draws()?),
+            _ if verb.starts_with("saved") => Request::Saved(self.saved()?),
             _ => {
                 return Err(sentence
                     .whole
@@ -106,11 +102,11 @@ impl RequestReader<'_> {
         })
     }
 
-    fn option<T>(&self, keyword: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
+    pub(super) fn option<T>(&self, keyword: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         self.sentence.option(keyword).map(|value| value.read(parse)).transpose()
     }
 
-    fn go(&self, target: Target) -> Result<Go> {
+    pub(super) fn go(&self, target: Target) -> Result<Go> {
         let mut go = Go::to(target);
         go.at = self.option("at", |text| self.grid(text))?;
         go.fade = self.option("fade", parse_duration)?;

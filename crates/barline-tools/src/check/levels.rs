@@ -71,14 +71,14 @@ impl Checker<'_> {
             let layout = &self.arrangement.segments[take.segment];
             let frames =
                 self.tape.extent(take.sound).filter(|extent| !extent.seamless).map_or(0, |extent| extent.frames);
-            layout.length.nearest().0 + (frames - (layout.pickup + self.tape.period(take)).nearest().0).max(0)
+            layout.length.nearest() + (frames - (layout.pickup + self.tape.period(take)).nearest()).max(0)
         };
         voices.iter().map(end).max().unwrap_or(0)
     }
 
     /// Measures one pass of a segment, and reports it if it clips on its own.
     pub(super) fn measure_levels(&mut self, segment: SegmentId, preparation: &mut Preparation) {
-        let pickup = self.arrangement.segments[segment].pickup.nearest().0;
+        let pickup = self.arrangement.segments[segment].pickup.nearest();
         let mut meter = EbuR128::new(2, self.arrangement.rate, Mode::I).ok();
         let mut peak = Peak::default();
         for (turn, voices) in self.castings(segment, 0).iter().enumerate() {
@@ -96,12 +96,11 @@ impl Checker<'_> {
 
     /// Adds a segment's tails to what follows them, and the pickup of that to the segment.
     pub(super) fn judge_overlap(&mut self, from: SegmentId, join: Sequel) {
-        let end = self.arrangement.segments[from].length.nearest().0;
-        let entering = self.castings(join.to, end - join.entry.nearest().0).into_iter().next().unwrap_or_default();
+        let end = self.arrangement.segments[from].length.nearest();
+        let entering = self.castings(join.to, end - join.entry.nearest()).into_iter().next().unwrap_or_default();
         let leaving = self.castings(from, 0).into_iter().next().unwrap_or_default();
         if join.entry == Exact::ZERO {
-            let (first, last) =
-                (end - self.arrangement.segments[join.to].pickup.nearest().0, self.rings_until(&leaving));
+            let (first, last) = (end - self.arrangement.segments[join.to].pickup.nearest(), self.rings_until(&leaving));
             let mut peak = Peak::default();
             self.scan(&[leaving, entering].concat(), first, last, &mut peak, None);
             let subject = format!("the tail of `{}` and the start of `{}` peak", self.name(from), self.name(join.to));
@@ -205,7 +204,7 @@ impl Checker<'_> {
         let message =
             format!("`{}` is {:.0} LU {way} than `{}`, which cuts to it", self.name(to), jump.abs(), self.name(from));
         let fix = "match them with `gain`, or, if the contrast is meant, give the transition a fade";
-        let (end, reach) = (self.arrangement.segments[from].length.nearest().0, self.frames(2.0));
+        let (end, reach) = (self.arrangement.segments[from].length.nearest(), self.frames(2.0));
         let voices = [(from, 0), (to, end)].map(|(segment, origin)| self.castings(segment, origin).into_iter().next());
         let voices: Chord = voices.into_iter().flatten().flatten().collect();
         let close_up = CloseUp::new(&self.mix(&voices, end - reach, 2 * reach), reach as usize, self.arrangement.rate);

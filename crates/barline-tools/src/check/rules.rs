@@ -163,7 +163,7 @@ impl Checker<'_> {
             routes.iter().filter_map(|route| Some((route.from, route.to?))).filter(|pair| seen.insert(pair.1))
         {
             let timeline = &arrangement.segments[if rule.fade_in_is_shared { from } else { to }].timeline;
-            let length = timeline.measure(fade, Exact::ZERO).nearest().0.min(self.frames(10.0));
+            let length = timeline.measure(fade, Exact::ZERO).nearest().min(self.frames(10.0));
             let early = timeline.measure(rule.overlap, Exact::ZERO) > Exact::ZERO;
             let start = if rule.align == Align::End && !early { -length } else { 0 };
             let layers: Vec<_> = takes(arrangement, to).into_iter().flatten().collect();

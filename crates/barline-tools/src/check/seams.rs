@@ -45,7 +45,7 @@ impl Checker<'_> {
     fn around(&mut self, layers: &[LayerFile], time: Exact) -> Excerpt {
         let mut window = self.silence();
         for &take in layers {
-            self.tape.add_layer(take, time.nearest().0 - window.centre, self.gain(take), &mut window.frames);
+            self.tape.add_layer(take, time.nearest() - window.centre, self.gain(take), &mut window.frames);
         }
         window
     }
@@ -107,7 +107,7 @@ impl Checker<'_> {
             let beats = self.other_beats(&partners, join.entry);
             self.judge_seam(Seam {
                 take,
-                end: end.nearest().0,
+                end: end.nearest(),
                 leaving,
                 entering,
                 partner,
@@ -126,13 +126,13 @@ impl Checker<'_> {
             let period = self.tape.period(take);
             if period < length {
                 let [mut leaving, mut entering] = [self.silence(), self.silence()];
-                self.tape.add_file(take, period.nearest().0 - leaving.centre, self.gain(take), &mut leaving.frames);
+                self.tape.add_file(take, period.nearest() - leaving.centre, self.gain(take), &mut leaving.frames);
                 self.tape.add_file(take, -entering.centre, self.gain(take), &mut entering.frames);
                 let (whole, beats) = (leaving.clone().plus(&entering, 1.0), self.other_beats(&[take], Exact::ZERO));
                 let name = format!("where `{}` repeats", self.path(take));
                 self.judge_seam(Seam {
                     take,
-                    end: period.nearest().0,
+                    end: period.nearest(),
                     leaving,
                     entering,
                     partner: Some(take),
@@ -185,7 +185,7 @@ impl Checker<'_> {
     fn is_rest(&self, take: LayerFile, from: i64, to: i64) -> bool {
         let (layout, loose) = (&self.arrangement.segments[take.segment], self.frames(0.004));
         let step = |frame: i64| layout.next_on_grid(Grid::note(16), Exact::ZERO, Exact::frames(frame - loose));
-        let is_on = |frame: i64| step(frame).is_some_and(|step| step.nearest().0 <= frame + loose);
+        let is_on = |frame: i64| step(frame).is_some_and(|step| step.nearest() <= frame + loose);
         layout.has_grid && step(from) != step(to) && is_on(from) && is_on(to)
     }
 }

@@ -195,7 +195,7 @@ impl Checker<'_> {
             (&self.arrangement.score.segments[stem.take.segment], &self.arrangement.segments[stem.take.segment]);
         let end = self.tape.period(stem.take);
         let bar = layout.timeline.measure(Duration::bars(1.0), end).to_f64() / f64::from(self.arrangement.rate);
-        let pickup = self.seconds(layout.pickup.nearest().0);
+        let pickup = self.seconds(layout.pickup.nearest());
         if excess < -1.001 * stem.frame {
             let frames = (-excess / stem.frame).round();
             let message = format!("`{path}` ends {} ({frames} frames) before its pass does", time(excess));
@@ -265,14 +265,14 @@ impl Checker<'_> {
             return;
         }
         let step = |grid, from| layout.timeline.next_step(grid, Exact::ZERO, Exact::frames(from)).unwrap_or_default();
-        let judged = step(if is_alone { Grid::BEAT } else { Grid::note(16) }, 1).nearest().0.min(self.frames(2.0));
+        let judged = step(if is_alone { Grid::BEAT } else { Grid::note(16) }, 1).nearest().min(self.frames(2.0));
         let frames = vec![[0.0; 2]; (judged + self.frames(0.25)) as usize];
         let mut start = Excerpt { frames, centre: 0, rate: self.arrangement.rate };
         self.tape.add_file(take, 0, 1.0, &mut start.frames);
         let Some(attack) = first_attack(&start).filter(|&attack| attack < judged) else { return };
         let is_bare = start.peak(0..attack - start.millis(1)) < start.peak(attack..attack + start.millis(10)) / 1000.0;
         let loose = self.frames(if is_bare { TIGHT } else { LOOSE });
-        let is_on = |grid| step(grid, attack - loose).nearest().0 <= attack + loose;
+        let is_on = |grid| step(grid, attack - loose).nearest() <= attack + loose;
         if !is_on(Grid::note(16)) && !is_on(Grid::triplet(8)) {
             let late = self.seconds(attack);
             let message =

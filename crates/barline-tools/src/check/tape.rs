@@ -140,7 +140,7 @@ impl<'a> Tape<'a> {
     /// Adds a file's audio from a frame on, counted from bar 1, and before `limit`.
     fn add_until(&mut self, take: LayerFile, from: i64, limit: i64, gain: f32, out: &mut [[f32; 2]]) {
         let Some(extent) = self.extent(take.sound) else { return };
-        let pickup = self.arrangement.segments[take.segment].pickup.nearest().0;
+        let pickup = self.arrangement.segments[take.segment].pickup.nearest();
         let (first, mut at) = (from + pickup, (from + pickup).max(0));
         let end = (first + out.len() as i64).min(extent.frames).min(limit.saturating_add(pickup));
         while at < end {
@@ -165,7 +165,7 @@ impl<'a> Tape<'a> {
     /// Adds one playing of a file, tail and all, from a frame on.
     pub(super) fn add_file(&mut self, take: LayerFile, from: i64, gain: f32, out: &mut [[f32; 2]]) {
         let seamless = self.extent(take.sound).is_some_and(|extent| extent.seamless);
-        let limit = if seamless { self.period(take).nearest().0 } else { i64::MAX };
+        let limit = if seamless { self.period(take).nearest() } else { i64::MAX };
         self.add_until(take, from, limit, gain, out);
     }
 
@@ -178,8 +178,8 @@ impl<'a> Tape<'a> {
         for start in (first..).map(|repeat| period.repeated(repeat)).take_while(|&start| start <= last) {
             let end = (start + period).min(layout.length);
             let is_cut = extent.seamless || start + period > layout.length + Exact::HALF;
-            let limit = if is_cut { end.nearest().0 - start.nearest().0 } else { i64::MAX };
-            self.add_until(take, from - start.nearest().0, limit, gain, out);
+            let limit = if is_cut { end.nearest() - start.nearest() } else { i64::MAX };
+            self.add_until(take, from - start.nearest(), limit, gain, out);
         }
     }
 }

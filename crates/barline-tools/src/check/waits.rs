@@ -89,9 +89,8 @@ fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>,
                 list.push(WayOut { earliest, deadline: latest - notice, notice });
             }
         };
-        let after = |time: &Exact| layout.next_on_grid(grid, Exact::ZERO, *time + Exact::INSTANT);
-        let steps =
-            std::iter::successors(after(&entry), after).take_while(|&time| time + Exact::INSTANT < layout.end());
+        let after = |time: &Exact| layout.next_on_grid(grid, Exact::ZERO, time.just_after());
+        let steps = std::iter::successors(after(&entry), after).take_while(|&time| time.is_before(layout.end()));
         let steps: Vec<Exact> =
             if layout.is_continuous(grid) { Vec::new() } else { steps.take(MOST_BOUNDARIES).collect() };
         let end = origin + layout.end().to_f64();

@@ -1,8 +1,8 @@
 //! Plays a transition or a seam from two bars before it, with the requests that a game could make.
 
 use barline_core::arrangement::Arrangement;
-use barline_core::survey::Survey;
-use barline_core::time::Exact;
+use barline_core::snapshot::Survey;
+use barline_core::time::{ClockTime, Exact};
 use serde::Deserialize;
 
 use crate::check;
@@ -27,7 +27,7 @@ pub struct Audition {
     /// The transition, and the time from the start of the run-up to its stamp.
     then: Option<(Target, Exact)>,
     /// When the run-up started, on the score's clock.
-    started: Option<Exact>,
+    started: Option<ClockTime>,
 }
 
 impl Audition {
@@ -42,7 +42,7 @@ impl Audition {
         let start = start.min(stamp - frames(EARLIEST_SECONDS, &arrangement)).max(Exact::ZERO);
         let position = match layout.has_grid {
             true => layout.timeline.position_at(start),
-            false => Position::After(Duration::Frames(start.nearest().0 as u64)),
+            false => Position::After(Duration::Frames(start.nearest() as u64)),
         };
         let mut run_up = Go::to(from).at(Grid::Now).fade(Duration::ZERO).enter(Enter::At(position)).restart().direct();
         run_up.plays = to.is_none().then_some(1);
@@ -61,7 +61,7 @@ impl Audition {
         }
         let Some(started) = self.started.filter(|_| !transport.is_paused()) else { return Some(()) };
         let stamp = transport.output_at(started + after, survey.output);
-        if stamp > survey.output + frames(EARLIEST_SECONDS, &survey.outlook.arrangement).nearest().0 {
+        if stamp > survey.output + frames(EARLIEST_SECONDS, survey.outlook.arrangement()).nearest() {
             return Some(());
         }
         // If the queue is full, it is tried again.
@@ -70,7 +70,7 @@ impl Audition {
 }
 
 fn frames(seconds: f64, arrangement: &Arrangement) -> Exact {
-    barline_runtime::Frame::from_seconds(seconds, arrangement.rate).into()
+    Exact::frames(barline_runtime::Frame::from_seconds(seconds, arrangement.rate).0)
 }
 
 /// The first boundary of a transition that leaves room for the run-up, and a stamp that takes it and no earlier one.

@@ -95,8 +95,8 @@ impl Session {
         events.iter().for_each(|event| self.hear(event));
         let survey = self.monitor.survey();
         self.audition.take_if(|audition| audition.goes_on(&events, survey, &mut self.conductor).is_none());
-        if !Arc::ptr_eq(&self.playing, &survey.outlook.arrangement.score) {
-            self.playing = survey.outlook.arrangement.score.clone();
+        if !Arc::ptr_eq(&self.playing, &survey.outlook.arrangement().score) {
+            self.playing = survey.outlook.arrangement().score.clone();
             self.listen(self.listening.clone());
         }
         self.peaks.truncate(PEAK_LOOKS - 1);
@@ -192,7 +192,7 @@ impl Session {
         json!({
             "revision": self.revision,
             "trace": self.trace.since(seen.changes, seen.future),
-            "clock": survey.transport().clock_at(heard).to_f64() / f64::from(rate),
+            "clock": (survey.transport().clock_at(heard) - barline_core::time::ClockTime::ZERO).to_f64() / f64::from(rate),
             "seconds": heard.seconds(rate),
             "speed": playhead.speed,
             "isPaused": playhead.is_paused,

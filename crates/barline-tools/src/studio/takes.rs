@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 
 use barline_core::model::score::File;
-use barline_core::survey::Survey;
+use barline_core::snapshot::Survey;
 use serde_json::{Value, json};
 
 use super::http::HttpResponse;
@@ -60,7 +60,7 @@ impl Takes {
     }
 
     pub fn observe<'a>(&mut self, survey: &Survey, troubles: impl Iterator<Item = &'a Request>) {
-        let (frame, arrangement) = (survey.output, &survey.outlook.arrangement);
+        let (frame, arrangement) = (survey.output, survey.outlook.arrangement());
         if self.due.take_if(|due| *due < frame).is_some() {
             let segment = survey.outlook.playhead(barline_runtime::Clock::Score, frame).segment;
             let lead = arrangement.lead.max(segment.map_or(0, |segment| arrangement.segments[segment].lead));
@@ -164,7 +164,7 @@ pub fn trace_of(score: &Score, bytes: &[u8], rate: u32) -> Result<Value> {
         trace.observe(monitor.survey());
         offline.events().for_each(|event| trace.hear(&event, score, monitor.survey()));
     }
-    let clock = monitor.survey().now.seconds(rate);
+    let clock = monitor.survey().now.0 as f64 / f64::from(rate);
     Ok(
         json!({ "trace": trace.since(0, 0), "clock": clock, "seconds": now.min(end).seconds(rate), "isCutShort": now < end }),
     )

@@ -10,8 +10,8 @@ mod voices;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use barline_core::survey::{Pass, Sounding, Survey};
-use barline_core::time::Exact;
+use barline_core::snapshot::{Pass, Sounding, Survey};
+use barline_core::time::{ClockTime, Count, Exact, Moment};
 use serde_json::{Value, json};
 
 use barline_runtime::{Event, EventKind, Frame, Score};
@@ -24,7 +24,7 @@ pub struct Trace {
     requests: requests::Requests,
     voices: voices::Voices,
     /// The start of the last pass that has an item.
-    last_pass: Option<Exact>,
+    last_pass: Option<ClockTime>,
     /// The last knot's frames on the clock and on the output, and its speed.
     knot: Option<(f64, f64, f64)>,
     future: Future,
@@ -64,8 +64,13 @@ impl Items {
 }
 
 /// Frames in seconds, to the microsecond, which keeps the text short.
-fn seconds(frames: impl Into<Exact>, rate: u32) -> f64 {
-    (frames.into().to_f64() / f64::from(rate) * 1e6).round() / 1e6
+fn seconds(length: Exact, rate: u32) -> f64 {
+    (length.to_f64() / f64::from(rate) * 1e6).round() / 1e6
+}
+
+/// The same for a time of any domain, from that domain's start.
+fn seconds_at<F: Count>(time: Moment<F>, rate: u32) -> f64 {
+    seconds(time - Moment::ZERO, rate)
 }
 
 impl Trace {
@@ -91,7 +96,7 @@ impl Trace {
         for pass in survey.heard().into_iter().filter(has_begun).chain(survey.passes().take_while(has_begun)) {
             if self.last_pass < Some(pass.start) {
                 self.last_pass = Some(pass.start);
-                self.items.add(passes::item(&pass, &survey.outlook.arrangement));
+                self.items.add(passes::item(&pass, survey.outlook.arrangement()));
             }
         }
         self.voices.observe(survey, &mut self.items);
@@ -101,12 +106,13 @@ impl Trace {
     fn tie_knot(&mut self, survey: &Survey) {
         let (transport, rate) = (survey.transport(), self.items.rate);
         let time = transport.clock_at(survey.output);
-        let (clock, output, speed) = (time.to_f64(), survey.output.0 as f64, transport.speed.speed_at(time).to_f64());
+        let (clock, output, speed) =
+            ((time - ClockTime::ZERO).to_f64(), survey.output.0 as f64, transport.speed.speed_at(time).to_f64());
         let holds =
             |knot: (f64, f64, f64)| (knot.1 + (clock - knot.0) / knot.2 - output).abs() < f64::from(rate) / 200.0;
         if !transport.is_paused() && !self.knot.is_some_and(holds) {
             self.knot = Some((clock, output, speed));
-            let (at, heard) = (seconds(time, rate), seconds(survey.output, rate));
+            let (at, heard) = (seconds_at(time, rate), seconds_at(survey.output.into(), rate));
             self.items.add(json!({ "type": "knot", "at": at, "seconds": heard, "speed": speed }));
         }
     }
@@ -132,15 +138,15 @@ impl Trace {
 
     fn note(&mut self, kind: &str, words: &str, frames: Range<Frame>, survey: &Survey) {
         let rate = self.items.rate;
-        let [at, until] = [frames.start, frames.end].map(|frame| seconds(survey.transport().clock_at(frame), rate));
-        let heard = seconds(frames.start, rate);
+        let [at, until] = [frames.start, frames.end].map(|frame| seconds_at(survey.transport().clock_at(frame), rate));
+        let heard = seconds_at(frames.start.into(), rate);
         self.items
             .add(json!({ "type": "note", "kind": kind, "words": words, "at": at, "until": until, "seconds": heard }));
     }
 
     /// Works out what will play if nothing more is asked.
     pub fn foresee(&mut self, survey: &Survey) {
-        let (arrangement, future) = (&survey.outlook.arrangement, &mut self.future);
+        let (arrangement, future) = (survey.outlook.arrangement(), &mut self.future);
         let until = survey.now + FORESEEN_SECONDS * i64::from(arrangement.rate);
         let coming = survey.passes().skip_while(|pass| self.last_pass >= Some(pass.start));
         let passes: Vec<Pass> = coming.take_while(|pass| pass.start.nearest() < until).collect();

@@ -11,8 +11,8 @@ use super::attacks::Attacks;
 use super::phases::Phases;
 use super::{frame_to_read, pull_hop};
 use crate::dsp::Complexes;
-use crate::dsp::history::{History, Source};
-use crate::time::{Exact, Ratio, SpeedMap};
+use crate::dsp::history::{History, Upstream};
+use crate::time::{ClockFrame, PlayedFrame, PlayedTime, Ratio, SpeedMap};
 
 #[derive(Debug)]
 pub(super) struct Stretcher {
@@ -70,10 +70,10 @@ impl Stretcher {
         }
     }
 
-    pub fn restart(&mut self, played: i64) {
+    pub fn restart(&mut self, played: i64, buses: usize) {
         self.attacks.restart(played);
         self.phases.restart();
-        self.sums.iter_mut().for_each(|sum| sum.fill(0.0));
+        self.sums[..buses].iter_mut().for_each(|sum| sum.fill(0.0));
         self.next_grain = played - ((OVERLAP - 1) * self.hop()) as i64;
         self.last_start = self.next_grain - self.hop() as i64;
         (self.last_is_known, self.plain_grains, self.departure) = (false, 0, None);
@@ -99,17 +99,17 @@ impl Stretcher {
         first: i64,
         map: &SpeedMap,
         input: &mut History,
-        source: &mut Source,
+        source: &mut Upstream,
         out: &mut [Vec<f32>],
     ) -> usize {
         let hop = self.hop();
         while self.next_grain <= first {
-            for sum in &mut self.sums {
+            for sum in &mut self.sums[..input.buses()] {
                 sum.copy_within(2 * hop.., 0);
                 sum[2 * (OVERLAP - 1) * hop..].fill(0.0);
             }
             let reading = self.choose_reading(map, input, source);
-            self.add_grain(&reading, map.speed_at(Exact::frames(reading.middle)) == Ratio::ONE, input);
+            self.add_grain(&reading, map.speed_at(ClockFrame(reading.middle).into()) == Ratio::ONE, input);
             self.next_grain += hop as i64;
         }
         self.departure = self.departure.or_else(|| departure(map, first, first + hop as i64));
@@ -133,16 +133,16 @@ impl Stretcher {
     }
 
     /// Decides where the next grain is read from, and pulls what that takes.
-    fn choose_reading(&mut self, map: &SpeedMap, input: &mut History, source: &mut Source) -> Reading {
+    fn choose_reading(&mut self, map: &SpeedMap, input: &mut History, source: &mut Upstream) -> Reading {
         let half = self.analyser.length() as i64 / 2;
-        let clock_at = |played: i64| frame_to_read(map.clock_at(Exact::frames(played)));
+        let clock_at = |played: i64| frame_to_read(map.clock_at(PlayedFrame(played).into()));
         let played = self.next_grain + half;
         let mapped = clock_at(played);
         input.pull_until(clock_at(played + half).max(mapped + half), pull_hop(self.rate), source);
         self.attacks.scan(input);
 
         let attacks = self.attacks.found();
-        let ahead = |attack: i64| map.played_at(Exact::frames(attack)).nearest().0 - played;
+        let ahead = |attack: i64| map.played_at(ClockFrame(attack).into()).nearest().0 - played;
         let nearest = attacks.iter().map(|&attack| ahead(attack)).min_by_key(|ahead| ahead.abs());
         let mut reading = match nearest.filter(|ahead| ahead.abs() < half) {
             Some(ahead) => Reading { middle: clock_at(played + ahead) - ahead, meets_attack: ahead > -half / 2 },
@@ -167,7 +167,7 @@ impl Stretcher {
         let last_start = std::mem::replace(&mut self.last_start, start);
         let jumps = start != last_start + hop;
         if !jumps && self.phases.are_plain() {
-            for (bus, sum) in self.sums.iter_mut().enumerate() {
+            for (bus, sum) in self.sums[..input.buses()].iter_mut().enumerate() {
                 self.analyser.add_unchanged(input.read(bus, start, length), sum);
             }
             (self.last_is_known, self.plain_grains) = (false, self.plain_grains.saturating_add(1));
@@ -189,7 +189,7 @@ impl Stretcher {
             self.phases.admit_attack(if jumps { &self.earlier } else { &self.last });
         }
 
-        for (bus, sum) in self.sums.iter_mut().enumerate() {
+        for (bus, sum) in self.sums[..input.buses()].iter_mut().enumerate() {
             let samples = input.read(bus, start, length);
             if samples.iter().all(|&sample| sample == 0.0) {
                 continue;
@@ -210,8 +210,8 @@ impl Stretcher {
 
 /// The first played frame, from `first` and before `end`, on which the speed is not 1.
 fn departure(map: &SpeedMap, first: i64, end: i64) -> Option<i64> {
-    std::iter::successors(Some(Exact::frames(first)), |&played| map.next_change(played))
-        .take_while(|&played| played < Exact::frames(end))
+    std::iter::successors(Some(PlayedTime::from(PlayedFrame(first))), |&played| map.next_change(played))
+        .take_while(|&played| played < PlayedFrame(end).into())
         .find(|&played| map.speed_at(map.clock_at(played)) != Ratio::ONE)
         .map(|played| played.ceil().0)
 }

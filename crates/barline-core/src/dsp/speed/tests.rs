@@ -1,6 +1,7 @@
 use super::*;
 use crate::dsp::testing::{decibels, fit_tone, noise, stereo, stream, tone};
 use crate::time::Ratio;
+use crate::time::{ClockFrame, Exact};
 
 const RATE: u32 = 48_000;
 const CHANGE: i64 = 4_800;
@@ -8,7 +9,7 @@ const SPEEDS: [(u64, u64); 6] = [(1, 2), (2, 3), (99, 100), (5, 4), (1337, 900),
 
 fn map_to((numerator, denominator): (u64, u64), over: i64) -> SpeedMap {
     let mut map = SpeedMap::default();
-    map.change(Exact::frames(CHANGE), Ratio::new(numerator, denominator), Exact::frames(over));
+    map.change(ClockFrame(CHANGE).into(), Ratio::new(numerator, denominator), Exact::frames(over));
     map
 }
 
@@ -18,7 +19,7 @@ fn maps() -> impl Iterator<Item = SpeedMap> {
 }
 
 fn played(map: &SpeedMap, clock: i64) -> i64 {
-    map.played_at(Exact::frames(clock)).nearest().0
+    map.played_at(ClockFrame(clock).into()).nearest().0
 }
 
 /// Plays signals, one a bus, engaging the stage 4 ms before the change. It also checks the stage's look-ahead.
@@ -36,11 +37,11 @@ fn play_buses(
     let (engagement, mut first, mut pulled) = (CHANGE - i64::from(rate) / 250, 0, 0);
     while first < frames {
         if first == engagement {
-            stage.engage(Frame(first), keep_pitch);
+            stage.engage(PlayedFrame(first), keep_pitch);
         }
         let end = (first + block).min(if first < engagement { engagement } else { frames });
         let mut slices: Vec<_> = out.iter_mut().map(|bus| &mut bus[2 * first as usize..2 * end as usize]).collect();
-        stage.render(Frame(first), map, &mut slices, &mut |buses| {
+        stage.render(PlayedFrame(first), map, &mut slices, &mut |buses| {
             pulled += buses[0].len() as i64 / 2;
             buses.iter_mut().zip(&mut streams).for_each(|(bus, stream)| stream(bus));
         });
@@ -83,7 +84,7 @@ fn state_2_no_click_where_the_speed_leaves_one_or_returns_and_then_audio_is_unto
     let low = |frame| 0.5 * tone(220.0, RATE)(frame);
     for (speed, keep_pitch) in SPEEDS.into_iter().flat_map(|speed| [(speed, false), (speed, true)]) {
         let mut map = map_to(speed, 0);
-        map.change(Exact::frames(20_001), Ratio::ONE, Exact::ZERO);
+        map.change(ClockFrame(20_001).into(), Ratio::ONE, Exact::ZERO);
         let out = play(&map, keep_pitch, 240_000, low);
         assert!(roughness(&out) < 0.02, "{speed:?}, {keep_pitch}: {}", roughness(&out));
         let shift = 30_000 - played(&map, 30_000);
@@ -95,9 +96,13 @@ fn state_2_no_click_where_the_speed_leaves_one_or_returns_and_then_audio_is_unto
 fn state_2_varispeed_puts_each_click_on_its_frame() {
     for map in maps() {
         let out = play(&map, false, played(&map, 60_000), |frame| f32::from(frame % 1_200 == 0));
-        for click in (1_200..59_000).step_by(1_200).map(|clock| map.played_at(Exact::frames(clock))) {
+        for click in (1_200..59_000).step_by(1_200).map(|clock| map.played_at(ClockFrame(clock).into())) {
             let (found, _) = peak(&out, click.nearest().0 - 250..click.nearest().0 + 250);
-            assert!((found as f64 - click.to_f64()).abs() <= 0.501, "{found} for {}", click.to_f64());
+            assert!(
+                (found as f64 - (click - crate::time::PlayedTime::ZERO).to_f64()).abs() <= 0.501,
+                "{found} for {}",
+                (click - crate::time::PlayedTime::ZERO).to_f64()
+            );
         }
     }
 }

@@ -2,12 +2,14 @@
 
 use std::sync::LazyLock;
 
+use arrayvec::ArrayVec;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{frame_to_read, pull_hop};
-use crate::dsp::history::{History, Source};
+use crate::dsp::history::{History, Upstream};
 use crate::dsp::sinc::{Line, Sinc, TAPS, convolve};
-use crate::time::{Exact, Ratio, SpeedMap};
+use crate::model::score::MOST_BUSES;
+use crate::time::{ClockFrame, ClockTime, Exact, PlayedFrame, PlayedTime, Ratio, SpeedMap};
 
 /// Filters from speed 1 to speed 2, an eighth of an octave apart, each with the highest speed that it does not alias.
 static FILTERS: LazyLock<[(f64, Sinc); 9]> = LazyLock::new(|| {
@@ -50,6 +52,7 @@ impl Varispeed {
     }
 
     /// The most playing time that is read ahead of a hop's start.
+    #[cfg(test)]
     pub fn look_ahead(&self) -> i64 {
         self.hop as i64 + 2 * self.reach()
     }
@@ -60,10 +63,10 @@ impl Varispeed {
         first: i64,
         map: &SpeedMap,
         input: &mut History,
-        source: &mut Source,
+        source: &mut Upstream,
         out: &mut [Vec<f32>],
     ) -> usize {
-        let played = Exact::frames(first);
+        let played = PlayedTime::from(PlayedFrame(first));
         let steady = map.next_change(played).map_or(i64::MAX, |change| change.ceil().0 - first);
         let frames = steady.clamp(1, self.hop as i64);
         input.pull_until(map.clock_at(played + Exact::frames(frames)).floor().0 + self.reach(), self.hop, source);
@@ -76,14 +79,14 @@ impl Varispeed {
     fn read<S: Simd>(
         &mut self,
         simd: S,
-        clock: Exact,
+        clock: ClockTime,
         speed: Ratio,
         frames: usize,
         input: &History,
         out: &mut [Vec<f32>],
     ) {
         let whole = frame_to_read(clock);
-        let aim = if speed == Ratio::ONE { Exact::frames(whole) - clock } else { Exact::ZERO };
+        let aim = if speed == Ratio::ONE { ClockTime::from(ClockFrame(whole)) - clock } else { Exact::ZERO };
         if speed == Ratio::ONE && self.nudge.is_at(aim) {
             for (bus, out) in out.iter_mut().enumerate() {
                 out[..2 * frames].copy_from_slice(input.read(bus, whole, frames));
@@ -92,13 +95,20 @@ impl Varispeed {
         }
         let (_, sinc) = self.filters.iter().find(|(fastest, _)| speed.to_f64() <= *fastest).unwrap_or(&self.filters[8]);
         let step = Exact::frames(1).scaled(speed);
+        let (earliest, length) =
+            (whole - self.reach(), (step.repeated(frames as i64).ceil() + 2 * self.reach()) as usize);
+        let is_silent = |bus| {
+            input.read(bus, earliest, length.min((input.end() - earliest) as usize)).iter().all(|&sample| sample == 0.0)
+        };
+        let silent: ArrayVec<bool, MOST_BUSES> = (0..out.len()).map(is_silent).collect();
+        out.iter_mut().for_each(|out| out[..2 * frames].fill(0.0));
         for frame in 0..frames {
             self.nudge = aim.clamp(self.nudge - SLIDE, self.nudge + SLIDE);
-            let position = (clock + step.repeated(frame as i64) + self.nudge).to_bits();
+            let position = (clock - ClockTime::ZERO + step.repeated(frame as i64) + self.nudge).to_bits();
             let (before, fraction) = ((position >> 64) as i64, (position as u64 >> 40) as f32 / (1 << 24) as f32);
             let weights = &mut self.weights[..sinc.lines()];
             sinc.weights(simd, fraction, weights);
-            for (bus, out) in out.iter_mut().enumerate() {
+            for (bus, out) in out.iter_mut().enumerate().filter(|&(bus, _)| !silent[bus]) {
                 let taps = input.read(bus, before + 1 - sinc.reach(), 2 * sinc.reach() as usize);
                 out[2 * frame..][..2].copy_from_slice(&convolve(simd, weights, taps));
             }

@@ -12,7 +12,7 @@ fn noise(rng: &mut Rng, frames: usize) -> Vec<f32> {
 }
 
 /// Usually a ramp that moves for the whole span; sometimes one with an end inside it, or one of many hours.
-fn any_ramp(rng: &mut Rng, first: Frame, frames: usize) -> Ramp {
+fn any_ramp(rng: &mut Rng, first: i64, frames: usize) -> Ramp<i64> {
     let frames = frames as i64;
     let (start, end) = match rng.u8(..40) {
         0 => (rng.i64(-9..frames + 9), rng.i64(-9..frames + 9)),
@@ -27,8 +27,8 @@ fn any_ramp(rng: &mut Rng, first: Frame, frames: usize) -> Ramp {
 
 fn skip<'a>(stem: &Stem<'a>, frames: usize) -> Stem<'a> {
     let source = match stem.source {
-        Source::F32(samples) => Source::F32(&samples[2 * frames..]),
-        Source::I16(samples) => Source::I16(&samples[2 * frames..]),
+        Pcm::F32(samples) => Pcm::F32(&samples[2 * frames..]),
+        Pcm::I16(samples) => Pcm::I16(&samples[2 * frames..]),
     };
     Stem { source, ..*stem }
 }
@@ -38,13 +38,13 @@ fn time_5_every_kernel_gives_the_scalar_bits_however_stems_and_spans_are_split()
     let mut scratch = Scratch::new();
     for seed in 0..600 {
         let rng = &mut Rng::with_seed(seed);
-        let (first, frames) = (Frame(rng.i64(0..1 << 40)), rng.usize(..300));
+        let (first, frames) = (rng.i64(0..1 << 40), rng.usize(..300));
         let floats = noise(rng, frames + 50);
         let shorts: Vec<i16> = floats.iter().map(|_| rng.i16(..)).collect();
-        let ramps: Vec<Ramp> = (0..12).map(|_| any_ramp(rng, first, frames)).collect();
+        let ramps: Vec<Ramp<i64>> = (0..12).map(|_| any_ramp(rng, first, frames)).collect();
         let mut stems: Vec<Stem> = Vec::new();
         for _ in 0..rng.usize(..20) {
-            let source = if rng.bool() { Source::F32(&floats) } else { Source::I16(&shorts) };
+            let source = if rng.bool() { Pcm::F32(&floats) } else { Pcm::I16(&shorts) };
             let count = if seed % 20 == 0 { 6 } else { rng.usize(..3) };
             let own = &ramps[rng.usize(..6)..][..count];
             let ramps = stems.last().filter(|_| rng.u8(..3) == 0).map_or(own, |last| last.ramps);
@@ -73,7 +73,7 @@ fn time_5_every_kernel_gives_the_scalar_bits_however_stems_and_spans_are_split()
 fn every_kernel_scales_by_the_value_of_the_ramp() {
     for seed in 0..600 {
         let rng = &mut Rng::with_seed(seed);
-        let (first, frames) = (Frame(rng.i64(0..1 << 40)), rng.usize(..300));
+        let (first, frames) = (rng.i64(0..1 << 40), rng.usize(..300));
         let ramp = if seed == 0 { Ramp::steady(0.5) } else { any_ramp(rng, first + 40, frames / 2) };
         let before = noise(rng, frames);
         let scaled = |(index, sample): (usize, &f32)| sample * ramp.value_at(first + index as i64 / 2);
@@ -92,9 +92,9 @@ fn sound_1_a_stem_at_full_gain_comes_out_unchanged() {
     let shorts: Vec<i16> = (0..200).map(|index| (index * 327 - 32_768) as i16).collect();
     let widened: Vec<f32> = shorts.iter().map(|&sample| f32::from(sample) / 32_768.0).collect();
     for kernel in Kernel::all() {
-        for (source, wanted) in [(Source::F32(&floats), &floats), (Source::I16(&shorts), &widened)] {
+        for (source, wanted) in [(Pcm::F32(&floats), &floats), (Pcm::I16(&shorts), &widened)] {
             let mut out = vec![0.0; 200];
-            kernel.mix(&mut out, Frame(0), &[Stem { source, gain: 1.0, ramps: &[] }], &mut Scratch::new());
+            kernel.mix(&mut out, 0, &[Stem { source, gain: 1.0, ramps: &[] }], &mut Scratch::new());
             assert_eq!(bits(&out), bits(wanted), "{kernel:?}");
         }
     }
@@ -104,8 +104,8 @@ fn sound_1_a_stem_at_full_gain_comes_out_unchanged() {
 fn a_short_source_ends_in_silence() {
     for kernel in Kernel::all() {
         let mut out = [0.0; 256];
-        let stem = Stem { source: Source::F32(&[1.0; 100]), gain: 0.5, ramps: &[] };
-        kernel.mix(&mut out, Frame(0), &[stem], &mut Scratch::new());
+        let stem = Stem { source: Pcm::F32(&[1.0; 100]), gain: 0.5, ramps: &[] };
+        kernel.mix(&mut out, 0, &[stem], &mut Scratch::new());
         assert_eq!((&out[..100], &out[100..]), (&[0.5; 100][..], &[0.0; 156][..]), "{kernel:?}");
     }
 }

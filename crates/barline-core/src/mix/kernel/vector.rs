@@ -10,9 +10,8 @@ use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i16x16, i32x8};
 
-use super::{Scratch, Source, Stem, scalar};
-use crate::mix::ramp::{Ramp, Slope};
-use crate::time::Frame;
+use super::{Pcm, Scratch, Stem, scalar};
+use crate::ramp::{Ramp, Slope};
 
 /// The most stems in one pass. More would outnumber the ways of the nearest cache.
 const FUSED: usize = 8;
@@ -23,14 +22,14 @@ const AHEAD: usize = 256;
 
 /// A type that a source can hold.
 trait Sample: Sized {
-    fn slice(source: Source<'_>) -> Option<&[Self]>;
+    fn slice(source: Pcm<'_>) -> Option<&[Self]>;
     fn load<S: Simd>(simd: S, tile: &[Self; TILE]) -> f32x16<S>;
 }
 
 impl Sample for f32 {
     #[inline(always)]
-    fn slice(source: Source<'_>) -> Option<&[f32]> {
-        if let Source::F32(samples) = source { Some(samples) } else { None }
+    fn slice(source: Pcm<'_>) -> Option<&[f32]> {
+        if let Pcm::F32(samples) = source { Some(samples) } else { None }
     }
 
     #[inline(always)]
@@ -41,8 +40,8 @@ impl Sample for f32 {
 
 impl Sample for i16 {
     #[inline(always)]
-    fn slice(source: Source<'_>) -> Option<&[i16]> {
-        if let Source::I16(samples) = source { Some(samples) } else { None }
+    fn slice(source: Pcm<'_>) -> Option<&[i16]> {
+        if let Pcm::I16(samples) = source { Some(samples) } else { None }
     }
 
     #[inline(always)]
@@ -61,11 +60,11 @@ struct Input<'a, T> {
 }
 
 #[inline(always)]
-pub fn mix<S: Simd>(simd: S, out: &mut [f32], first: Frame, mut stems: &[Stem], scratch: &mut Scratch) {
+pub fn mix<S: Simd>(simd: S, out: &mut [f32], first: i64, mut stems: &[Stem], scratch: &mut Scratch) {
     while let Some(stem) = stems.first() {
         let mixed = match stem.source {
-            Source::F32(_) => mix_alike::<S, f32>(simd, out, first, stems, scratch),
-            Source::I16(_) => mix_alike::<S, i16>(simd, out, first, stems, scratch),
+            Pcm::F32(_) => mix_alike::<S, f32>(simd, out, first, stems, scratch),
+            Pcm::I16(_) => mix_alike::<S, i16>(simd, out, first, stems, scratch),
         };
         if mixed == 0 {
             scalar::mix(out, first, &stems[..1], 0);
@@ -79,18 +78,19 @@ pub fn mix<S: Simd>(simd: S, out: &mut [f32], first: Frame, mut stems: &[Stem], 
 fn mix_alike<S: Simd, T: Sample>(
     simd: S,
     out: &mut [f32],
-    first: Frame,
+    first: i64,
     stems: &[Stem],
     Scratch { slopes }: &mut Scratch,
 ) -> usize {
     let (frames, mut inputs) = (out.len() / 2, ArrayVec::<Input<T>, FUSED>::new());
-    let (mut last_ramps, mut starts): (&[Ramp], _) = (&[], false);
+    let (mut last_ramps, mut starts): (&[Ramp<i64>], _) = (&[], false);
     slopes.clear();
     for stem in stems.iter().take(FUSED) {
         let Some(samples) = T::slice(stem.source).and_then(|samples| samples.get(..2 * frames)) else { break };
         let own = (stem.ramps != last_ramps).then(|| slopes.len()..slopes.len() + stem.ramps.len());
         if own.is_some() {
-            let is_plain = |ramp: &Ramp| ramp.start <= first && first + frames as i64 <= ramp.end && fits_lanes(ramp);
+            let is_plain =
+                |ramp: &Ramp<i64>| ramp.start <= first && first + frames as i64 <= ramp.end && fits_lanes(ramp);
             if !stem.ramps.iter().all(is_plain) || stem.ramps.len() > slopes.remaining_capacity() {
                 break;
             }
@@ -117,7 +117,7 @@ fn mix_alike<S: Simd, T: Sample>(
 }
 
 /// Whether 32 bits count the ramp's frames: twelve hours at 48 kHz.
-fn fits_lanes(ramp: &Ramp) -> bool {
+fn fits_lanes(ramp: &Ramp<i64>) -> bool {
     i32::try_from(ramp.end - ramp.start).is_ok()
 }
 
@@ -195,9 +195,9 @@ fn product<S: Simd>(simd: S, slopes: &[Slope], offset: usize) -> f32x16<S> {
 }
 
 #[inline(always)]
-pub fn scale<S: Simd>(simd: S, out: &mut [f32], first: Frame, ramp: &Ramp) {
+pub fn scale<S: Simd>(simd: S, out: &mut [f32], first: i64, ramp: &Ramp<i64>) {
     let frames = out.len() / 2;
-    let sample_of = |frame: Frame| 2 * (frame - first).clamp(0, frames as i64) as usize;
+    let sample_of = |frame: i64| 2 * (frame - first).clamp(0, frames as i64) as usize;
     let end = sample_of(ramp.end);
     let start = sample_of(ramp.start + 1).min(end);
     scale_by(&mut out[..start], ramp.from);

@@ -1,6 +1,6 @@
 //! Variation. A draw is a pure function of the seed and the draws before it, so the planner can look ahead.
 
-use super::ChoiceId;
+use super::{ChoiceId, GroupId};
 
 /// The most options in one choice: each has a bit in [`Draws::used`].
 pub const MOST_OPTIONS: usize = 64;
@@ -68,7 +68,27 @@ pub struct Draws {
     pub used: u64,
 }
 
+/// How far a group has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Round {
+    /// The group.
+    pub group: GroupId,
+    /// How many members it has drawn since it was entered.
+    pub drawn: u32,
+    /// Its draws up to the member that plays. With `None`, that member was not drawn but asked for.
+    pub draws: Option<Draws>,
+}
+
 impl Choice {
+    /// The state as if an option had just been drawn. A sequence goes on from there.
+    pub fn as_if_drawn(&self, option: u32, before: Draws) -> Draws {
+        if before.count > 0 && before.last == option {
+            return before;
+        }
+        let used = if self.order == Order::Sequence { u64::MAX >> (63 - option) } else { 1 << option };
+        Draws { count: before.count.wrapping_add(1), last: option, repeats: 0, used }
+    }
+
     /// The state after one more play, whose option is `last`.
     pub fn draw(&self, seed: u64, before: Draws) -> Draws {
         if before.repeats > 0 && (before.last as usize) < self.options.len() {

@@ -1,6 +1,6 @@
 //! A stretch of music and its layers.
 
-use super::{BusId, Condition, CueId, Curve, FileId, ParameterId, Pick, Target};
+use super::{BusId, Condition, CueId, Curve, FileId, ParameterId, Pick, Table, Target};
 use crate::time::{Duration, Grid, Meter, Position, Tempo, TempoChange, Timeline};
 
 /// A stretch of music that plays in passes.
@@ -115,6 +115,12 @@ impl Layer {
             curve: Curve::default(),
             length: None,
         }
+    }
+
+    /// Whether it is in when its segment enters with these values, and the gain that its parameter gives it.
+    pub fn on_entry(&self, values: &Table<ParameterId, f32>) -> (bool, f32) {
+        let level = self.follow.as_ref().map_or(1.0, |curve| curve.gain_at(values[curve.parameter]));
+        (self.when.as_ref().is_none_or(|when| when.holds(values, 0.0)), level)
     }
 }
 

@@ -28,8 +28,8 @@ impl Origin {
     fn until(self, frame: u64, rate: u32) -> Option<Ratio> {
         let pickup = Timeline::new(rate, self.tempo, self.meter, &[], &[]).measure_back(self.pickup, Exact::ZERO);
         let time = Exact::frames(frame as i64) - pickup;
-        let parts = time.repeated(FRAME_PARTS as i64).nearest().0.max(0) as u64;
-        (time.nearest().0 >= 0).then(|| Ratio::new(parts, FRAME_PARTS * u64::from(rate)))
+        let parts = time.repeated(FRAME_PARTS as i64).nearest().max(0) as u64;
+        (time.nearest() >= 0).then(|| Ratio::new(parts, FRAME_PARTS * u64::from(rate)))
     }
 }
 

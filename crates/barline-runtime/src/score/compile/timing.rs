@@ -48,7 +48,7 @@ pub fn exceeds(time: Exact, limit: Exact) -> bool {
 }
 
 pub fn is_too_short(length: Exact) -> bool {
-    length.nearest().0 < i64::from(SHORTEST_PASS_MILLIS * CHECK_RATE / 1000)
+    length.nearest() < i64::from(SHORTEST_PASS_MILLIS * CHECK_RATE / 1000)
 }
 
 /// The duration from bar 1 to a position.
@@ -154,7 +154,7 @@ impl Compiler<'_> {
         if ruler.is_past_end(position.value) {
             let end = match ruler.has_grid {
                 true => format_position(ruler.timeline.position_at(ruler.length)),
-                false => format!("{}ms", ruler.length.nearest().0 * 1000 / i64::from(CHECK_RATE)),
+                false => format!("{}ms", ruler.length.nearest() * 1000 / i64::from(CHECK_RATE)),
             };
             let message = format!("{what} is at {}, past the end of the segment", written());
             return Err(self.error(span, &message, &format!("the segment ends at {end}")));

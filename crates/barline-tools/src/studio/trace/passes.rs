@@ -1,11 +1,11 @@
 //! A pass, with its bars, beats and cues.
 
 use barline_core::arrangement::Arrangement;
-use barline_core::survey::Pass;
+use barline_core::snapshot::Pass;
 use barline_core::time::{Exact, Grid};
 use serde_json::{Value, json};
 
-use super::seconds;
+use super::seconds_at;
 
 /// More than an hour at 120 BPM.
 const MOST_BEATS: usize = 8192;
@@ -13,7 +13,7 @@ const MOST_BEATS: usize = 8192;
 /// It has the end that its segment gives it. The page ends it where the next pass starts, if that is sooner.
 pub fn item(pass: &Pass, arrangement: &Arrangement) -> Value {
     let (rate, layout) = (arrangement.rate, pass.layout(arrangement));
-    let place = |time: Exact| seconds(pass.origin + time, rate);
+    let place = |time: Exact| seconds_at(pass.origin + time, rate);
     let (mut beats, mut cues) = (Vec::new(), Vec::new());
     if let Some(layout) = layout {
         let (entry, next) = (pass.start - pass.origin, |from| layout.next_on_grid(Grid::BEAT, Exact::ZERO, from));
@@ -25,8 +25,8 @@ pub fn item(pass: &Pass, arrangement: &Arrangement) -> Value {
     json!({
         "type": "pass",
         "segment": pass.route.segment.map(|segment| &arrangement.score.segments[segment].name),
-        "isBridge": pass.route.leads_to.is_some(),
-        "start": seconds(pass.start, rate),
+        "isBridge": pass.route.is_bridge(),
+        "start": seconds_at(pass.start, rate),
         "end": layout.map_or(f64::from(u32::MAX), |layout| place(layout.end())),
         "beats": beats,
         "cues": cues,

@@ -1,11 +1,11 @@
 //! The course of each request: its stamp, its lead, the boundaries that it passed over, and the one that it took.
 
-use barline_core::survey::Survey;
-use barline_core::time::Exact;
+use barline_core::snapshot::Survey;
+use barline_core::time::{ClockTime, Exact};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Items, seconds};
+use super::{Items, seconds_at};
 use crate::history::{RequestHistory, Story};
 use barline_runtime::script::format_request;
 use barline_runtime::{Event, EventKind, Frame, Landing, Reason, Request, Score, Skipped, Subject};
@@ -72,13 +72,13 @@ impl RequestItem {
             Some(Request::Gain(fader, ..)) => format!("{fader:?}"),
             _ => text.clone(),
         };
-        let stamp = seconds(survey.transport().clock_at(story.stamp), rate);
+        let stamp = seconds_at(survey.transport().clock_at(story.stamp), rate);
         RequestItem {
             topic,
             text,
             count: 1,
             stamp,
-            stamp_seconds: seconds(story.stamp, rate),
+            stamp_seconds: seconds_at(story.stamp.into(), rate),
             ..RequestItem::default()
         }
     }
@@ -91,10 +91,12 @@ impl RequestItem {
             transport.speed.clock_at((transport.played_at(now.min(frame)) + (frame - now).max(0)).into())
         };
         let stamp = Frame::from_seconds(self.stamp_seconds, rate);
-        let earliest = || seconds(transport.speed.clock_at((transport.played_at(stamp) + landing.lead).into()), rate);
+        let earliest =
+            || seconds_at(transport.speed.clock_at((transport.played_at(stamp) + landing.lead).into()), rate);
         if let Some(skipped) = landing.skipped {
             let after = self.skipped.last().map_or(self.stamp, |last| last.0);
-            let places = passed_over(landing, &skipped, clock(skipped.frame), survey).map(|time| seconds(time, rate));
+            let places =
+                passed_over(landing, &skipped, clock(skipped.frame), survey).map(|time| seconds_at(time, rate));
             let new = places.filter(|&place| place > after + 1e-4).take(MOST_SKIPPED - self.skipped.len());
             self.skipped.extend(new.map(|place| (place, reason(skipped.reason))));
         }
@@ -108,9 +110,9 @@ impl RequestItem {
             self.landing.as_ref().filter(|old| is_moved && is_same_bar(old)).and_then(|old| old.of.clone());
         self.landing = Some(LandingItem {
             earliest: self.landing.as_ref().map_or_else(earliest, |old| old.earliest),
-            first: seconds(clock(landing.frame - landing.lead_in), rate),
-            at: seconds(clock(landing.frame), rate),
-            seconds: seconds(landing.frame, rate),
+            first: seconds_at(clock(landing.frame - landing.lead_in), rate),
+            at: seconds_at(clock(landing.frame), rate),
+            seconds: seconds_at(landing.frame.into(), rate),
             bar: landing.bar_beat.map(|place| place.bar),
             beat: landing.bar_beat.map(|place| place.beat),
             of: moved_from.or(leaving.and_then(|pass| pass.route.segment).map(|segment| score.name(segment).into())),
@@ -154,12 +156,17 @@ fn reason(reason: Reason) -> &'static str {
 }
 
 /// A landing names only the last boundary that it passed over. The others are those of its grid just before that.
-fn passed_over(landing: &Landing, skipped: &Skipped, last: Exact, survey: &Survey) -> impl Iterator<Item = Exact> {
-    let (arrangement, mut times) = (&survey.outlook.arrangement, Vec::new());
+fn passed_over(
+    landing: &Landing,
+    skipped: &Skipped,
+    last: ClockTime,
+    survey: &Survey,
+) -> impl Iterator<Item = ClockTime> {
+    let (arrangement, mut times) = (survey.outlook.arrangement(), Vec::new());
     let from = survey.transport().clock_at(landing.frame - landing.wait);
     for pass in survey.passes().take_while(|pass| skipped.count > 1 && pass.start < last) {
         let Some(layout) = pass.layout(arrangement).filter(|layout| !layout.is_continuous(landing.grid)) else { break };
-        let next = |time: &Exact| {
+        let next = |time: &ClockTime| {
             let step = layout.next_on_grid(landing.grid, Exact::ZERO, *time + Exact::HALF - pass.origin);
             step.map(|step| pass.origin + step).filter(|&step| step + Exact::HALF < pass.end)
         };
@@ -181,7 +188,7 @@ impl Requests {
         let numbered = format!("request {}", event.ticket.map_or(0, |ticket| ticket.0));
         (item.status, item.words) = (status(event.kind), score.describe(event, rate).replace(&numbered, "it"));
         match story.landing {
-            _ if story.is_over => item.end = Some(seconds(survey.transport().clock_at(event.frame), rate)),
+            _ if story.is_over => item.end = Some(seconds_at(survey.transport().clock_at(event.frame), rate)),
             Some(landing) => item.land(&landing, event, score, survey, rate),
             None => item.landing = None,
         }

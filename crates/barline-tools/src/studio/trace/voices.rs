@@ -5,24 +5,25 @@ use std::collections::HashMap;
 
 use barline_core::arrangement::Arrangement;
 use barline_core::model::score::SoundId;
-use barline_core::survey::{Sounding, Survey};
+use barline_core::snapshot::{Sounding, Survey};
+use barline_core::time::Exact;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Items, seconds};
-use barline_runtime::{Frame, Subject};
+use barline_runtime::Subject;
 
 /// The straight lines in which a curve is drawn.
 const STEPS: i64 = 12;
 
 /// A voice's sound, origin and first frame, and how many earlier voices have the same.
-type VoiceKey = (SoundId, Frame, Frame, usize);
+type VoiceKey = (SoundId, i64, i64, usize);
 
 #[derive(Default)]
 pub struct Voices {
     sounding: HashMap<VoiceKey, Followed>,
     /// The clock at the last survey. No later survey can change a gain before it.
-    settled: Frame,
+    settled: i64,
 }
 
 struct Followed {
@@ -31,7 +32,7 @@ struct Followed {
     label: Label,
     /// What its frames lack to be on the score's clock.
     shift: i64,
-    gains: Vec<(Frame, f32)>,
+    gains: Vec<(i64, f32)>,
 }
 
 /// What a voice was made for, which a reload does not change.
@@ -55,7 +56,7 @@ impl Label {
                 let (segment, layout, place) = (score.segments.get(id)?, &arrangement.segments[id], place as usize);
                 let end = layout.pickup + layout.layers.get(place)?.period.unwrap_or(layout.length);
                 let body = [layout.pickup, end].map(|time| seconds(time, arrangement.rate));
-                ("layer", &segment.layers[place].name, Some(segment.name.clone()), Some(body))
+                ("layer", &layout.layers[place].written.name, Some(segment.name.clone()), Some(body))
             }
             Subject::Stinger(id) => ("stinger", &score.stingers.get(id)?.name, None, None),
             Subject::Clip(id) => ("clip", &score.clips.get(id)?.name, None, None),
@@ -72,7 +73,7 @@ impl Followed {
         Some(Followed { id: 0, last: voice.clone(), label, shift, gains: gains_from(voice.from, voice) })
     }
 
-    fn change(&mut self, voice: &Sounding, settled: Frame) {
+    fn change(&mut self, voice: &Sounding, settled: i64) {
         let from = (settled - self.shift).max(voice.from);
         self.gains.retain(|point| point.0 < from);
         self.gains.push((from, self.last.gain_at(from)));
@@ -86,7 +87,7 @@ impl Followed {
     }
 
     fn item(&self, rate: u32) -> Value {
-        let place = |frame: Frame| seconds(frame + self.shift, rate);
+        let place = |frame: i64| seconds(Exact::frames(frame + self.shift), rate);
         let gains = self.gains.iter().map(|&(frame, gain)| (place(frame), (f64::from(gain) * 1e3).round() / 1e3));
         let mut item = json!(self.label);
         item["type"] = json!("voice");
@@ -99,14 +100,14 @@ impl Followed {
 }
 
 /// The corners of a voice's gain, from a frame on.
-fn gains_from(first: Frame, voice: &Sounding) -> Vec<(Frame, f32)> {
+fn gains_from(first: i64, voice: &Sounding) -> Vec<(i64, f32)> {
     let moving = voice.ramps.iter().filter(|ramp| ramp.from != ramp.to && ramp.end > first);
     let corners = moving.flat_map(|ramp| {
         let start = ramp.start.min(ramp.end - 1);
         (0..=STEPS)
             .map(move |step| start + (i128::from(ramp.end - start) * i128::from(step) / i128::from(STEPS)) as i64)
     });
-    let mut frames: Vec<Frame> = corners.filter(|&frame| frame > first).chain([first]).collect();
+    let mut frames: Vec<i64> = corners.filter(|&frame| frame > first).chain([first]).collect();
     frames.sort_unstable();
     frames.dedup();
     frames.into_iter().map(|frame| (frame, voice.gain_at(frame))).collect()
@@ -132,18 +133,19 @@ impl Voices {
                     changed
                 }
                 None => {
-                    let shift = if matches!(voice.subject, Subject::Clip(_)) { survey.now - survey.output } else { 0 };
-                    let Some(new) = Followed::new(voice, &survey.outlook.arrangement, shift) else { continue };
+                    let shift =
+                        if matches!(voice.subject, Subject::Clip(_)) { survey.now.0 - survey.output.0 } else { 0 };
+                    let Some(new) = Followed::new(voice, survey.outlook.arrangement(), shift) else { continue };
                     Followed { id: items.add(new.item(items.rate)), ..new }
                 }
             };
             self.sounding.insert(key, followed);
         }
         // What ended these came and went between two surveys.
-        for mut cut in gone.into_values().filter(|voice| voice.last.until + voice.shift > survey.now) {
-            cut.last.until = survey.now - cut.shift;
+        for mut cut in gone.into_values().filter(|voice| voice.last.until + voice.shift > survey.now.0) {
+            cut.last.until = survey.now.0 - cut.shift;
             items.replace(cut.id, cut.item(items.rate));
         }
-        self.settled = survey.now;
+        self.settled = survey.now.0;
     }
 }

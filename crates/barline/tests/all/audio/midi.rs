@@ -36,7 +36,7 @@ fn form_1_tempos_meters_and_markers_land_on_their_frames() {
         (map.tempo, map.meter, &map.meters[..], map.bars),
         (Tempo::default(), meter(4, 4), &[(2, meter(6, 8))][..], 3)
     );
-    let frame = |position| timeline(&map).locate(position).nearest().0;
+    let frame = |position| timeline(&map).locate(position).nearest();
     assert_eq!((&*map.markers[0].0, frame(map.markers[0].1)), ("lift", 96_000 + 24_000 + 24_000));
     assert_eq!(frame(Position::bar(3)), 96_000 + 24_000 + 96_000);
 }

@@ -1,0 +1,220 @@
+//! What a request comes to: an operation on the score, the mix, a clip, a clock or the agenda.
+//!
+//! No match here has a wildcard, and nothing else in the core matches on a request. So a new request does not compile
+//! until it is converted, checked, and carried out by some part.
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod check;
+
+use super::event::Subject;
+use super::request::{Clock, Fader, Go, Request, Saved, Ticket, When};
+use super::score::{BusId, ChoiceId, ClipId, ClockId, Draws, ParameterId, SegmentId, StingerId, Target};
+use crate::time::{Duration, Frame, Grid, Position, Ratio, Tempo};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Operation {
+    /// On the score's clock.
+    Score(ScoreOperation),
+    /// On the output's clock, at a time of its own.
+    Direct(Action, When),
+    Move(Ticket, When),
+    Withdraw(Ticket),
+    Rehearse(SegmentId, Rehearsal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ScoreOperation {
+    Go(Go),
+    Push { go: Go, priority: i32, name: Target },
+    Pop(Option<Target>),
+    Cancel,
+    Seek(Position),
+    Jump(Go),
+    Set(ParameterId, f32, Option<Duration>),
+    Pause,
+    Resume,
+    Speed(Pace, Grid, Duration),
+    Stinger(StingerId, Option<Grid>),
+    Subscribe(Grid, bool),
+    Foresee(Duration),
+    Recall(Recall),
+}
+
+/// A speed as it was asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pace {
+    Tempo(Tempo),
+    Speed(Ratio),
+}
+
+/// What a saved state says that the music remembers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Recall {
+    Nothing,
+    Previous(Go),
+    LeftAt(SegmentId, Position),
+    Drawn(ChoiceId, Draws),
+    Saved(Saved),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Mix(MixAction),
+    Play(ClipId, f32),
+    Stop(Plays),
+    ClipGain(Plays, f32, Option<Duration>),
+    Clock(ClockId, ClockAction),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MixAction {
+    /// Of a bus, or of the master.
+    Gain(Option<BusId>, f32, Option<Duration>),
+    Mute(BusId, bool),
+    Solo(BusId, bool),
+}
+
+/// Which voices of clips an action is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Plays {
+    Of(ClipId),
+    From(Ticket),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ClockAction {
+    Start,
+    Stop,
+    Reset,
+    Tempo(Tempo, Duration),
+    Subscribe(Grid, bool),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Rehearsal {
+    Cold(Duration),
+    Missing,
+    Over,
+}
+
+impl From<Request> for Operation {
+    fn from(request: Request) -> Operation {
+        use Operation::{Direct, Rehearse, Score};
+        let recall = |recall| Score(ScoreOperation::Recall(recall));
+        match request {
+            Request::Go(go) => Score(ScoreOperation::Go(go)),
+            Request::Push(go, priority) => Score(ScoreOperation::Push { go, priority, name: go.target }),
+            Request::PushNamed(go, priority, name) => Score(ScoreOperation::Push { go, priority, name }),
+            Request::Pop(name) => Score(ScoreOperation::Pop(name)),
+            Request::Cancel => Score(ScoreOperation::Cancel),
+            Request::Seek(position) => Score(ScoreOperation::Seek(position)),
+            Request::Jump(go) => Score(ScoreOperation::Jump(go)),
+            Request::Set(parameter, value, glide) => Score(ScoreOperation::Set(parameter, value, glide)),
+            Request::Pause => Score(ScoreOperation::Pause),
+            Request::Resume => Score(ScoreOperation::Resume),
+            Request::Speed(speed, grid, over) => Score(ScoreOperation::Speed(Pace::Speed(speed), grid, over)),
+            Request::Tempo(Clock::Score, tempo, grid, over) => {
+                Score(ScoreOperation::Speed(Pace::Tempo(tempo), grid, over))
+            }
+            Request::Stinger(stinger, grid) => Score(ScoreOperation::Stinger(stinger, grid)),
+            Request::Subscribe(Clock::Score, grid, is_on) => Score(ScoreOperation::Subscribe(grid, is_on)),
+            Request::Foresee(ahead) => Score(ScoreOperation::Foresee(ahead)),
+
+            Request::Forget => recall(Recall::Nothing),
+            Request::Previous(go) => recall(Recall::Previous(go)),
+            Request::LeftAt(segment, position) => recall(Recall::LeftAt(segment, position)),
+            Request::Drawn(choice, draws) => recall(Recall::Drawn(choice, draws)),
+            Request::Saved(saved) => recall(Recall::Saved(saved)),
+
+            Request::Gain(fader, gain, when, over) => Direct(
+                match fader {
+                    Fader::Master => Action::Mix(MixAction::Gain(None, gain, over)),
+                    Fader::Bus(bus) => Action::Mix(MixAction::Gain(Some(bus), gain, over)),
+                    Fader::Clip(clip) => Action::ClipGain(Plays::Of(clip), gain, over),
+                    Fader::Voice(ticket) => Action::ClipGain(Plays::From(ticket), gain, over),
+                },
+                when,
+            ),
+            Request::Mute(bus, is_on) => Direct(Action::Mix(MixAction::Mute(bus, is_on)), When::Now),
+            Request::Solo(bus, is_on) => Direct(Action::Mix(MixAction::Solo(bus, is_on)), When::Now),
+            Request::Play(clip, when, gain) => Direct(Action::Play(clip, gain), when),
+            Request::StopClip(clip, when) => Direct(Action::Stop(Plays::Of(clip)), when),
+            Request::StopVoice(ticket, when) => Direct(Action::Stop(Plays::From(ticket)), when),
+
+            Request::StartClock(id, when) => Direct(Action::Clock(id, ClockAction::Start), when),
+            Request::StopClock(id, when) => Direct(Action::Clock(id, ClockAction::Stop), when),
+            Request::ResetClock(id, when) => Direct(Action::Clock(id, ClockAction::Reset), when),
+            Request::Tempo(Clock::Named(id), tempo, grid, over) => {
+                Direct(Action::Clock(id, ClockAction::Tempo(tempo, over)), When::on(id, grid))
+            }
+            Request::Subscribe(Clock::Named(id), grid, is_on) => {
+                Direct(Action::Clock(id, ClockAction::Subscribe(grid, is_on)), When::Now)
+            }
+
+            Request::Move(ticket, when) => Operation::Move(ticket, when),
+            Request::Withdraw(ticket) => Operation::Withdraw(ticket),
+            Request::Cold(segment, delay) => Rehearse(segment, Rehearsal::Cold(delay)),
+            Request::Missing(segment) => Rehearse(segment, Rehearsal::Missing),
+            Request::Retry(segment) => Rehearse(segment, Rehearsal::Over),
+        }
+    }
+}
+
+impl Action {
+    pub fn subject(self) -> Subject {
+        match self {
+            Action::Play(clip, _) | Action::Stop(Plays::Of(clip)) | Action::ClipGain(Plays::Of(clip), ..) => {
+                Subject::Clip(clip)
+            }
+            Action::Clock(id, _) => Subject::Clock(id.into()),
+            Action::Mix(_) | Action::Stop(Plays::From(_)) | Action::ClipGain(Plays::From(_), ..) => Subject::None,
+        }
+    }
+}
+
+impl Request {
+    /// What the events about this request are about.
+    #[doc(hidden)]
+    pub fn subject(&self) -> Subject {
+        use ScoreOperation::*;
+        match Operation::from(*self) {
+            Operation::Score(Go(go) | Push { go, .. } | Jump(go)) => Subject::Music(go.target),
+            Operation::Score(Stinger(stinger, _)) => Subject::Stinger(stinger),
+            Operation::Score(Speed(..) | Subscribe(..)) => Subject::Clock(Clock::Score),
+            Operation::Score(Pop(_) | Cancel | Seek(_) | Set(..) | Pause | Resume | Foresee(_) | Recall(_)) => {
+                Subject::None
+            }
+            Operation::Direct(action, _) => action.subject(),
+            Operation::Move(..) | Operation::Withdraw(_) | Operation::Rehearse(..) => Subject::None,
+        }
+    }
+
+    /// The other request that this one names, if it names one.
+    #[doc(hidden)]
+    pub fn ticket_mut(&mut self) -> Option<&mut Ticket> {
+        self.references().0
+    }
+
+    /// The frame that this request names, if it names one.
+    #[doc(hidden)]
+    pub fn frame_mut(&mut self) -> Option<&mut Frame> {
+        if let Some(When::Frame(frame)) = self.references().1 { Some(frame) } else { None }
+    }
+
+    /// What in a request means something only to one renderer, and must change when a recording is replayed.
+    fn references(&mut self) -> (Option<&mut Ticket>, Option<&mut When>) {
+        use Request::*;
+        match self {
+            Withdraw(ticket) => (Some(ticket), None),
+            Move(ticket, when) | StopVoice(ticket, when) | Gain(Fader::Voice(ticket), _, when, _) => {
+                (Some(ticket), Some(when))
+            }
+            Gain(_, _, when, _) | Play(_, when, _) | StopClip(_, when) => (None, Some(when)),
+            StartClock(_, when) | StopClock(_, when) | ResetClock(_, when) => (None, Some(when)),
+            Go(_) | Push(..) | PushNamed(..) | Pop(_) | Cancel | Seek(_) | Jump(_) | Stinger(..) => (None, None),
+            Set(..) | Pause | Resume | Tempo(..) | Speed(..) | Mute(..) | Solo(..) | Subscribe(..) => (None, None),
+            Foresee(_) | Cold(..) | Missing(_) | Retry(_) => (None, None),
+            Forget | Previous(_) | LeftAt(..) | Drawn(..) | Saved(_) => (None, None),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! The lines of a saved state that say where the music is. They hold at any rate, so positions are musical.
+
+use super::Go;
+use crate::model::score::{Round, SegmentId, Target};
+use crate::time::{Duration, Position};
+
+/// Where the music is, as a saved state says it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SavedPlace {
+    /// The segment; `None` is silence.
+    pub segment: Option<SegmentId>,
+    /// The position in it.
+    pub position: Position,
+    /// The passes that it has left to play, this one included.
+    pub plays: u32,
+    /// The round of its group.
+    pub round: Option<Round>,
+}
+
+/// The name and the priority of an interruption, or `None` for the claim of `go`.
+pub type Claimant = Option<(Target, i32)>;
+
+/// One part of a saved state. Claims come from the lowest up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Saved {
+    /// The music cuts to this place or, if a bridge and a position in it are given, to the bridge that leads here.
+    Place(SavedPlace, Option<(SegmentId, Position)>),
+    /// The last transition left the music here.
+    Previous(SavedPlace),
+    /// A claim's music is what plays.
+    Playing(Claimant),
+    /// A claim's music was interrupted here.
+    Left(Claimant, SavedPlace),
+    /// A claim has asked for this. The flag says that it first lets the score's `start` play to its end.
+    Asked(Claimant, Go, bool),
+    /// The line of `select` that is in force, from 0; how long its music has played; how long ago it stopped holding.
+    Line(Option<u32>, Duration, Option<Duration>),
+}

@@ -1,0 +1,158 @@
+//! All that is known of the music's past and future. It is plain data: voices, bookings and marks follow from it.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+
+use super::{Departure, Forecast, Memory, NamedClock, Pass, Plan};
+use crate::arrangement::{Arrangement, Capacity};
+use crate::mix::RunId;
+use crate::model::request::Go;
+use crate::model::score::{ClockId, SegmentId, Table};
+use crate::ramp::Ramp;
+use crate::time::{ClockFrame, ClockTime, Transport};
+
+/// The most runs that can sound at once: the one that is playing, and those fading out under it.
+const MOST_RUNS: usize = 16;
+
+/// A committed end of a run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Exit {
+    pub boundary: ClockTime,
+    pub departure: Departure,
+    /// The segment that is playing on the boundary.
+    pub segment: Option<SegmentId>,
+}
+
+impl Exit {
+    pub fn last_frame(&self) -> ClockFrame {
+        self.departure.ramp().map_or(self.boundary.nearest(), |ramp| ramp.end)
+    }
+}
+
+/// The passes that follow one another from one transition to the next, under that transition's fades.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub id: RunId,
+    /// The pass that it is in. Once it has an exit, those up to it too, since what is remembered no longer bears on them.
+    pub passes: ArrayVec<Pass, { Run::MOST_SETTLED }>,
+    /// Whether the clock has reached its first boundary.
+    pub has_begun: bool,
+    pub fade_in: Option<Ramp<ClockFrame>>,
+    pub exit: Option<Exit>,
+}
+
+impl Run {
+    /// The most passes between a commitment and its boundary that are settled. Any more stay a forecast.
+    pub const MOST_SETTLED: usize = 8;
+
+    pub fn new(id: RunId, pass: Pass, fade_in: Option<Ramp<ClockFrame>>) -> Run {
+        Run { id, passes: [pass].into_iter().collect(), has_begun: false, fade_in, exit: None }
+    }
+
+    pub fn pass(&self) -> &Pass {
+        &self.passes[0]
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Course {
+    pub arrangement: Arc<Arrangement>,
+    pub memory: Memory,
+    pub transport: Transport,
+    pub clocks: Table<ClockId, NamedClock>,
+    /// The oldest first. The last is the one that is playing, and is always there.
+    pub runs: ArrayVec<Run, MOST_RUNS>,
+    /// Any run before this one that still sounds is cut, for want of room.
+    pub oldest_kept: RunId,
+    /// The plan of the pending transition, if it has a boundary that is expected to hold.
+    pub plan: Option<Plan>,
+    /// The last two passes to begin.
+    pub heard: [Pass; 2],
+}
+
+impl Course {
+    /// Silence.
+    pub fn new(arrangement: Arc<Arrangement>, capacity: &Capacity) -> Course {
+        let silence = Pass { end: ClockTime::NEVER, ..Pass::default() };
+        Course {
+            arrangement,
+            memory: Memory::new(capacity),
+            transport: Transport::default(),
+            clocks: Table::with_capacity(capacity.clocks),
+            runs: [Run { has_begun: true, ..Run::new(RunId::default(), silence, None) }].into_iter().collect(),
+            oldest_kept: RunId::default(),
+            plan: None,
+            heard: [silence; 2],
+        }
+    }
+
+    /// It allocates nothing if both have the same capacity.
+    pub fn copy_from(&mut self, other: &Course) {
+        self.arrangement.clone_from(&other.arrangement);
+        self.memory.copy_from(&other.memory);
+        self.transport.clone_from(&other.transport);
+        self.clocks.copy_from(&other.clocks);
+        self.runs.clone_from(&other.runs);
+        (self.oldest_kept, self.plan, self.heard) = (other.oldest_kept, other.plan, other.heard);
+    }
+
+    /// Makes a pass the music that begins on frame 0 (TIME-4).
+    pub fn open_with(&mut self, pass: Pass) {
+        *self.run_mut() = Run { has_begun: pass.route.segment.is_none(), ..Run::new(self.run().id, pass, None) };
+        self.heard = [pass; 2];
+    }
+
+    /// The run that is playing.
+    pub fn run(&self) -> &Run {
+        &self.runs[self.runs.len() - 1]
+    }
+
+    pub fn run_mut(&mut self) -> &mut Run {
+        let last = self.runs.len() - 1;
+        &mut self.runs[last]
+    }
+
+    /// The pass that counts as playing (ASK-6). It may not have begun.
+    pub fn playing(&self) -> &Pass {
+        self.run().pass()
+    }
+
+    pub fn playing_mut(&mut self) -> &mut Pass {
+        &mut self.run_mut().passes[0]
+    }
+
+    /// Whether a request asks for what is playing, or for where the bridge that is playing leads.
+    pub fn is_playing(&self, go: Go) -> bool {
+        !go.restart && self.playing().route.destination().is(go.target, &self.arrangement)
+    }
+
+    /// The pending plan, unless the music gets there by itself.
+    pub fn change(&self) -> Option<&Plan> {
+        self.plan.as_ref().filter(|plan| !plan.boundary.why.is_written)
+    }
+
+    /// How and where a run ends, by a committed change or the pending one.
+    pub fn ending(&self, run: &Run) -> Option<(Departure, ClockTime)> {
+        let pending = || self.change().map(|plan| (plan.departure, plan.boundary.time));
+        run.exit.map(|exit| (exit.departure, exit.boundary)).or_else(pending)
+    }
+
+    pub fn forecast(&self, first: Pass) -> Forecast<'_> {
+        Forecast::new(&self.arrangement, &self.memory, first)
+    }
+
+    /// The passes of a run from the one that it is in, as if nothing ended it.
+    pub fn forecast_of<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Pass> + 'a {
+        let (settled, last) = run.passes.split_at(run.passes.len() - 1);
+        settled.iter().copied().chain(self.forecast(last[0]))
+    }
+
+    /// Those of them that will sound: a change pre-empts the rest, but for loops under its fade.
+    pub fn sounding<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Pass> + 'a {
+        let ending = self.ending(run);
+        let is_spared = move |pass: &Pass| ending.is_none_or(|(departure, boundary)| departure.spares(pass, boundary));
+        let mut passes = self.forecast_of(run);
+        passes.next().into_iter().chain(passes.take_while(is_spared))
+    }
+}

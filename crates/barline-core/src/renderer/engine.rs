@@ -1,0 +1,191 @@
+//! Everything before the limiter: it stamps requests, hands each to its part, and renders span by span.
+
+use std::sync::Arc;
+
+use super::path::ScorePath;
+use super::queue::Queue;
+use crate::arrangement::{Arrangement, Capacity};
+use crate::mix::{Graph, Kernel};
+use crate::model::event::{Event, EventKind, Outage, Reason, Subject};
+use crate::model::operation::{Operation, Rehearsal};
+use crate::model::request::{Request, Ticket};
+use crate::scene::{Scene, World};
+use crate::scheduler::{self, Scheduler};
+use crate::sequence::Sequencer;
+use crate::supply::{CHUNK_FRAMES, Demand, Need, Store, Trouble};
+use crate::time::Frame;
+
+pub(super) struct Engine {
+    pub world: Box<World>,
+    pub sequencer: Box<Sequencer>,
+    pub scheduler: Scheduler,
+    pub graph: Graph,
+    path: Box<ScorePath>,
+    queue: Queue,
+    /// The frame that the supply was last brought to, and the next on which its store changes.
+    supplied: (Frame, Frame),
+    /// The score whose buses and clocks are in use.
+    arrangement: Arc<Arrangement>,
+    needs: Vec<Need>,
+    /// The version and the frame of the last demand.
+    demanded: (u64, Frame),
+}
+
+impl Engine {
+    pub fn new(
+        arrangement: Arc<Arrangement>,
+        store: Box<dyn Store>,
+        capacity: &Capacity,
+        kernel: Kernel,
+    ) -> Box<Engine> {
+        let mut world = Box::new(World::new(Arc::clone(&arrangement), store, capacity));
+        let sequencer = Box::new(Sequencer::new(&mut world.scene(&mut |_| {}), capacity, kernel));
+        let scheduler = Scheduler::new(&mut world.scene(&mut |_| {}), capacity, kernel);
+        Box::new(Engine {
+            world,
+            sequencer,
+            scheduler,
+            graph: Graph::new(&arrangement.score, kernel),
+            path: Box::new(ScorePath::new(arrangement.rate, kernel)),
+            queue: Queue::new(capacity.requests),
+            supplied: (Frame::LONG_AGO, Frame::NEVER),
+            arrangement,
+            needs: Vec::with_capacity(2 * capacity.voices + 8 * capacity.layers),
+            demanded: (0, Frame::LONG_AGO),
+        })
+    }
+
+    pub fn version(&self) -> u64 {
+        self.world.course.changes() + self.world.agenda.changes() + self.sequencer.changes()
+    }
+
+    pub fn ask(&mut self, stamp: Frame, ticket: Ticket, request: Request, tell: &mut dyn FnMut(Event)) {
+        if stamp <= self.world.now() {
+            self.arrive(tell);
+            self.apply(ticket, request, tell);
+        } else if !self.queue.push(stamp, ticket, request) {
+            self.world.scene(tell).out.tell(EventKind::Dropped(Reason::NoRoom), request.subject(), Some(ticket));
+        }
+    }
+
+    /// Does what comes before the present frame: audio that has arrived, then requests that were waiting for it.
+    fn arrive(&mut self, tell: &mut dyn FnMut(Event)) {
+        let now = self.world.now();
+        if self.supplied.0 != now {
+            self.supplied = (now, self.world.supply.update(now));
+        }
+        self.take_news(tell);
+        while let Some((ticket, request)) = self.queue.pop_due(now) {
+            self.apply(ticket, request, tell);
+        }
+    }
+
+    fn take_news(&mut self, tell: &mut dyn FnMut(Event)) {
+        if self.world.supply.take_news() {
+            self.sequencer.take_news(&mut self.world.scene(tell));
+            self.scheduler.take_news();
+        }
+    }
+
+    fn apply(&mut self, ticket: Ticket, request: Request, tell: &mut dyn FnMut(Event)) {
+        let (operation, scene) = (Operation::from(request), &mut self.world.scene(tell));
+        if let Err(reason) = operation.check(&scene.course.arrangement.score) {
+            return scene.out.tell(EventKind::Failed(reason), Subject::None, Some(ticket));
+        }
+        scene.out.tell(EventKind::Asked(request), request.subject(), Some(ticket));
+        let done = match operation {
+            Operation::Score(operation) => return self.sequencer.apply(operation, ticket, scene),
+            Operation::Direct(action, when) => {
+                return self.scheduler.book(action, when, ticket, &mut self.graph, scene);
+            }
+            Operation::Move(other, when) => scheduler::reschedule(other, when, scene),
+            Operation::Withdraw(other) => withdraw(other, &mut self.queue, &mut self.sequencer, scene),
+            Operation::Rehearse(segment, rehearsal) => {
+                let frames = |delay: crate::time::Duration| {
+                    delay.frames(scene.course.arrangement.rate).unwrap_or_else(|| scene.planner().frames(delay))
+                };
+                let trouble = match rehearsal {
+                    Rehearsal::Cold(delay) => Some(Trouble::Cold(frames(delay))),
+                    Rehearsal::Missing => Some(Trouble::Missing),
+                    Rehearsal::Over => None,
+                };
+                scene.supply.rehearse(segment, trouble)
+            }
+        };
+        scene.out.tell(done.map_or_else(EventKind::Dropped, |()| EventKind::Applied), Subject::None, Some(ticket));
+        self.take_news(tell);
+    }
+
+    pub fn render(&mut self, outputs: &mut [&mut [f32]], tell: &mut dyn FnMut(Event)) {
+        let frames = outputs.iter().map(|output| output.len() / 2).min().unwrap_or(0);
+        outputs.iter_mut().for_each(|output| output.fill(0.0));
+        let mut at = 0;
+        while at < frames {
+            self.arrive(tell);
+            let (now, scene) = (self.world.now(), &mut self.world.scene(tell));
+            let stretch = self.path.advance(&mut self.sequencer, scene);
+            if !Arc::ptr_eq(&self.arrangement, &scene.course.arrangement) {
+                self.arrangement = Arc::clone(&scene.course.arrangement);
+                self.graph.reload(&self.arrangement.score, now, self.arrangement.smoothing());
+                self.scheduler.reload(scene);
+            }
+            let scheduled = self.scheduler.advance(&mut self.graph, scene);
+            report_outages(scene);
+
+            let supplied = self.supplied.1.min(scene.supply.next_rehearsed());
+            let edges = [
+                stretch.until,
+                scheduled,
+                supplied,
+                self.queue.next_stamp(),
+                self.graph.edge_after(now, outputs.len()),
+            ];
+            let until = edges.into_iter().fold(now + (frames - at) as i64, Frame::min).max(now + 1);
+            let span = at..at + (until - now) as usize;
+            let mut signals = self.graph.signals(now, outputs, &span);
+            let score = self.path.render(stretch, &mut signals, span.len(), &mut self.sequencer, scene);
+            let clips = self.scheduler.render(now, &mut signals, 0..span.len());
+            drop(signals);
+            self.graph.mix(now, outputs, &span, score | clips);
+            self.world.move_to(until);
+            at = span.end;
+        }
+    }
+
+    /// Tells the loader what will be read, so that it never waits for the game.
+    pub fn publish_demand(&mut self) {
+        if self.demanded.0 == self.version() && self.world.now() < self.demanded.1 + CHUNK_FRAMES / 4 {
+            return;
+        }
+        self.demanded = (self.version(), self.world.now());
+        self.needs.clear();
+        let mut list = |need| {
+            if self.needs.len() < self.needs.capacity() {
+                self.needs.push(need);
+            }
+        };
+        self.sequencer.list_needs(self.world.planner(), &self.world.agenda, &mut list);
+        self.scheduler.list_needs(self.world.planner(), &self.world.agenda, &mut list);
+        let playing = self.world.course.playing().route.segment;
+        self.world.supply.demand(Demand { playing, needs: &self.needs });
+    }
+}
+
+/// Withdraws a request that is not yet stamped, or not yet committed.
+fn withdraw(ticket: Ticket, queue: &mut Queue, sequencer: &mut Sequencer, scene: &mut Scene<'_>) -> Result<(), Reason> {
+    match queue.remove(ticket) {
+        Some(request) => scene.out.tell(EventKind::Cancelled(Reason::Withdrawn), request.subject(), Some(ticket)),
+        None => sequencer.withdraw(scene.agenda.find_ticket(ticket).ok_or(Reason::TooLate)?, scene),
+    }
+    Ok(())
+}
+
+fn report_outages(scene: &mut Scene<'_>) {
+    let arrangement = &scene.course.arrangement;
+    scene.supply.take_outages(|id, outage| {
+        if let Some(sound) = arrangement.sounds.get(id) {
+            let outage = Outage { usage: arrangement.uses[id], ..outage };
+            scene.out.tell(EventKind::Outage(outage), Subject::File(sound.file), None);
+        }
+    });
+}

@@ -1,0 +1,313 @@
+//! Carries the course out on the score's clock.
+//!
+//! | Part | Owns |
+//! |---|---|
+//! | [`Transition`] | The one transition that is pending |
+//! | [`Voicing`] | The voices of the passes that sound, and their layers |
+//! | [`Speed`] | The speed as committed |
+//! | [`Parameters`], [`Selector`] | What the game reports, and the line of `select` in force |
+//! | [`Marks`] | Which beats have been told |
+//! | [`Reload`] | The score that is about to take over |
+//!
+//! `claims`, `turn`, `jump`, `recall` and `stingers` own nothing: all that they change is in the scene. This file only
+//! says in which order the parts act. It works on the frames on which something is due; between them the mixer runs
+//! alone.
+
+mod claims;
+mod jump;
+mod marks;
+mod parameters;
+mod recall;
+mod reload;
+mod selector;
+mod speed;
+mod stingers;
+mod transition;
+mod turn;
+mod voicing;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use marks::Marks;
+use parameters::{Parameters, Step};
+use reload::Reload;
+pub(crate) use selector::Selector;
+use speed::Speed;
+use transition::Transition;
+pub(crate) use voicing::{Voicing, opening};
+
+use crate::agenda::Change;
+use crate::arrangement::{Arrangement, Capacity};
+use crate::mix::{Buses, Hushed, Kernel};
+use crate::model::event::{EventKind, Reason, Subject};
+use crate::model::operation::ScoreOperation;
+use crate::model::request::Ticket;
+use crate::model::score::{ParameterId, Table};
+use crate::plan::{Ask, Planner, Wish};
+use crate::scene::Scene;
+use crate::supply::Need;
+use crate::time::ClockFrame;
+
+/// One thing can make another due on the same frame. This many rounds are more than any score needs.
+const MOST_ROUNDS: usize = 16;
+/// More changes than the agenda can hold for one frame.
+const MOST_COMMITS: usize = 512;
+
+pub(crate) struct Sequencer {
+    transition: Transition,
+    voicing: Voicing,
+    speed: Speed,
+    parameters: Parameters,
+    selector: Selector,
+    marks: Marks,
+    reload: Reload,
+    has_started: bool,
+    /// The count of the course's changes when the bookings last followed it, and when the voices did.
+    followed: [u64; 2],
+    /// The next clock frame on which a pass starts or a run ends, and the next on which anything at all is due.
+    next_turn: ClockFrame,
+    due: ClockFrame,
+}
+
+impl Sequencer {
+    pub fn new(scene: &mut Scene<'_>, capacity: &Capacity, kernel: Kernel) -> Sequencer {
+        let arrangement = &scene.course.arrangement;
+        let sequencer = Sequencer {
+            transition: Transition::default(),
+            voicing: Voicing::new(capacity, arrangement.ramp, kernel),
+            speed: Speed::default(),
+            parameters: Parameters::new(&arrangement.score, capacity),
+            selector: Selector::default(),
+            marks: Marks::default(),
+            reload: Reload::default(),
+            has_started: false,
+            followed: [0; 2],
+            next_turn: ClockFrame(0),
+            due: ClockFrame(0),
+        };
+        turn::open(selector::opening(&arrangement.score, sequencer.values()), scene);
+        sequencer
+    }
+
+    pub fn values(&self) -> &Table<ParameterId, f32> {
+        self.parameters.values()
+    }
+
+    pub fn selector(&self) -> &Selector {
+        &self.selector
+    }
+
+    pub fn voicing(&self) -> &Voicing {
+        &self.voicing
+    }
+
+    /// Counts changes to what a snapshot holds, other than the course and the agenda.
+    pub fn changes(&self) -> u64 {
+        self.parameters.changes() + self.selector.changes() + self.voicing.changes()
+    }
+
+    /// Whether the score's audio goes through the speed stage. It does from the first change of speed on.
+    pub fn is_at_another_speed(&self) -> bool {
+        self.speed.is_engaged()
+    }
+
+    /// Carries out an operation whose ids have been checked.
+    pub fn apply(&mut self, operation: ScoreOperation, ticket: Ticket, scene: &mut Scene<'_>) {
+        let (transition, mut done) = (&mut self.transition, None);
+        match operation {
+            ScoreOperation::Go(go) => claims::go(go, ticket, transition, scene),
+            ScoreOperation::Push { go, priority, name } => claims::push(go, priority, name, ticket, transition, scene),
+            ScoreOperation::Pop(name) => claims::pop(name, ticket, transition, scene),
+            ScoreOperation::Cancel => done = Some(claims::cancel(transition, scene)),
+            ScoreOperation::Seek(position) => jump::seek(position, ticket, transition, scene),
+            ScoreOperation::Jump(go) => jump::jump(go.into(), None, ticket, transition, scene),
+            ScoreOperation::Stinger(id, grid) => stingers::book(id, grid, ticket, scene),
+            ScoreOperation::Speed(pace, grid, over) => {
+                self.speed.book(pace, grid, over, ticket, scene);
+                self.follow_speed(scene);
+            }
+            ScoreOperation::Set(id, value, glide) => {
+                self.parameters.set(id, value, glide, scene.planner()).map(|step| self.take_step(step, scene));
+                done = Some(Ok(()));
+            }
+            ScoreOperation::Pause | ScoreOperation::Resume => {
+                speed::hold(operation == ScoreOperation::Pause, scene);
+                done = Some(Ok(()));
+            }
+            ScoreOperation::Subscribe(grid, is_on) => done = Some(self.marks.subscribe(grid, is_on, scene.planner())),
+            ScoreOperation::Foresee(ahead) => done = Some(Ok(self.marks.foresee(ahead, scene.planner()))),
+            ScoreOperation::Recall(recall) => {
+                done = recall::recall(recall, ticket, transition, &mut self.selector, self.parameters.values(), scene);
+            }
+        }
+        if let Some(done) = done {
+            scene.out.tell(done.map_or_else(EventKind::Dropped, |()| EventKind::Applied), Subject::None, Some(ticket));
+        }
+        self.due = self.next_due(scene);
+    }
+
+    /// Withdraws an open booking.
+    pub fn withdraw(&mut self, index: usize, scene: &mut Scene<'_>) {
+        let withdrawn = EventKind::Cancelled(Reason::Withdrawn);
+        match scene.agenda.all()[index].change {
+            Change::Music(claim) => self.transition.refuse(claim, withdrawn, scene),
+            Change::Jump | Change::Speed(..) | Change::Stinger(_) | Change::Reload | Change::Direct(_) => {
+                scene.close(index, withdrawn);
+                self.follow_speed(scene);
+            }
+        }
+    }
+
+    /// Has a new version of the score take over on a bar.
+    pub fn reload(&mut self, arrangement: Arc<Arrangement>, scene: &mut Scene<'_>) {
+        self.reload.book(arrangement, scene);
+        self.due = self.next_due(scene);
+    }
+
+    pub fn hush(&mut self, layers: Hushed, planner: Planner<'_>) {
+        self.voicing.mixer().hush(layers, planner.now, planner.arrangement.smoothing());
+    }
+
+    /// Looks again at whatever was waiting for audio.
+    pub fn take_news(&mut self, scene: &mut Scene<'_>) {
+        self.voicing.mixer().wake();
+        // A game that only sets parameters cannot ask again, so the line in force does (SELECT-1).
+        if let Some(go) =
+            self.selector.target(&scene.course.arrangement.score).filter(|_| self.transition.is_unserved())
+        {
+            claims::ask(Ask { is_selected: true, ..Wish::from(go).into() }, None, &mut self.transition, scene);
+        }
+        self.transition.take_news(scene);
+    }
+
+    /// Does what is due on the present clock frame, and gives the next one on which anything is.
+    pub fn advance(&mut self, scene: &mut Scene<'_>) -> ClockFrame {
+        if scene.present.clock >= self.due || self.followed[1] != scene.course.changes() {
+            self.do_what_is_due(scene);
+        }
+        self.due.min(self.voicing.settle(scene))
+    }
+
+    /// Adds the next clock frames to a span of each bus's signal. They must lie before the frame that `advance` gave.
+    pub fn render(&mut self, signals: &mut [&mut [f32]], span: Range<usize>, scene: &mut Scene<'_>) -> Buses {
+        let first = scene.present.clock;
+        scene.present.clock += span.len() as i64;
+        self.voicing.mixer().render(first, signals, span)
+    }
+
+    /// Places again whatever lies on the course, and reports what has moved. It is all that happens in a pause.
+    pub fn follow_course(&mut self, scene: &mut Scene<'_>) {
+        for _ in 0..MOST_ROUNDS {
+            if std::mem::replace(&mut self.followed[0], scene.course.changes()) == self.followed[0] {
+                break;
+            }
+            self.transition.follow_course(scene);
+            if self.speed.follow_course(scene) {
+                self.transition.keep_in_place(scene);
+            }
+            scene.agenda.place_again(Planner::new(scene.course, *scene.present));
+            stingers::merge(scene);
+            scene.report_all();
+            self.marks.follow_course(scene.planner());
+        }
+    }
+
+    /// Lists all the audio that will be read soon.
+    pub fn list_needs(&self, planner: Planner<'_>, agenda: &crate::agenda::Agenda, each: &mut dyn FnMut(Need)) {
+        self.voicing.list_needs(planner, each);
+        self.transition.list_needs(planner, each);
+        stingers::list_needs(planner, agenda, each);
+        self.reload.reads(planner, agenda, &self.voicing).for_each(|read| each(read.need));
+    }
+
+    fn do_what_is_due(&mut self, scene: &mut Scene<'_>) {
+        let now = scene.present.clock;
+        scene.present.stamp.played = scene.course.transport.speed.frame_of(now.into());
+        if !std::mem::replace(&mut self.has_started, true) {
+            turn::start(scene);
+            self.selector.wake_at(scene.present.stamp.played);
+        }
+        for _ in 0..MOST_ROUNDS {
+            // What acts as a request comes first, since requests apply before their frame (ASK-1).
+            while let Some(step) = self.parameters.glide(scene.planner()) {
+                self.take_step(step, scene);
+            }
+            if let Some(wake) = self.selector.due(&scene.course.transport).filter(|wake| wake.0 <= now) {
+                scene.present.stamp.played = scene.present.stamp.played.max(wake.1);
+                self.select(scene);
+            }
+            self.commit_what_is_due(scene);
+            let has_changed = std::mem::replace(&mut self.followed[1], scene.course.changes()) != self.followed[1];
+            self.voicing.advance(has_changed, self.parameters.values(), scene);
+            if has_changed || now >= self.next_turn {
+                self.next_turn = turn::advance(&mut self.transition, scene);
+            }
+            if self.followed == [scene.course.changes(); 2] {
+                self.marks.tell(Planner::new(scene.course, *scene.present), &mut scene.out);
+                if self.next_due(scene) > now {
+                    break;
+                }
+            }
+        }
+        self.due = self.next_due(scene).max(now + 1);
+    }
+
+    fn commit_what_is_due(&mut self, scene: &mut Scene<'_>) {
+        for _ in 0..MOST_COMMITS {
+            self.follow_course(scene);
+            if self.transition.look_ahead(scene) {
+                continue;
+            }
+            let Some(index) = scene.agenda.due_on_score(scene.present.clock) else { break };
+            match scene.agenda.all()[index].change {
+                Change::Music(_) => self.transition.commit(scene),
+                Change::Speed(..) => self.speed.commit(index, scene),
+                Change::Stinger(id) => stingers::commit(index, id, &mut self.voicing, scene),
+                Change::Reload => self.commit_reload(index, scene),
+                // Neither waits for the score's clock.
+                Change::Jump | Change::Direct(_) => break,
+            }
+        }
+    }
+
+    fn commit_reload(&mut self, index: usize, scene: &mut Scene<'_>) {
+        let Some((before, boundary)) = self.reload.commit(index, &self.voicing, scene) else { return };
+        self.parameters.reload(&before.score, &scene.course.arrangement.score);
+        self.voicing.reload(&before, boundary, self.parameters.values(), scene);
+        self.transition.reload(scene);
+        self.selector.reload(&before.score, self.parameters.values(), scene.planner());
+        self.select(scene);
+    }
+
+    fn follow_speed(&mut self, scene: &mut Scene<'_>) {
+        if self.speed.follow_course(scene) {
+            self.transition.keep_in_place(scene);
+        }
+        scene.report_all();
+    }
+
+    /// A parameter has a new value.
+    fn take_step(&mut self, step: Step, scene: &mut Scene<'_>) {
+        self.voicing.follow_parameter(step, self.parameters.values(), scene.planner(), scene.present.stamp);
+        if self.has_started {
+            self.select(scene);
+        } else if self.transition.is_untouched() {
+            turn::open(selector::opening(&scene.course.arrangement.score, self.parameters.values()), scene);
+        }
+    }
+
+    fn select(&mut self, scene: &mut Scene<'_>) {
+        let (values, now) = (self.parameters.values(), scene.present.stamp.played);
+        let ask = self.selector.review(values, scene.planner(), now);
+        if let Some(ask) = ask.filter(|ask| !ask.follows_start || self.transition.keeps_start()) {
+            claims::ask(ask, None, &mut self.transition, scene);
+        }
+    }
+
+    fn next_due(&self, scene: &Scene<'_>) -> ClockFrame {
+        let selector = self.selector.due(&scene.course.transport).map_or(ClockFrame::NEVER, |wake| wake.0);
+        let parts = [self.transition.next_due(), self.voicing.next_due(), self.parameters.next_due(), selector];
+        parts.into_iter().chain([self.marks.next_due(), scene.agenda.next_commit()]).fold(self.next_turn, Ord::min)
+    }
+}

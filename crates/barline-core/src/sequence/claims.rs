@@ -1,0 +1,240 @@
+//! What `go`, `push`, `pop` and `cancel` do to the claims (ASK-4, ASK-5, STACK-1, STACK-2).
+//!
+//! Each changes the claims and answers for the tickets that it ends. The [`Transition`] then follows the topmost claim.
+
+use super::Transition;
+use super::transition::{book, booking_of, merged_with_playing};
+use crate::agenda::Change;
+use crate::arrangement::Arrangement;
+use crate::model::event::{EventKind, Merge, Reason, Subject};
+use crate::model::request::{Go, Ticket};
+use crate::model::score::{Enter, Target};
+use crate::plan::{Ask, ClaimId, Planner, Standing, Wish};
+use crate::scene::{Scene, readiness};
+use crate::supply::Readiness;
+
+pub(super) fn go(go: Go, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
+    let memory = &scene.course.memory;
+    let under = memory.claims.all().iter().nth_back(1).map(|under| under.id);
+    match (go.target, memory.previous, under) {
+        (Target::Return, Some(back), None) => {
+            let wish = Wish { go: Go { at: go.at, fade: go.fade, ..back.go }, ..back };
+            ask(wish.into(), Some(ticket), transition, scene);
+        }
+        (Target::Return, ..) => {
+            if let Some(under) = under {
+                scene.course.edit().memory.claims.edit(under, |under| under.way_back = (go.at, go.fade));
+            }
+            pop(None, ticket, transition, scene);
+        }
+        _ if is_in_range(go, ticket, scene) => ask(Wish::from(go).into(), Some(ticket), transition, scene),
+        _ => {}
+    }
+}
+
+/// Makes a request of the claim under all others.
+pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {
+    transition.note_go(ask.is_selected);
+    let (go, claims) = (ask.wish.go, &scene.course.memory.claims);
+    let (base, is_on_top) = (*claims.base(), claims.all().len() == 1);
+    if base.ask.is_some_and(|old| repeats(go, old.wish.go)) {
+        return merge(base.id, go, ticket, scene);
+    }
+    let has_it = match base.standing {
+        Standing::Left(place) => !go.restart && place.is(go.target, &scene.course.arrangement),
+        Standing::Playing | Standing::Unplayed => scene.course.is_playing(go),
+    };
+    if !has_it && !is_on_top && !can_load(ask.wish, ticket, scene) {
+        return transition.note_failure(ask.is_selected);
+    }
+    if base.ask.is_some() || !has_it {
+        let withdraws = is_on_top && scene.course.is_playing(go);
+        let outcome =
+            if withdraws { EventKind::Cancelled(Reason::AlreadyPlaying) } else { EventKind::Replaced(ticket) };
+        transition.close(base.id, outcome, scene);
+    }
+    if !has_it {
+        return put(base.id, ask, ticket, transition, scene);
+    }
+    go_on(go.target, scene);
+    if is_on_top && base.standing != Standing::Playing && booking_of(base.id, scene).is_none() {
+        book(base.id, go.target, ticket, scene);
+    } else {
+        merge(base.id, go, ticket, scene);
+    }
+    transition.follow_top(scene);
+}
+
+/// The claim of `go` keeps its own music, which goes on as the target's if that is a group.
+fn go_on(target: Target, scene: &mut Scene<'_>) {
+    let (base, mut route) = (*scene.course.memory.claims.base(), scene.course.playing().route);
+    let standing = match base.standing {
+        Standing::Left(place) => {
+            let mut own =
+                crate::plan::Route { segment: place.segment, ..place.route(base.id, &scene.course.arrangement) };
+            own.join_group_of(target);
+            Standing::Left(own.at(place.position))
+        }
+        other => {
+            route.join_group_of(target);
+            other
+        }
+    };
+    // A game may ask for the same on every frame, and that must not have everything placed again.
+    if (base.ask, base.standing, scene.course.playing().route) != (None, standing, route) {
+        let course = scene.course.edit();
+        course.playing_mut().route = route;
+        course.memory.claims.edit(base.id, |base| (base.ask, base.standing) = (None, standing));
+    }
+}
+
+pub(super) fn push(
+    go: Go,
+    priority: i32,
+    name: Target,
+    ticket: Ticket,
+    transition: &mut Transition,
+    scene: &mut Scene<'_>,
+) {
+    if !is_in_range(go, ticket, scene) {
+        return;
+    }
+    transition.note_push();
+    let (claims, ask) = (&scene.course.memory.claims, Ask::from(Wish::from(go)));
+    let Some(&same) = claims.interruption(Some(name)) else {
+        if priority < claims.top().priority && !can_load(ask.wish, Some(ticket), scene) {
+            return;
+        }
+        return match scene.course.edit().memory.claims.push(name, priority) {
+            Some(id) => put(id, ask, Some(ticket), transition, scene),
+            None => scene.out.tell(EventKind::Dropped(Reason::NoRoom), Subject::Music(go.target), Some(ticket)),
+        };
+    };
+    if same.priority != priority {
+        scene.course.edit().memory.claims.rank(same.id, priority);
+    }
+    if go.restart && same.standing != Standing::Unplayed && !same.ask.is_some_and(|old| repeats(go, old.wish.go)) {
+        transition.close(same.id, EventKind::Replaced(Some(ticket)), scene);
+        return put(same.id, ask, Some(ticket), transition, scene);
+    }
+    merge(same.id, go, Some(ticket), scene);
+    transition.follow_top(scene);
+}
+
+pub(super) fn pop(name: Option<Target>, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
+    let claims = &scene.course.memory.claims;
+    let Some(id) = claims.interruption(name).map(|claim| claim.id) else {
+        return scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::Music(Target::Return), Some(ticket));
+    };
+    let was_on_top = claims.top().id == id;
+    transition.close(id, EventKind::Cancelled(Reason::Withdrawn), scene);
+    scene.course.edit().memory.claims.remove(id);
+    // The way back is this request's, unless an earlier one has been waiting for it.
+    let top = *scene.course.memory.claims.top();
+    if was_on_top && booking_of(top.id, scene).is_none() {
+        let target = top.wish().map_or(scene.course.playing().route.destination().target(), |wish| wish.go.target);
+        book(top.id, target, Some(ticket), scene);
+    } else {
+        scene.out.tell(EventKind::Applied, Subject::None, Some(ticket));
+    }
+    transition.follow_top(scene);
+}
+
+pub(super) fn cancel(transition: &mut Transition, scene: &mut Scene<'_>) -> Result<(), Reason> {
+    let is_under_way =
+        scene.agenda.all().iter().any(|booking| matches!(booking.change, Change::Music(_)) && !booking.is_open());
+    if transition.cancel(scene) || !is_under_way { Ok(()) } else { Err(Reason::TooLate) }
+}
+
+/// Whether a request asks for no more than an earlier one that is not yet committed (ASK-4, ASK-8).
+fn repeats(new: Go, old: Go) -> bool {
+    let is_same = old.target == new.target || old.within.map(Target::Group) == Some(new.target);
+    is_same && (!new.restart || old.restart && old.enter == new.enter)
+}
+
+fn put(id: ClaimId, ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {
+    scene.course.edit().memory.claims.edit(id, |claim| (claim.ask, claim.way_back) = (Some(ask), (None, None)));
+    if ticket.is_some() {
+        book(id, ask.wish.go.target, ticket, scene);
+    }
+    if scene.course.memory.claims.top().id != id {
+        scene.out.tell(EventKind::Waiting(Reason::Outranked), Subject::Music(ask.wish.go.target), ticket);
+    }
+    transition.follow_top(scene);
+}
+
+fn merge(id: ClaimId, go: Go, ticket: Option<Ticket>, scene: &mut Scene<'_>) {
+    let plays = scene.course.memory.claims.get(id).is_some_and(|claim| claim.standing == Standing::Playing);
+    let outcome = match booking_of(id, scene) {
+        Some(index) => scene.agenda.all()[index].merge(scene.planner()),
+        None if plays => merged_with_playing(scene),
+        None => EventKind::Merged(Merge { into: None, landing: None }),
+    };
+    if ticket.is_some() {
+        scene.out.tell(outcome, Subject::Music(go.target), ticket);
+    }
+}
+
+/// Fails a request that will have to wait, if its audio cannot be had (LOAD-2).
+fn can_load(wish: Wish, ticket: Option<Ticket>, scene: &mut Scene<'_>) -> bool {
+    let planner = Planner::new(scene.course, *scene.present);
+    let has_failed = readiness(planner.wish_reads(&wish), scene.supply) == Readiness::Failed;
+    if has_failed {
+        scene.out.tell(EventKind::Failed(Reason::LoadFailed), Subject::Music(wish.go.target), ticket);
+    }
+    !has_failed
+}
+
+/// Fails a request for a position that the music never reaches.
+pub(super) fn is_in_range(go: Go, ticket: Ticket, scene: &mut Scene<'_>) -> bool {
+    let is_past = is_past_the_end(go, &scene.course.arrangement);
+    if is_past {
+        scene.out.tell(EventKind::Failed(Reason::OutOfRange), Subject::Music(go.target), Some(ticket));
+    }
+    !is_past
+}
+
+/// A segment with no `next` loops, so any position is in it.
+fn is_past_the_end(go: Go, arrangement: &Arrangement) -> bool {
+    let (Target::Segment(id), Some(Enter::At(position))) = (go.target, go.enter) else { return false };
+    let (segment, layout) = (&arrangement.score.segments[id], &arrangement.segments[id]);
+    segment.next.is_some_and(|next| next != go.target) && !layout.timeline.locate(position).is_before(layout.length)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::testing::{score, segment};
+    use crate::scene::testing::Bench;
+    use crate::time::Position;
+
+    #[test]
+    fn ask_5_asking_for_what_plays_withdraws_what_is_pending() {
+        let (mut bench, mut transition) = (Bench::playing(score(&[4, 4])), Transition::default());
+        for (ticket, target) in [(1, 1), (2, 1), (3, 0)] {
+            bench.act(|scene| go(Go::to(segment(target)), Ticket(ticket), &mut transition, scene));
+        }
+        assert_eq!(bench.outcomes(), ["2 Merged", "1 Cancelled", "3 Merged"]);
+        assert!(bench.world.course.plan.is_none() && bench.world.agenda.all().is_empty());
+    }
+
+    #[test]
+    fn load_2_an_outranked_request_for_missing_audio_fails_at_once() {
+        let (mut bench, mut transition) = (Bench::playing(score(&[4, 4, 4])), Transition::default());
+        bench.lose(segment(2));
+        bench.act(|scene| push(Go::to(segment(1)), 0, segment(1).into(), Ticket(1), &mut transition, scene));
+        bench.act(|scene| go(Go::to(segment(2)), Ticket(2), &mut transition, scene));
+        assert_eq!(bench.outcomes(), ["2 Failed"]);
+        assert_eq!(bench.world.course.memory.claims.base().ask, None);
+    }
+
+    #[test]
+    fn only_a_segment_that_ends_has_positions_past_its_end() {
+        let mut score = score(&[4, 4]);
+        score.segments[segment(1)].next = Some(Target::Stop);
+        let arrangement = crate::plan::testing::arranged(score).0;
+        let is_past =
+            |(to, bar)| is_past_the_end(Go::to(segment(to)).enter(Enter::At(Position::bar(bar))), &arrangement);
+        assert_eq!([(0, 9), (1, 4), (1, 5)].map(is_past), [false, false, true]);
+    }
+}

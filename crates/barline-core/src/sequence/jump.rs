@@ -1,0 +1,99 @@
+//! A seek or a restore: a change that is committed at once, so that the pending transition survives it (STATE-4).
+
+use super::{Transition, claims, turn};
+use crate::agenda::{Answer, Booking, Change};
+use crate::mix::RunId;
+use crate::model::event::{EventKind, Reason, Subject};
+use crate::model::request::{Go, Ticket};
+use crate::model::score::{Enter, Target};
+use crate::plan::{Appointment, Arrival, Bookmark, Boundary, Crossing, LeadIn, Pass, Run, Wish};
+use crate::scene::Scene;
+use crate::time::{ClockFrame, Duration, Grid, Position};
+
+pub(super) fn seek(position: Position, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
+    let (route, arrangement) = (scene.course.playing().route, &scene.course.arrangement);
+    let Some(segment) = route.segment.filter(|_| !route.is_bridge()) else {
+        return scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::Music(route.target()), Some(ticket));
+    };
+    let place = route.at(arrangement.segments[segment].timeline.locate(position));
+    if claims::is_in_range(Go::to(segment).enter(Enter::At(position)), ticket, scene) {
+        jump(cut_to(place), None, ticket, transition, scene);
+    }
+}
+
+/// The wish for a plain cut to a place, as soon as may be.
+pub(super) fn cut_to(place: Bookmark) -> Wish {
+    Wish { go: Go::to(place.target()).at(Grid::Now).fade(Duration::ZERO), bookmark: Some(place) }
+}
+
+/// With a `crossing`, what it enters is a bridge.
+pub(super) fn jump(
+    wish: Wish,
+    crossing: Option<Crossing>,
+    ticket: Ticket,
+    transition: &mut Transition,
+    scene: &mut Scene<'_>,
+) {
+    transition.note_go(false);
+    if scene.present.clock == ClockFrame(0) && scene.course.runs.len() == 1 {
+        // Nothing of the score's start has been heard, so nothing of it need be.
+        let claim = scene.course.playing().route.claim;
+        turn::open(Target::Stop, scene);
+        scene.course.edit().playing_mut().route.claim = claim;
+    }
+    let (stamp, subject) = (scene.present.stamp, Subject::Music(wish.go.target));
+    let Some(mut plan) = scene.planner().plan_jump(&wish, stamp) else {
+        return scene.out.tell(EventKind::Dropped(Reason::TooLate), subject, Some(ticket));
+    };
+    plan.entering.route.crossing = crossing;
+    let booking = Booking::new(Some(ticket), subject, Change::Jump, Appointment::new(Grid::Now, stamp));
+    match in_place_of_the_last(&plan.entering, &plan.boundary, scene).filter(|_| plan.fade_in.is_none()) {
+        Some((pass, boundary)) => {
+            let (old, id) = (scene.course.run().id, RunId(scene.course.run().id.0 + 1));
+            turn::end_entries(|run, _| run == old, EventKind::Replaced(Some(ticket)), scene);
+            *scene.course.edit().run_mut() = Run::new(id, pass, None);
+            let index = scene.book(booking.on(Some(boundary)));
+            index.inspect(|&index| scene.agenda.commit(index, Answer::OnEntry(id, pass.start)));
+        }
+        None => {
+            let index = scene.book(booking.on(Some(plan.boundary)));
+            turn::jump_over(&plan, index, scene);
+        }
+    }
+    transition.plan_again(scene);
+}
+
+/// A cut takes the boundary of an earlier one of which nothing has been heard, if it can meet it. Otherwise a game that
+/// scrubs in a pause would have every position sound on resuming.
+fn in_place_of_the_last(pass: &Pass, own: &Boundary, scene: &Scene<'_>) -> Option<(Pass, Boundary)> {
+    let (planner, run) = (scene.planner(), scene.course.run());
+    let is_its = |booking: &&Booking| {
+        booking.change == Change::Jump && booking.answer == Some(Answer::OnEntry(run.id, run.pass().start))
+    };
+    let last = scene.agenda.all().iter().find(is_its)?.boundary()?;
+    let pass = Pass::new(planner.arrangement, pass.route, Arrival::Asked, last.time, pass.start - pass.origin);
+    let lead_in = LeadIn::new(pass.pickup(planner.arrangement), planner.arrangement.ramp);
+    let is_cut = own.grid == Grid::Now && last.grid == Grid::Now && run.fade_in.is_none();
+    let is_in_time =
+        planner.now <= last.commit() && planner.window(scene.present.stamp, own.lead).earliest(lead_in) <= last.frame();
+    (is_cut && is_in_time).then_some((pass, Boundary { lead_in, ..*last }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::testing::{BAR, LEAD, at, score};
+    use crate::scene::testing::Bench;
+
+    #[test]
+    fn state_4_seeks_with_one_stamp_come_to_the_last() {
+        let (mut bench, mut transition) = (Bench::playing(score(&[8])), Transition::default());
+        bench.move_to(100);
+        for bar in 2..5 {
+            bench.act(|scene| seek(Position::bar(bar), Ticket(bar.into()), &mut transition, scene));
+        }
+        assert_eq!(bench.outcomes(), ["2 Replaced", "3 Replaced"]);
+        let course = &bench.world.course;
+        assert_eq!((course.runs.len(), course.playing().origin), (2, at(100 + LEAD - 3 * BAR)));
+    }
+}

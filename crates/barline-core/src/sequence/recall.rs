@@ -1,0 +1,112 @@
+//! Puts back what a saved state says that the music remembers (STATE-4).
+//!
+//! These lines only set things. The course then counts as changed, and the topmost claim is followed as ever.
+
+use super::{Selector, Transition, jump};
+use crate::model::event::{EventKind, Reason};
+use crate::model::operation::Recall;
+use crate::model::request::{Claimant, Saved, SavedPlace, Ticket};
+use crate::model::score::{ParameterId, Table};
+use crate::plan::{Ask, Bookmark, Claim, ClaimId, Crossing, Standing, Wish};
+use crate::scene::Scene;
+
+/// Gives the outcome, unless that comes later.
+pub(super) fn recall(
+    recall: Recall,
+    ticket: Ticket,
+    transition: &mut Transition,
+    selector: &mut Selector,
+    values: &Table<ParameterId, f32>,
+    scene: &mut Scene<'_>,
+) -> Option<Result<(), Reason>> {
+    let arrangement = std::sync::Arc::clone(&scene.course.arrangement);
+    let restored = |place| Bookmark::restored(place, &arrangement);
+    match recall {
+        Recall::Nothing => {
+            forget(transition, scene);
+            selector.settle(&arrangement.score, values);
+        }
+        Recall::Previous(go) => scene.course.edit().memory.previous = Some(go.into()),
+        Recall::LeftAt(segment, position) => {
+            scene.course.edit().memory.leave(segment, Some(arrangement.segments[segment].timeline.locate(position)));
+        }
+        Recall::Drawn(choice, draws) => scene.course.edit().memory.remember(Some((choice, draws))),
+        Recall::Saved(Saved::Previous(place)) => scene.course.edit().memory.previous = Some(restored(place).into()),
+        Recall::Saved(Saved::Place(place, bridge)) => {
+            let left = scene.course.forecast(*scene.course.playing()).previous();
+            let from = left.segment.map(|segment| (segment, left.position));
+            let crossing = bridge.map(|_| Crossing { from, onward: restored(place) });
+            let on = |(bridge, position)| SavedPlace { segment: Some(bridge), position, plays: 1, round: None };
+            jump::jump(jump::cut_to(restored(bridge.map_or(place, on))), crossing, ticket, transition, scene);
+            return None;
+        }
+        Recall::Saved(Saved::Playing(claimant)) => {
+            let found = edit_claim(claimant, scene, |claim| claim.standing = Standing::Playing);
+            return Some(found.map(|id| scene.course.edit().playing_mut().route.claim = id));
+        }
+        Recall::Saved(Saved::Left(claimant, place)) => {
+            let found = edit_claim(claimant, scene, |claim| claim.standing = Standing::Left(restored(place)));
+            // Until a later line says whose it is, the music that plays is nobody's.
+            let route = &mut scene.course.edit().playing_mut().route;
+            route.claim = if found == Ok(route.claim) { ClaimId::NOBODY } else { route.claim };
+            return Some(found.map(drop));
+        }
+        Recall::Saved(Saved::Asked(claimant, go, follows_start)) => {
+            let ask = Ask { follows_start, is_selected: follows_start, ..Wish::from(go).into() };
+            return Some(edit_claim(claimant, scene, |claim| claim.ask = Some(ask)).map(drop));
+        }
+        Recall::Saved(Saved::Line(line, played, lapsed)) => {
+            let (frames, start) = (|length| scene.planner().played_frames(length), scene.course.playing().start);
+            let entry = scene.course.transport.speed.frame_of(start);
+            selector.restore(line, lapsed.map(|lapsed| entry - frames(lapsed)), scene.present.stamp.played);
+            let heard = (start, frames(played));
+            scene.course.edit().memory.claims.edit(ClaimId::BASE, |base| base.heard = heard);
+        }
+    }
+    Some(Ok(()))
+}
+
+/// Ends every request and interruption. The music that is playing goes on, as the claim of `go`.
+fn forget(transition: &mut Transition, scene: &mut Scene<'_>) {
+    transition.note_go(false);
+    while let Some(id) = scene.course.memory.claims.all().get(1).map(|claim| claim.id) {
+        transition.close(id, EventKind::Cancelled(Reason::Withdrawn), scene);
+        scene.course.edit().memory.claims.remove(id);
+    }
+    transition.close(ClaimId::BASE, EventKind::Cancelled(Reason::Withdrawn), scene);
+    let memory = &mut scene.course.edit().memory;
+    memory.forget();
+    memory.claims.edit(ClaimId::BASE, |base| (base.standing, base.ask) = (Standing::Playing, None));
+    transition.follow_top(scene);
+}
+
+/// Changes a claim, which is made if this is the first line to name it.
+fn edit_claim(claimant: Claimant, scene: &mut Scene<'_>, change: impl FnOnce(&mut Claim)) -> Result<ClaimId, Reason> {
+    let claims = &mut scene.course.edit().memory.claims;
+    let id = claimant.map_or(Some(ClaimId::BASE), |(name, priority)| {
+        claims.interruption(Some(name)).map(|claim| claim.id).or_else(|| claims.push(name, priority))
+    });
+    id.inspect(|&id| claims.edit(id, change)).ok_or(Reason::NoRoom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::testing::{BAR, score, segment};
+    use crate::scene::testing::Bench;
+    use crate::time::Position;
+
+    #[test]
+    fn state_4_claims_on_one_segment_get_back_their_own_places() {
+        let place = |bar| SavedPlace { segment: Some(segment(0)), position: Position::bar(bar), plays: 1, round: None };
+        let push = Some((segment(0).into(), 3));
+        let (mut bench, mut transition) = (Bench::playing(score(&[8])), Transition::default());
+        for saved in [Saved::Place(place(6), None), Saved::Left(None, place(2)), Saved::Playing(push)] {
+            let (selector, values) = (&mut Selector::default(), &Table::default());
+            bench.act(|scene| recall(Recall::Saved(saved), Ticket(1), &mut transition, selector, values, scene));
+        }
+        let (playing, claims) = (bench.world.course.playing(), &bench.world.course.memory.claims);
+        let under = claims.under(playing.route.claim).and_then(|(_, wish)| wish.bookmark).unwrap();
+        assert_eq!([playing.start - playing.origin, under.position].map(|position| position.nearest()), [5 * BAR, BAR]);
+    }
+}

@@ -1,0 +1,112 @@
+//! Swaps in a new version of the score on a bar, in position (RELOAD-1).
+//!
+//! The pass that is playing stays the same pass, with its start and its route, so whatever is planned on it holds.
+
+use std::sync::Arc;
+
+use super::Voicing;
+use crate::agenda::{Agenda, Booking, Change};
+use crate::arrangement::Arrangement;
+use crate::model::event::{EventKind, Subject};
+use crate::plan::{Appointment, Boundary, LeadIn, Pass, Planner, Read};
+use crate::scene::Scene;
+use crate::supply::Readiness;
+use crate::time::{ClockTime, Grid};
+
+#[derive(Default)]
+pub(super) struct Reload {
+    coming: Option<Arc<Arrangement>>,
+}
+
+fn booking(agenda: &Agenda) -> Option<usize> {
+    agenda.find_open(|booking| booking.change == Change::Reload)
+}
+
+/// A pass as another score has it, at the same bar and beat on a boundary inside it.
+fn carried(pass: Pass, time: ClockTime, before: &Arrangement, after: &Arrangement) -> Pass {
+    let Some(segment) = pass.route.segment.filter(|_| time.is_before(pass.end)) else { return pass };
+    let origin = time - after.segments[segment].carried(&before.segments[segment], time - pass.origin);
+    Pass { origin, end: origin + after.segments[segment].end(), ..pass }
+}
+
+impl Reload {
+    pub fn book(&mut self, arrangement: Arc<Arrangement>, scene: &mut Scene<'_>) {
+        booking(scene.agenda).map(|index| scene.agenda.take(index));
+        let lead_in = LeadIn::new(0, arrangement.ramp);
+        let appointment = Appointment { lead_in, ..Appointment::new(Grid::BAR, scene.present.stamp) };
+        let boundary = scene.planner().place(&appointment);
+        scene.book(Booking::new(None, Subject::None, Change::Reload, appointment).on(boundary));
+        self.coming = Some(arrangement);
+    }
+
+    /// What the new score reads first.
+    pub fn reads<'a>(
+        &'a self,
+        planner: Planner<'a>,
+        agenda: &Agenda,
+        voicing: &'a Voicing,
+    ) -> impl Iterator<Item = Read> + use<'a> {
+        let boundary = booking(agenda).and_then(|index| agenda.all()[index].boundary().copied());
+        self.coming.as_deref().zip(boundary).into_iter().flat_map(move |(coming, boundary)| {
+            let pass = planner.pass_at(boundary.time).unwrap_or_default();
+            let (pass, from) = match pass.start.is_before(boundary.time) {
+                true => (carried(pass, boundary.time, planner.arrangement, coming), boundary.commit()),
+                false => (pass, pass.first_frame(coming)),
+            };
+            planner.reads(coming, pass, from).map(move |read| voicing.as_drawn(read, coming, planner))
+        })
+    }
+
+    /// Has the new score take over, or books it again if it cannot yet. Gives the old one, and the boundary.
+    pub fn commit(
+        &mut self,
+        index: usize,
+        voicing: &Voicing,
+        scene: &mut Scene<'_>,
+    ) -> Option<(Arc<Arrangement>, Boundary)> {
+        let mut reads = self.reads(Planner::new(scene.course, *scene.present), scene.agenda, voicing);
+        let is_late = reads.by_ref().fold(false, |is_late, Read { segment, need, .. }| {
+            is_late | (scene.supply.readiness(segment, need.sound, need.position) == Readiness::Late)
+        });
+        drop(reads);
+        let boundary = *scene.agenda.take(index).boundary()?;
+        let (after, run) = (self.coming.take()?, scene.course.run());
+        let is_in_this_pass = run.has_begun && !run.pass().end.is_before(boundary.time);
+        // A transition that is under way is made of the old score's layers.
+        if is_late || !is_in_this_pass || scene.course.runs.len() > 1 || voicing.is_fading_in(scene.planner()) {
+            scene.present.stamp.played += 1;
+            self.book(after, scene);
+            scene.present.stamp.played += -1;
+            return None;
+        }
+        let course = scene.course.edit();
+        let before = std::mem::replace(&mut course.arrangement, Arc::clone(&after));
+        course.memory.carry_over(&before, &after);
+        let mut pass = carried(*course.playing(), boundary.time, &before, &after);
+        pass.route.crossing.iter_mut().for_each(|crossing| crossing.onward.carry_over(&before, &after));
+        (*course.playing_mut(), course.heard[1]) = (pass, pass);
+        scene.out.announce(boundary.time, EventKind::Reloaded, Subject::None, None);
+        Some((before, boundary))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::testing::{BAR, at, course, score, segment};
+    use crate::time::Tempo;
+
+    #[test]
+    fn reload_1_a_pass_keeps_its_bar_at_another_tempo_and_its_times_if_its_segment_is_gone() {
+        let course = course(score(&[4]));
+        let reloaded = |edit: fn(&mut crate::model::score::Segment)| {
+            let mut score = score(&[4]);
+            edit(&mut score.segments[segment(0)]);
+            let after = Arrangement::new(Arc::new(score), 48_000, Some(&course.arrangement));
+            let pass = carried(*course.playing(), at(BAR), &course.arrangement, &after);
+            (pass.origin, pass.end, after.segments[segment(0)].has_grid)
+        };
+        assert_eq!(reloaded(|segment| segment.tempo = Tempo::new(60.0)), (at(-BAR), at(7 * BAR), true));
+        assert_eq!(reloaded(|segment| (segment.retired, segment.tempo) = (true, None)), (at(0), at(4 * BAR), true));
+    }
+}

@@ -1,0 +1,164 @@
+//! The game says what is happening, and the score decides what plays (SELECT-1, SELECT-2).
+//!
+//! Only a change of the line in force asks for music. Its timers count playing time, so a pause stops them.
+
+use crate::model::request::Go;
+use crate::model::score::{ParameterId, Score, Selection, Table, Target};
+use crate::plan::{Ask, Planner, Standing, Wish};
+use crate::time::{ClockFrame, Grid, PlayedFrame, Transport};
+
+type Values = Table<ParameterId, f32>;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Selector {
+    /// The line in force.
+    pub line: Option<usize>,
+    /// When its condition stopped holding.
+    pub lapsed: Option<PlayedFrame>,
+    /// When another line may take over.
+    wake: Option<PlayedFrame>,
+    has_reviewed: bool,
+    changes: u64,
+}
+
+/// What plays from frame 0: the score's `start`, or else what it selects.
+pub(super) fn opening(score: &Score, values: &Values) -> Target {
+    match score.start {
+        Target::Stop => {
+            Selector::default().wanted(score, values).map_or(Target::Stop, |line| score.selections[line].play)
+        }
+        start => start,
+    }
+}
+
+impl Selector {
+    pub(super) fn changes(&self) -> u64 {
+        self.changes
+    }
+
+    /// The request of the line in force.
+    pub(super) fn target(&self, score: &Score) -> Option<Go> {
+        Some(Go::to(score.selections.get(self.line?)?.play))
+    }
+
+    /// When it must be reviewed though nothing has changed, on the clock and in playing time.
+    pub(super) fn due(&self, transport: &Transport) -> Option<(ClockFrame, PlayedFrame)> {
+        self.wake.map(|wake| (transport.speed.clock_at(wake.into()).ceil(), wake))
+    }
+
+    pub(super) fn wake_at(&mut self, frame: PlayedFrame) {
+        self.wake = Some(frame);
+    }
+
+    /// Puts the line that holds in force, and asks for nothing.
+    pub(super) fn settle(&mut self, score: &Score, values: &Values) {
+        let line = self.wanted(score, values);
+        *self = Selector { line, has_reviewed: true, changes: self.changes + 1, ..Selector::default() };
+    }
+
+    pub(super) fn restore(&mut self, line: Option<u32>, lapsed: Option<PlayedFrame>, now: PlayedFrame) {
+        (self.line, self.lapsed, self.wake) = (line.map(|line| line as usize), lapsed, Some(now));
+    }
+
+    /// Finds the line in force among those of a new score: the same line, or else one that holds and plays the same.
+    pub(super) fn reload(&mut self, before: &Score, values: &Values, planner: Planner<'_>) {
+        let (score, Some(old)) = (&planner.arrangement.score, self.line.and_then(|line| before.selections.get(line)))
+        else {
+            return self.line = None;
+        };
+        let is_same = |line: &usize| {
+            score.selections.get(*line).is_some_and(|new| (&new.when, new.play) == (&old.when, old.play))
+        };
+        let same = self.line.take().into_iter().chain(0..score.selections.len()).find(is_same);
+        self.line = same.or_else(|| self.wanted(score, values).filter(|&line| score.selections[line].play == old.play));
+    }
+
+    fn holds(&self, line: usize, selection: &Selection, values: &Values) -> bool {
+        let slack = if self.line == Some(line) { selection.hysteresis } else { 0.0 };
+        selection.when.as_ref().is_none_or(|when| when.holds(values, slack))
+    }
+
+    fn wanted(&self, score: &Score, values: &Values) -> Option<usize> {
+        score.selections.iter().enumerate().position(|(line, selection)| self.holds(line, selection, values))
+    }
+
+    /// Holds the lines against the values. Gives a request if another line takes over.
+    pub(super) fn review(&mut self, values: &Values, planner: Planner<'_>, now: PlayedFrame) -> Option<Ask> {
+        let score = &planner.arrangement.score;
+        let (wanted, is_first) = (self.wanted(score, values), !std::mem::replace(&mut self.has_reviewed, true));
+        let mut free_at = now;
+        if let Some((line, selection)) = self.line.and_then(|line| Some((line, score.selections.get(line)?))) {
+            self.lapsed = (!self.holds(line, selection, values)).then(|| self.lapsed.unwrap_or(now));
+            if let Some(lapsed) = self.lapsed.filter(|_| wanted.is_none_or(|other| other > line)) {
+                free_at = free_at.max(lapsed + planner.played_frames(selection.hold));
+            }
+            free_at = free_at.max(has_played_enough(selection, planner).unwrap_or(now));
+        }
+        self.wake = Some(free_at).filter(|_| wanted != self.line && free_at > now);
+        if wanted == self.line || free_at > now {
+            return None;
+        }
+        (self.line, self.lapsed, self.changes) = (wanted, None, self.changes + 1);
+        // A written `start` is an introduction: the first selection waits for its end.
+        let at = (is_first && score.start != Target::Stop).then_some(Grid::End);
+        let wish = Wish::from(Go { at, ..self.target(score)? });
+        Some(Ask { is_selected: true, follows_start: is_first, ..wish.into() })
+    }
+}
+
+/// When a line's music has had its `min_time`, if it has one and is playing. What an interruption took does not count.
+fn has_played_enough(selection: &Selection, planner: Planner<'_>) -> Option<PlayedFrame> {
+    let base = planner.course.memory.claims.base();
+    let plays = planner.course.playing().route.destination().is(selection.play, planner.arrangement);
+    let least = Some(selection.min_time).filter(|_| plays && base.standing == Standing::Playing);
+    let least = least.map(|least| planner.played_frames(least)).filter(|&least| least > 0)?;
+    Some(planner.transport.speed.frame_of(base.heard.0) + (least - base.heard.1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::score::{Comparison, Condition};
+    use crate::plan::ClaimId;
+    use crate::plan::testing::{at, course, present, score, segment};
+    use crate::time::Duration;
+
+    /// Segment 1 when the parameter is set, and otherwise segment 0, for at least 1,000 frames.
+    fn selecting() -> Score {
+        let mut score = score(&[4, 4]);
+        let when = Some(Condition::Compare(ParameterId::default(), Comparison::Greater, 0.5));
+        let line = |when, to, least| Selection {
+            when,
+            play: segment(to).into(),
+            hysteresis: 0.0,
+            min_time: Duration::Frames(least),
+            hold: Duration::ZERO,
+        };
+        score.selections = vec![line(when, 1, 0), line(None, 0, 1_000)];
+        score
+    }
+
+    fn values(value: f32) -> Values {
+        [value].into_iter().collect()
+    }
+
+    #[test]
+    fn select_2_time_played_before_an_interruption_counts() {
+        let (mut course, mut selector) = (course(selecting()), Selector::default());
+        selector.settle(&course.arrangement.score, &values(0.0));
+        course.memory.claims.edit(ClaimId::BASE, |base| base.heard = (at(5_000), 600));
+        let mut review = |now| selector.review(&values(1.0), Planner::new(&course, present(now)), PlayedFrame(now));
+        assert_eq!([5_399, 5_400].map(|now| review(now).is_some()), [false, true]);
+    }
+
+    #[test]
+    fn reload_1_a_line_that_has_only_moved_asks_for_nothing() {
+        let (before, mut after, mut selector) = (selecting(), selecting(), Selector::default());
+        selector.settle(&before, &values(0.0));
+        after.selections.insert(0, after.selections[0].clone());
+        let course = course(after);
+        let planner = Planner::new(&course, present(9_000));
+        selector.reload(&before, &values(0.0), planner);
+        assert_eq!((selector.review(&values(0.0), planner, PlayedFrame(9_000)), selector.line), (None, Some(2)));
+    }
+}

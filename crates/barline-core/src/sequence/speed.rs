@@ -1,0 +1,183 @@
+//! Pauses and changes of the score's speed (STATE-1, STATE-2). Both edit the transport, and nothing else.
+//!
+//! What holds here: the transport's map is the committed one with every open change written in, so that each frame
+//! reported from then on allows for them.
+
+use crate::agenda::{Answer, Booking, Change};
+use crate::model::event::{EventKind, Reason, Subject};
+use crate::model::operation::Pace;
+use crate::model::request::{Clock, Ticket};
+use crate::plan::{Appointment, LeadIn, Planner};
+use crate::scene::Scene;
+use crate::time::{ClockTime, Duration, Exact, Grid, Ratio, SpeedMap, Transport};
+
+const SCORE_CLOCK: Subject = Subject::Clock(Clock::Score);
+
+#[derive(Default)]
+pub(super) struct Speed {
+    is_engaged: bool,
+    committed: SpeedMap,
+    /// Where the map is worked out, so that the course changes only if the map does.
+    draft: Transport,
+}
+
+/// Pauses, or resumes.
+pub(super) fn hold(pauses: bool, scene: &mut Scene<'_>) {
+    let (stamp, run_on) = (scene.present.stamp.output, scene.course.arrangement.pause_ramp());
+    match (pauses, scene.course.transport.is_paused()) {
+        (true, false) => scene.course.edit().transport.pause(stamp, run_on),
+        (false, true) => {
+            scene.course.edit().transport.resume(stamp);
+            scene.report_all();
+        }
+        _ => {}
+    }
+}
+
+fn is_open_speed(booking: &Booking) -> bool {
+    booking.is_open() && matches!(booking.change, Change::Speed(..))
+}
+
+impl Speed {
+    pub fn is_engaged(&self) -> bool {
+        self.is_engaged
+    }
+
+    /// A change replaces those that are pending. But one `at now` that lands sooner stays, or a game that asked on every
+    /// frame would never be followed.
+    pub fn book(&mut self, pace: Pace, grid: Grid, over: Duration, ticket: Ticket, scene: &mut Scene<'_>) {
+        let change = Change::Speed(pace, over);
+        let last = scene.agenda.all().iter().rfind(|booking| is_open_speed(booking));
+        if let Some(same) = last.filter(|last| (last.change, last.appointment.grid) == (change, grid)) {
+            return scene.out.tell(same.merge(scene.planner()), SCORE_CLOCK, Some(ticket));
+        }
+        self.start_draft(scene);
+        let stays = |booking: &&Booking| is_open_speed(booking) && booking.appointment.grid == Grid::Now;
+        for booking in scene.agenda.all().iter().filter(stays) {
+            let _is_valid = self.write(booking, scene.planner());
+        }
+        let lead_in = LeadIn::new(0, scene.course.arrangement.ramp);
+        let appointment = Appointment { lead_in, ..Appointment::new(grid, scene.present.stamp) };
+        let planner = Planner { transport: &self.draft, ..scene.planner() };
+        let placed = planner.place(&appointment).ok_or(Reason::NoRoom);
+        let boundary = match placed.and_then(|boundary| speed_of(pace, boundary.time, planner).map(|_| boundary)) {
+            Ok(boundary) => boundary,
+            Err(reason) => return scene.out.tell(EventKind::Failed(reason), SCORE_CLOCK, Some(ticket)),
+        };
+        let has_room = self.draft.speed.has_room_after(planner.transport.clock_at(planner.output));
+        let newest = scene.agenda.all().iter().rfind(stays).filter(|_| !has_room).map(|booking| booking.ticket);
+        let is_replaced = |old: &Booking| {
+            let is_sooner = old.boundary().is_some_and(|old| old.frame() < boundary.frame());
+            is_open_speed(old) && (!stays(&old) || !is_sooner || Some(old.ticket) == newest)
+        };
+        while let Some(index) = scene.agenda.find_open(is_replaced) {
+            scene.close(index, EventKind::Replaced(Some(ticket)));
+        }
+        scene
+            .agenda
+            .book(Booking::new(Some(ticket), SCORE_CLOCK, change, appointment).on(Some(boundary)), &mut scene.out);
+    }
+
+    /// Places each open change again, at the speed that those before it leave. Gives whether the map has changed.
+    pub fn follow_course(&mut self, scene: &mut Scene<'_>) -> bool {
+        self.start_draft(scene);
+        let mut index = 0;
+        while let Some(found) = scene.agenda.all()[index..].iter().position(is_open_speed) {
+            index += found;
+            let old = scene.agenda.all()[index];
+            let planner = Planner { transport: &self.draft, ..scene.planner() };
+            let new = old.on(old.boundary().map(|&boundary| planner.place_again(&old.appointment, boundary)));
+            if let Err(reason) = self.write(&new, scene.planner()) {
+                scene.close(index, EventKind::Failed(reason));
+                continue;
+            }
+            if new.place != old.place {
+                *scene.agenda.edit(index) = new;
+            }
+            index += 1;
+        }
+        let has_changed = self.draft.speed != scene.course.transport.speed;
+        if has_changed {
+            scene.course.edit().transport.speed.clone_from(&self.draft.speed);
+        }
+        has_changed
+    }
+
+    pub fn commit(&mut self, index: usize, scene: &mut Scene<'_>) {
+        self.start_draft(scene);
+        let done = self.write(&scene.agenda.all()[index], scene.planner());
+        self.committed.clone_from(&self.draft.speed);
+        scene.agenda.commit(index, Answer::OnBoundary(done));
+    }
+
+    fn start_draft(&mut self, scene: &Scene<'_>) {
+        self.draft.clone_from(&scene.course.transport);
+        self.draft.speed.clone_from(&self.committed);
+    }
+
+    /// Writes a change into the draft.
+    fn write(&mut self, booking: &Booking, planner: Planner<'_>) -> Result<(), Reason> {
+        let (Change::Speed(pace, over), Some(boundary)) = (booking.change, booking.boundary()) else { return Ok(()) };
+        let planner = Planner { transport: &self.draft, ..planner };
+        let speed = speed_of(pace, boundary.time, planner)?;
+        let length = ramp_length(over, boundary.time, speed, planner);
+        self.is_engaged |= speed != Ratio::ONE;
+        self.draft.speed.change(boundary.time, speed, length);
+        Ok(())
+    }
+}
+
+/// The speed that a pace means on a boundary: the new tempo over the one written just after it.
+fn speed_of(pace: Pace, time: ClockTime, planner: Planner<'_>) -> Result<Ratio, Reason> {
+    let speed = match pace {
+        Pace::Speed(speed) => speed,
+        Pace::Tempo(tempo) => {
+            let pass = planner.pass_at(time).ok_or(Reason::NothingPlaying)?;
+            let layout =
+                pass.layout(planner.arrangement).filter(|layout| layout.has_grid).ok_or(Reason::NothingPlaying)?;
+            tempo.ratio().times(layout.timeline.tempo_at(time - pass.origin).ratio().inverse())
+        }
+    };
+    (Ratio::new(1, 2)..=Ratio::whole(2)).contains(&speed).then_some(speed).ok_or(Reason::OutOfRange)
+}
+
+/// The clock length of a ramp of speed. One in seconds is measured at the mean of the two speeds.
+fn ramp_length(over: Duration, time: ClockTime, to: Ratio, planner: Planner<'_>) -> Exact {
+    let mean = planner.transport.speed.speed_at(time).towards(to, 1, 2);
+    let musical = || planner.measure(over, &planner.pass_at(time).unwrap_or(*planner.course.playing()), time);
+    over.absolute(planner.arrangement.rate).map_or_else(musical, |length| length.scaled(mean))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::testing::{BAR, LEAD, at, score};
+    use crate::scene::testing::Bench;
+
+    /// Asks for half speed on frame 0, and for double speed on frame 100.
+    fn twice(grid: Grid) -> Bench {
+        let (mut bench, mut speed) = (Bench::playing(score(&[8])), Speed::default());
+        for (ticket, stamp, to) in [(1, 0, Ratio::new(1, 2)), (2, 100, Ratio::whole(2))] {
+            bench.move_to(stamp);
+            bench.act(|scene| {
+                speed.book(Pace::Speed(to), grid, Duration::ZERO, Ticket(ticket), scene);
+                assert!(speed.follow_course(scene) && !speed.follow_course(scene));
+            });
+        }
+        bench
+    }
+
+    #[test]
+    fn state_2_a_change_on_a_grid_replaces_the_one_before() {
+        let bench = twice(Grid::BAR);
+        assert_eq!(bench.outcomes(), ["1 Replaced"]);
+        assert_eq!(bench.world.planner().output_at(at(2 * BAR)).0, BAR + BAR / 2);
+    }
+
+    #[test]
+    fn state_2_changes_at_now_follow_one_another() {
+        let bench = twice(Grid::Now);
+        assert!(bench.outcomes().is_empty());
+        assert_eq!(bench.world.planner().output_at(at(LEAD + 50 + 2_000)).0, LEAD + 100 + 1_000);
+    }
+}

@@ -1,0 +1,288 @@
+//! A pass that has voices: one for each region of each layer, made when it is about to be heard (TIME-4).
+
+use super::layers::{LayerState, Layers};
+use super::{Voices, add};
+use crate::arrangement::{Arrangement, LayerLayout, Layout};
+use crate::mix::{LayerTag, Owner, RunId, Slot, StayId, Voice};
+use crate::model::score::{Curve, SoundId};
+use crate::plan::{Arrival, Departure, Pass, Placement, Planner, Run};
+use crate::ramp::Ramp;
+use crate::scene::Scene;
+use crate::supply::{CHUNK_FRAMES, Fetch, Need};
+use crate::time::ClockFrame;
+
+/// The first frame of a pass that may sound, and the ramp with which it does.
+pub(crate) type Opening = (ClockFrame, Ramp<ClockFrame>);
+
+pub(super) struct Staged {
+    pub run: RunId,
+    pub stay: StayId,
+    pub pass: Pass,
+    /// That of its segment's layout.
+    pub revision: u32,
+    pub opening: Opening,
+    /// Whether the clock has reached it. Until then it can be withdrawn.
+    pub has_begun: bool,
+    /// Regions that start before this frame have had their voices.
+    placed_until: ClockFrame,
+    /// The frame on which the next one starts.
+    pub next_region: ClockFrame,
+    /// The falling half of its overlap, once that has begun.
+    closing: Option<Ramp<ClockFrame>>,
+    has_looked_past_its_end: bool,
+}
+
+/// The rising half of the crossfade over the end of a pass, if it has one (FORM-7).
+fn overlap(pass: &Pass, arrangement: &Arrangement) -> Option<Ramp<ClockFrame>> {
+    let layout = pass.layout(arrangement)?;
+    let (start, end) = (pass.end.nearest(), (pass.end + layout.overlap).nearest());
+    (start < end).then(|| Ramp::new(start, end, 0.0, 1.0, layout.curve))
+}
+
+/// How a pass opens, after another in its run or else under the run's fade-in.
+pub(crate) fn opening(
+    pass: &Pass,
+    before: Option<&Pass>,
+    fade_in: Option<Ramp<ClockFrame>>,
+    arrangement: &Arrangement,
+) -> Opening {
+    let (start, whole) = (pass.start.nearest(), Ramp::steady(1.0));
+    let first = start - pass.pickup(arrangement);
+    match (before.and_then(|before| overlap(before, arrangement)), fade_in.filter(|_| before.is_none())) {
+        (Some(overlap), _) => (first, Ramp { start: first, ..overlap }),
+        _ if !pass.cuts_in() => (first, whole),
+        (_, Some(fade)) => (fade.start, whole),
+        _ => (start - arrangement.ramp, Ramp::linear(start - arrangement.ramp, start, 0.0, 1.0)),
+    }
+}
+
+/// Gives a voice a run's fade-in, if it is the run's own, and the ramp of the run's exit, if that ends it. A fade takes
+/// the whole run; a cut leaves other segments' tails alone.
+pub(super) fn follow_run(run: &Run, voice: &mut Voice<ClockFrame>) {
+    let Some(tag) = voice.layer() else { return };
+    if let Some(fade_in) = run.fade_in.filter(|_| tag.run == run.id) {
+        voice.set(Slot::FadeIn, fade_in);
+    }
+    let Some((exit, fall)) = run.exit.and_then(|exit| Some((exit, exit.departure.ramp()?))) else { return };
+    let is_cut = matches!(exit.departure, Departure::Cut(_));
+    // A cut just after a join has its ramp begin in the pass before.
+    let is_under_ramp = !is_cut || voice.pass_end > fall.start;
+    if !(Some(tag.segment) == exit.segment && tag.run <= run.id || tag.run == run.id && is_under_ramp) {
+        return;
+    }
+    let rise = voice.ramp(Slot::PassIn);
+    let is_cut_in = rise.curve == Curve::Linear && rise.from == 0.0 && rise.end - rise.start == fall.end - fall.start;
+    if is_cut && is_cut_in && (rise.start..rise.end).contains(&fall.start) && !voice.is_leaving() {
+        // Between two cuts that overlap, it gets what the other two leave. The product of its ramps would be more.
+        voice.set(Slot::PassIn, Ramp::linear(rise.start, fall.start, 0.0, rise.value_at(fall.start)));
+        voice.set(Slot::FadeOut, Ramp { start: rise.end, ..fall });
+    } else {
+        voice.end_with(Slot::FadeOut, fall);
+    }
+}
+
+/// The sound that a layer has drawn already for the region at an origin. A voice that takes over from that one, as
+/// after a reload, draws nothing (VARY-3).
+pub(super) fn drawn(
+    layer: &LayerLayout,
+    run: RunId,
+    origin: ClockFrame,
+    mixer: &Voices,
+    planner: Planner<'_>,
+) -> Option<SoundId> {
+    let (files, arrangement) = (&layer.written.files, planner.arrangement);
+    files.choice?;
+    let is_its = |tag: LayerTag| {
+        let own = tag.layer.and_then(|place| arrangement.segments[tag.segment].layers.get(place as usize));
+        tag.run == run && own.is_some_and(|own| own.id == layer.id)
+    };
+    let mut same = mixer.voices().iter().filter(|voice| voice.feed.origin == origin && voice.until() > planner.now);
+    let file = arrangement.sounds[same.rfind(|voice| voice.layer().is_some_and(is_its))?.feed.sound].file;
+    layer.sounds.get(files.values.iter().position(|&other| other == file)?).copied()
+}
+
+impl Staged {
+    pub fn new(run: RunId, stay: StayId, pass: Pass, opening: Opening, arrangement: &Arrangement) -> Staged {
+        Staged {
+            run,
+            stay,
+            pass,
+            revision: pass.layout(arrangement).map_or(0, |layout| layout.revision),
+            opening,
+            has_begun: false,
+            placed_until: ClockFrame::LONG_AGO,
+            next_region: ClockFrame::LONG_AGO,
+            closing: None,
+            has_looked_past_its_end: false,
+        }
+    }
+
+    /// Whether it sounds as a pass of a run does.
+    pub fn is(&self, run: RunId, pass: &Pass, arrangement: &Arrangement) -> bool {
+        let sound = |pass: &Pass| (pass.route.segment, pass.arrival, pass.origin, pass.start);
+        let revision = || pass.layout(arrangement).map_or(0, |layout| layout.revision);
+        self.run == run && sound(&self.pass) == sound(pass) && self.revision == revision()
+    }
+
+    pub fn owns(&self, voice: &Voice<ClockFrame>) -> bool {
+        voice.layer().is_some_and(|tag| tag.run == self.run && tag.pass == Some(self.pass.start.nearest()))
+    }
+
+    /// The regions of a layer that have no voices yet.
+    fn unplaced(&self, layout: &Layout, layer: &LayerLayout) -> impl Iterator<Item = Placement> {
+        let placed_until = self.placed_until;
+        let regions = self.pass.placements(layout, layer, self.opening.0.max(placed_until));
+        regions.skip_while(move |region| region.origin < placed_until)
+    }
+
+    /// Gives voices to the regions that are about to be heard.
+    pub fn place_regions(&mut self, run: usize, layers: &Layers, mixer: &mut Voices, scene: &mut Scene<'_>) {
+        if self.next_region > scene.present.clock {
+            return;
+        }
+        let arrangement = std::sync::Arc::clone(&scene.course.arrangement);
+        let last = scene.course.runs[run].exit.map_or(ClockFrame::NEVER, |exit| exit.last_frame());
+        let (until, mut next) = (scene.present.clock.max(self.opening.0) + 1, ClockFrame::NEVER);
+        if let Some(layout) = self.pass.layout(&arrangement) {
+            for (layer, state) in layout.layers.iter().zip(layers.of(self.stay)) {
+                for region in self.unplaced(layout, layer).take_while(|region| region.at < last) {
+                    if region.origin >= until {
+                        next = next.min(region.origin);
+                        break;
+                    }
+                    if let Some(sound) = self.draw(layer, region, mixer, scene) {
+                        let voice = self.voice(sound, region, layer, state, &scene.course.runs[run], scene.planner());
+                        add(mixer, voice, scene);
+                    }
+                }
+            }
+        }
+        (self.placed_until, self.next_region) = (until, next);
+    }
+
+    fn draw(&self, layer: &LayerLayout, region: Placement, mixer: &Voices, scene: &mut Scene<'_>) -> Option<SoundId> {
+        drawn(layer, self.run, region.origin, mixer, scene.planner()).or_else(|| {
+            let (option, draw) = scene.course.memory.peek(&scene.course.arrangement.score, &layer.written.files);
+            draw.inspect(|_| scene.course.edit().memory.remember(draw));
+            layer.sounds.get(option).copied()
+        })
+    }
+
+    fn voice(
+        &self,
+        sound: SoundId,
+        region: Placement,
+        layer: &LayerLayout,
+        state: &LayerState,
+        run: &Run,
+        planner: Planner<'_>,
+    ) -> Voice<ClockFrame> {
+        let (now, ramp, start) = (planner.now, planner.arrangement.ramp, self.pass.start);
+        let LayerState { stay, segment, place, .. } = *state;
+        let tag = LayerTag { run: self.run, stay, segment, layer: Some(place), pass: Some(start.nearest()) };
+        let mut voice = Voice::new(Owner::Layer(tag), sound, region.origin, layer.written.gain, layer.written.bus);
+        (voice.from, voice.pass_end) = (region.origin.max(self.opening.0), region.end);
+        voice.feed.takes_other_ending = region.misfits;
+        let is_left_out = self.pass.arrival == Arrival::Loop && !self.has_begun && state.gate.is_cut_by(start);
+        voice.set(Slot::Gate, if is_left_out { Ramp::steady(0.0) } else { state.gate.ramp });
+        voice.set(Slot::Level, state.level);
+        voice.set(Slot::PassIn, self.opening.1);
+        let endings =
+            region.cut_at.map(|last| Ramp::linear(last - ramp, last, 1.0, 0.0)).into_iter().chain(self.closing);
+        endings.for_each(|ending| voice.end_with(Slot::PassOut, ending));
+        follow_run(run, &mut voice);
+        if voice.from < now {
+            // It should have started already, so it ramps in where it would be: by its boundary, if there is time.
+            // Under an overlap the last pass is still sounding, so it need not be whole by bar 1.
+            let whole = start.nearest().max(self.opening.1.end);
+            voice.from = now;
+            voice.feed.ramp =
+                Ramp::linear(now, if whole <= now { now + ramp } else { whole.min(now + ramp) }, 0.0, 1.0);
+        }
+        voice
+    }
+
+    /// Does what its end needs, given the pass that follows. Gives the next frame on which there is something to do.
+    pub fn close(&mut self, run: usize, next: Option<&Pass>, mixer: &mut Voices, scene: &mut Scene<'_>) -> ClockFrame {
+        let planner = Planner::new(scene.course, *scene.present);
+        let (now, end) = (planner.now, self.pass.end.nearest());
+        if now < end - planner.arrangement.ramp {
+            return end - planner.arrangement.ramp;
+        }
+        let is_left_open = match (next, planner.course.runs[run].exit.map(|exit| exit.departure)) {
+            (Some(next), _) => next.cuts_in(),
+            (None, None | Some(Departure::Butt | Departure::Overlap(_))) => false,
+            (None, Some(Departure::RingOut)) => true,
+            (None, Some(Departure::Cut(ramp) | Departure::Fade(ramp))) => ramp.end > end,
+        };
+        if is_left_open {
+            self.ramp_out(None, mixer);
+        }
+        let Some(next) = next else { return ClockFrame::NEVER };
+        // A layer whose next pass has no audio yet ramps out, and does not stop dead at the join (LOAD-3).
+        if !std::mem::replace(&mut self.has_looked_past_its_end, true) {
+            for read in
+                planner.reads(planner.arrangement, *next, end).filter(|_| next.first_frame(planner.arrangement) >= now)
+            {
+                let chunk = (read.need.position / CHUNK_FRAMES) as u32;
+                if matches!(scene.supply.fetch(Some(read.segment), read.need.sound, chunk), Fetch::Late | Fetch::Failed)
+                {
+                    self.ramp_out((next.arrival == Arrival::Loop).then_some(read.layer as u32), mixer);
+                }
+            }
+        }
+        if let Some(rise) = overlap(&self.pass, planner.arrangement).filter(|_| now >= end && self.closing.is_none()) {
+            let fall = Ramp { from: 1.0, to: 0.0, ..rise };
+            mixer.chosen(|voice| self.owns(voice)).for_each(|voice| voice.end_with(Slot::PassOut, fall));
+            self.closing = Some(fall);
+        }
+        if now < end { end } else { ClockFrame::NEVER }
+    }
+
+    /// Has one layer, or all, ramp out at the end of the pass if it has no tail (SOUND-4).
+    fn ramp_out(&self, layer: Option<u32>, mixer: &mut Voices) {
+        let is_last = |voice: &Voice<ClockFrame>| self.owns(voice) && voice.pass_end >= self.pass.end.nearest();
+        let is_chosen =
+            |voice: &Voice<ClockFrame>| layer.is_none() || voice.layer().is_some_and(|tag| tag.layer == layer);
+        mixer
+            .chosen(|voice| is_last(voice) && is_chosen(voice) && !voice.ends_ramped)
+            .for_each(|voice| voice.ends_ramped = true);
+    }
+
+    /// Ramps out its voices, before its bar 1 can sound, since it will not play after all.
+    pub fn withdraw(&self, mixer: &mut Voices, planner: Planner<'_>) {
+        let end = (planner.now + planner.arrangement.ramp).min(self.pass.start.nearest()).max(planner.now);
+        for voice in mixer.chosen(|voice| self.owns(voice)) {
+            let end = if voice.from < planner.now { end } else { planner.now };
+            voice.set(Slot::PassOut, Ramp::linear(planner.now, end, 1.0, 0.0));
+            voice.layer_mut().into_iter().for_each(|tag| tag.pass = None);
+        }
+    }
+
+    /// Takes out the sounding pickup of a layer that will have left, and puts it back if the layer stays after all.
+    pub fn follow_gates(&self, layers: &Layers, mixer: &mut Voices, planner: Planner<'_>) {
+        let frames = planner.arrangement.ramp.min(self.pass.start.nearest() - planner.now);
+        for voice in mixer.chosen(|voice| self.owns(voice)) {
+            let wanted = layers
+                .of_voice(voice)
+                .map(|state| f32::from(state.gate.is_in() && !state.gate.is_cut_by(self.pass.start)));
+            if let Some(wanted) = wanted.filter(|&wanted| voice.ramp(Slot::Gate).to != wanted) {
+                voice.set(Slot::Gate, voice.ramp(Slot::Gate).towards(wanted, planner.now, frames));
+            }
+        }
+    }
+
+    /// The next region of each layer that has one.
+    pub fn list_needs(&self, planner: Planner<'_>, each: &mut dyn FnMut(Need)) {
+        let Some(layout) = self.pass.layout(planner.arrangement).filter(|_| self.next_region < ClockFrame::NEVER)
+        else {
+            return;
+        };
+        for layer in &layout.layers {
+            let option = planner.course.memory.peek(&planner.arrangement.score, &layer.written.files).0;
+            if let Some((region, &sound)) = self.unplaced(layout, layer).next().zip(layer.sounds.get(option)) {
+                each(Need { sound, position: 0, wait: (region.origin - planner.now).max(0) });
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The musical state, as the requests that would bring a renderer to it (STATE-4).
+//!
+//! Requests already have a text form that holds at any rate and survives a reload, so no other format is needed.
+
+use super::Outlook;
+use crate::model::request::{Fader, Go, Request, Saved, When};
+use crate::model::score::{Draws, Enter, Id};
+use crate::plan::{Arrival, Bookmark, Claim, ClaimId, Pass, Standing, Wish};
+use crate::time::{ClockTime, Duration, Frame, Grid, Ratio};
+
+impl Outlook {
+    /// The requests that, in one batch, put the music where it is on a frame.
+    pub fn save(&self, frame: Frame) -> Vec<Request> {
+        let (score, transport) = (&self.arrangement().score, &self.course.transport);
+        let values = self.values.iter().filter(|(id, _)| !score.parameters[*id].retired);
+        let mut requests: Vec<Request> =
+            values.map(|(id, &value)| Request::Set(id, value, Some(Duration::ZERO))).collect();
+        requests.push(Request::Forget);
+        requests.push(Request::Speed(transport.speed.final_speed(), Grid::Now, Duration::ZERO));
+        requests.push(Request::Gain(Fader::Master, self.desk.master, When::Now, None));
+        for (bus, setting) in self.desk.buses.iter().enumerate().map(|(index, bus)| (Id::from_index(index), bus)) {
+            let gain = Request::Gain(Fader::Bus(bus), setting.gain, When::Now, None);
+            requests.extend([gain, Request::Mute(bus, setting.mute), Request::Solo(bus, setting.solo)]);
+        }
+        let (pass, time) = self.place_to_save(frame);
+        requests.extend(self.course.memory.previous.map(|previous| match previous.bookmark {
+            Some(place) => Request::Saved(Saved::Previous(place.saved(self.arrangement()))),
+            None => Request::Previous(previous.go),
+        }));
+        requests.push(Request::Saved(self.saved_place(&pass, time)));
+        requests.extend(self.saved_tables());
+        let claims = self.course.memory.claims.all().iter().flat_map(|claim| self.saved_claim(claim));
+        requests.extend(claims.chain(self.saved_line(time)).map(Request::Saved));
+        requests.push(if transport.is_paused() { Request::Pause } else { Request::Resume });
+        requests
+    }
+
+    /// The claims are those of the pass that counts as playing. So a change that is committed but not yet heard is
+    /// saved as made.
+    fn place_to_save(&self, frame: Frame) -> (Pass, ClockTime) {
+        let (time, playing, [before, _]) =
+            (self.course.transport.clock_at(frame), *self.course.playing(), self.course.heard);
+        let is_written = self.course.run().has_begun && matches!(playing.arrival, Arrival::Loop | Arrival::Next);
+        let pass = if is_written && time.end_of_frame() < playing.start && before.route.claim == playing.route.claim {
+            before
+        } else {
+            playing
+        };
+        (pass, time.clamp(pass.start, pass.end))
+    }
+
+    fn saved_place(&self, pass: &Pass, time: ClockTime) -> Saved {
+        let (arrangement, forecast) = (self.arrangement(), self.course.forecast(*pass));
+        // One that returns on this very frame keeps its last, so that it returns after the restore too.
+        let last = pass.route.at((time - pass.origin).min(pass.end - pass.origin - crate::time::Exact::frames(1)));
+        let place = forecast.bookmark(time).unwrap_or(last).saved(arrangement);
+        let bridge = Some(last.saved(arrangement)).filter(|_| pass.route.is_bridge() && time.is_before(pass.end));
+        Saved::Place(place, bridge.and_then(|bridge| Some((bridge.segment?, bridge.position))))
+    }
+
+    fn saved_tables(&self) -> impl Iterator<Item = Request> {
+        let (score, memory) = (&self.arrangement().score, &self.course.memory);
+        let left = score.segments.iter().filter(|(_, segment)| !segment.retired).filter_map(|(id, _)| {
+            let place = Bookmark { segment: Some(id), position: memory.left_at(id)?, ..Bookmark::default() };
+            Some(Request::LeftAt(id, place.saved(self.arrangement()).position))
+        });
+        let draws = score.choices.iter().map(|(id, _)| (id, memory.draws(id)));
+        left.chain(draws.filter(|draw| draw.1 != Draws::default()).map(|(id, draws)| Request::Drawn(id, draws)))
+    }
+
+    fn saved_claim(&self, claim: &Claim) -> impl Iterator<Item = Saved> {
+        let claimant = (claim.id != ClaimId::BASE).then_some((claim.name, claim.priority));
+        let standing = match claim.standing {
+            Standing::Unplayed => None,
+            Standing::Playing => Some(Saved::Playing(claimant)),
+            Standing::Left(place) => Some(Saved::Left(claimant, place.saved(self.arrangement()))),
+        };
+        let asked = claim.ask.map(|ask| Saved::Asked(claimant, self.as_request(ask.wish), ask.follows_start));
+        standing.into_iter().chain(asked).filter(move |_| !self.arrangement().lacks(claim.name))
+    }
+
+    fn as_request(&self, wish: Wish) -> Go {
+        let Some(place) = wish.bookmark.map(|place| place.saved(self.arrangement())) else { return wish.go };
+        let (enter, within) = (Some(Enter::At(place.position)), place.round.map(|round| round.group));
+        Go { enter, within, plays: Some(place.plays), ..wish.go }
+    }
+
+    fn saved_line(&self, time: ClockTime) -> Option<Saved> {
+        let (speed, base) = (&self.course.transport.speed, self.course.memory.claims.base());
+        let seconds = |frames: i64| Duration::Seconds(Ratio::new(frames.max(0) as u64, self.arrangement().rate.into()));
+        let now = speed.frame_of(time);
+        let since = if base.standing == Standing::Playing { now - speed.frame_of(base.heard.0) } else { 0 };
+        let lapsed = self.selector.lapsed.map(|lapsed| seconds(now - lapsed));
+        Some(Saved::Line(Some(self.selector.line? as u32), seconds(base.heard.1 + since), lapsed))
+    }
+}

@@ -1,0 +1,105 @@
+//! The `saved` lines of a state, read and written. They say where the music and each claim is.
+
+use barline_core::model::request::{Claimant, Saved, SavedPlace};
+use barline_core::model::score::{Draws, Round, Target};
+use barline_core::time::{Duration, Position};
+
+use super::format::{RequestWriter, name, option};
+use super::request::{RequestReader, whole};
+use super::words::unquoted;
+use crate::text::{format_duration, format_position, parse_duration, parse_position};
+use crate::{Error, Result};
+
+impl RequestReader<'_> {
+    pub(super) fn saved(&self) -> Result<Saved> {
+        let (sentence, score) = (self.sentence, self.score);
+        let claimant = || -> Result<Claimant> {
+            let name = self.option("named", |name| score.target(&unquoted(name)))?;
+            Ok(name.zip(Some(self.option("priority", whole)?.unwrap_or(0))))
+        };
+        Ok(match sentence.verb() {
+            "saved place" => {
+                let bridge = self.option("via", |name| score.segment(&unquoted(name)))?;
+                Saved::Place(self.place()?, bridge.zip(Some(self.position("from")?)))
+            }
+            "saved previous" => Saved::Previous(self.place()?),
+            "saved playing" => Saved::Playing(claimant()?),
+            "saved left" => Saved::Left(claimant()?, self.place()?),
+            "saved asked" => {
+                let go = self.go(sentence.subject.name(|name| score.target(name))?)?;
+                Saved::Asked(claimant()?, go, sentence.option("after-start").is_some())
+            }
+            _ => {
+                let line = sentence.subject.read(whole::<u32>)?.checked_sub(1);
+                let played = self.option("played", parse_duration)?.unwrap_or(Duration::ZERO);
+                Saved::Line(line, played, self.option("lapsed", parse_duration)?)
+            }
+        })
+    }
+
+    fn position(&self, keyword: &str) -> Result<Position> {
+        Ok(self.option(keyword, parse_position)?.unwrap_or(Position::bar(1)))
+    }
+
+    fn place(&self) -> Result<SavedPlace> {
+        let segment = self.sentence.subject.name(|name| match self.score.target(name)? {
+            Target::Segment(segment) => Ok(Some(segment)),
+            Target::Stop => Ok(None),
+            _ => Err(Error::invalid(format!("`{name}` is not a segment")).with_help("name one, or write `stop`")),
+        })?;
+        let group = self.option("within", |name| self.score.group(&unquoted(name)))?;
+        let (drawn, draws) = (self.option("drawn", whole)?.unwrap_or(1), self.draws()?);
+        let round = group.map(|group| Round { group, drawn, draws: self.sentence.option("count").map(|_| draws) });
+        Ok(SavedPlace {
+            segment,
+            position: self.position("at")?,
+            plays: self.option("plays", whole)?.unwrap_or(1),
+            round,
+        })
+    }
+
+    pub(super) fn draws(&self) -> Result<Draws> {
+        let number = |keyword| self.option(keyword, whole).map(Option::unwrap_or_default);
+        let used = self.option("used", whole)?.unwrap_or(0);
+        Ok(Draws { count: number("count")?, last: number("last")?, repeats: number("repeats")?, used })
+    }
+}
+
+pub(super) fn draws(Draws { count, last, repeats, used }: Draws) -> String {
+    format!(" count {count} last {last} repeats {repeats} used {used}")
+}
+
+impl RequestWriter<'_> {
+    pub(super) fn saved(&self, saved: Saved) -> String {
+        let target = |target| name(self.score.target_name(target));
+        let claimant = |claimant: Claimant| {
+            claimant
+                .map_or_else(String::new, |(named, priority)| format!(" named {} priority {priority}", target(named)))
+        };
+        match saved {
+            Saved::Place(place, bridge) => {
+                let via = bridge.map(|(bridge, at)| format!("{} from {}", target(bridge.into()), format_position(at)));
+                format!("saved place {}{}", self.place(place), option("via", via))
+            }
+            Saved::Previous(place) => format!("saved previous {}", self.place(place)),
+            Saved::Playing(by) => format!("saved playing{}", claimant(by)),
+            Saved::Left(by, place) => format!("saved left {}{}", self.place(place), claimant(by)),
+            Saved::Asked(by, go, follows_start) => {
+                let after = if follows_start { " after-start" } else { "" };
+                format!("saved asked {}{}{after}{}", target(go.target), self.overrides(&go), claimant(by))
+            }
+            Saved::Line(line, played, lapsed) => {
+                let (line, lapsed) = (line.map_or(0, |line| u64::from(line) + 1), lapsed.map(format_duration));
+                format!("saved line {line} played {}{}", format_duration(played), option("lapsed", lapsed))
+            }
+        }
+    }
+
+    fn place(&self, place: SavedPlace) -> String {
+        let target = name(self.score.target_name(place.segment.map_or(Target::Stop, Target::Segment)));
+        let round = place.round.map(|Round { group, drawn, draws: own }| {
+            format!("{} drawn {drawn}{}", name(self.score.name(group)), own.map(draws).unwrap_or_default())
+        });
+        format!("{target} at {} plays {}{}", format_position(place.position), place.plays, option("within", round))
+    }
+}
