@@ -102,19 +102,13 @@ impl Scheduler {
     /// Does what is due on the present frame, and gives the next frame on which anything is.
     pub fn advance(&mut self, graph: &mut Graph, scene: &mut Scene<'_>) -> Frame {
         let changes = |scene: &Scene<'_>| scene.course.changes() + scene.agenda.changes();
-        let is_due = scene.out.now >= self.due.0 || self.due.1 != changes(scene);
-        if is_due {
+        if scene.out.now >= self.due.0 || self.due.1 != changes(scene) {
             scene.agenda.land(Planner::new(scene.course, *scene.present), &mut scene.out);
-        }
-        let announced = scene.out.release(&scene.course.transport);
-        if is_due {
             self.clips.repeat(scene);
-            self.carry_out_what_is_due(graph, scene);
-            let ticks = self.ticks.tell(Planner::new(scene.course, *scene.present), &mut scene.out);
-            let due = [self.clips.next_repeat(), ticks].into_iter();
-            self.due = (due.fold(scene.agenda.next_on_output(scene.planner()), Frame::min), changes(scene));
+            let due = self.carry_out_what_is_due(graph, scene).min(self.clips.next_repeat());
+            self.due = (due.min(scene.agenda.next_on_output(scene.planner())), changes(scene));
         }
-        self.due.0.min(announced).min(self.clips.settle(scene))
+        self.due.0.min(self.clips.settle(scene))
     }
 
     /// Adds the clips to each bus's signal. The span must lie before the frame that `advance` gave.
@@ -136,7 +130,8 @@ impl Scheduler {
         }
     }
 
-    fn carry_out_what_is_due(&mut self, graph: &mut Graph, scene: &mut Scene<'_>) {
+    /// Gives the frame of the next tick.
+    fn carry_out_what_is_due(&mut self, graph: &mut Graph, scene: &mut Scene<'_>) -> Frame {
         while let Some(index) = scene.agenda.due_on_output(scene.planner()) {
             let booking = scene.agenda.take(index);
             let time = booking.output_time(scene.planner()).unwrap_or(scene.out.now.into());
@@ -150,6 +145,7 @@ impl Scheduler {
                 booking.tell(done.map_or_else(EventKind::Failed, |()| EventKind::Applied), &mut scene.out);
             }
         }
+        self.ticks.tell(Planner::new(scene.course, *scene.present), &mut scene.out)
     }
 
     fn act(

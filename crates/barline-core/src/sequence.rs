@@ -273,11 +273,13 @@ impl Sequencer {
 
     fn commit_reload(&mut self, index: usize, scene: &mut Scene<'_>) {
         let Some((before, boundary)) = self.reload.commit(index, &self.voicing, scene) else { return };
-        self.parameters.reload(&before.score, &scene.course.arrangement.score);
+        let has_new_values = self.parameters.reload(&before.score, &scene.course.arrangement.score);
         self.voicing.reload(&before, boundary, self.parameters.values(), scene);
         self.transition.reload(scene);
-        self.selector.reload(&before.score, self.parameters.values(), scene.planner());
-        self.select(scene);
+        if has_new_values || before.score.selections != scene.course.arrangement.score.selections {
+            self.selector.reload(&before.score, self.parameters.values(), scene.planner());
+            self.select(scene);
+        }
     }
 
     fn follow_speed(&mut self, scene: &mut Scene<'_>) {

@@ -211,8 +211,17 @@ impl Claims {
         }
     }
 
+    /// The pass that is playing is left at its end. If that is the score's start, the first selection waits no longer.
+    pub fn end_start(&mut self) {
+        let is_playing = self.claims[0].standing == Standing::Playing;
+        if let Some(ask) = self.claims[0].ask.as_mut().filter(|ask| ask.follows_start && is_playing) {
+            (ask.follows_start, ask.wish.go.at) = (false, None);
+        }
+    }
+
     /// The music that was playing has run to a `return`. That ends its interruptions, and sends `go` back to `previous`.
     pub fn finish(&mut self, previous: Bookmark) {
+        self.end_start();
         for claim in &mut self.claims {
             if claim.standing == Standing::Playing {
                 claim.standing = if claim.id == ClaimId::BASE { Standing::Left(previous) } else { Standing::Unplayed };

@@ -47,9 +47,17 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(planner: Planner<'a>, wish: &'a Wish, claim: ClaimId, leaving: Pass, hurried: Option<Grid>) -> Self {
+    /// `music` is what the wish starts, given all that will have been drawn by then.
+    pub fn new(
+        planner: Planner<'a>,
+        wish: &'a Wish,
+        music: Bookmark,
+        claim: ClaimId,
+        leaving: Pass,
+        hurried: Option<Grid>,
+    ) -> Self {
         let (arrangement, go, from) = (planner.arrangement, wish.go, leaving.route.segment);
-        let music = planner.course.forecast(leaving).music(wish);
+
         let (mut rule_id, mut rule) = arrangement.rule(from, music.segment);
         if let Some((left, _)) = leaving.route.crossing.and_then(|crossing| crossing.from)
             && rule.from == Scope::Any
@@ -180,7 +188,11 @@ impl<'a> Join<'a> {
             }
             Departure::Butt | Departure::Fade(_) | Departure::Overlap(_) => false,
         };
-        let ramps = ramps || entering.is_part_way() && fade_in.is_none();
+        // Should the change fall through, a pickup that it has kept out needs a ramp in which to come back (SOUND-3).
+        let next = time.is_at(self.leaving.end).then(|| course.forecast(self.leaving).nth(1)).flatten();
+        let keeps_out =
+            next.is_some_and(|next| !departure.spares(&next, time) && next.first_frame(arrangement) < frame);
+        let ramps = ramps || keeps_out || entering.is_part_way() && fade_in.is_none();
         (departure, fade_in, LeadIn::new(frame - audible, if ramps { arrangement.ramp } else { 0 }))
     }
 

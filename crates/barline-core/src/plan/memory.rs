@@ -71,9 +71,8 @@ impl Memory {
         (draw.map_or(0, |(_, draws)| draws.last as usize), draw)
     }
 
-    /// Forgets all but the claims.
+    /// Forgets where segments were left, and what has been drawn.
     pub fn forget(&mut self) {
-        self.previous = None;
         self.left_at.values_mut().for_each(|position| *position = None);
         self.draws.values_mut().for_each(|draws| *draws = Draws::default());
         self.version += 1;

@@ -60,7 +60,8 @@ impl Planner<'_> {
         let mut search = Search::new(self.window(stamp, self.arrangement.lead));
         self.course.forecast(*self.course.playing()).find_map(|leaving| {
             let plain = Pass { route: Route { crossing: None, ..leaving.route }, ..leaving };
-            let plan = Draft::new(self, &wish, claim, plain, None).plan(&mut search, stamp)?;
+            let plan = Draft::new(self, &wish, self.course.forecast(leaving).music(&wish), claim, plain, None)
+                .plan(&mut search, stamp)?;
             Some(Plan { leaving, ..plan })
         })
     }
@@ -83,11 +84,14 @@ impl Planner<'_> {
     fn search(self, errand: Errand<'_>, hurried: Option<Grid>) -> Option<Plan> {
         let Errand { wish, claim, stamp, mut search } = errand;
         let mut before: Option<Pass> = None;
-        for pass in self.course.forecast(*self.course.playing()) {
+        let mut forecast = self.course.forecast(*self.course.playing());
+        while let Some(pass) = forecast.next() {
             if let Some(leaving) = before.filter(|before| self.arrives(wish, claim, before, &pass)) {
                 return Some(self.written(leaving, pass, &search));
             }
-            if let Some(plan) = Draft::new(self, wish, claim, pass, hurried).plan(&mut search, stamp) {
+            if let Some(plan) =
+                Draft::new(self, wish, forecast.music(wish), claim, pass, hurried).plan(&mut search, stamp)
+            {
                 return Some(plan);
             }
             before = Some(pass);

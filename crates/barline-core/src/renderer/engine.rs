@@ -129,7 +129,8 @@ impl Engine {
                 self.graph.reload(&self.arrangement.score, now, self.arrangement.smoothing());
                 self.scheduler.reload(scene);
             }
-            let scheduled = self.scheduler.advance(&mut self.graph, scene);
+            let scheduled =
+                self.scheduler.advance(&mut self.graph, scene).min(scene.out.release(&scene.course.transport));
             report_outages(scene);
 
             let supplied = self.supplied.1.min(scene.supply.next_rehearsed());

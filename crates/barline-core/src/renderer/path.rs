@@ -23,13 +23,15 @@ impl ScorePath {
     /// Has the sequencer do what is due, and gives the stretch for which nothing more need be done.
     pub fn advance(&mut self, sequencer: &mut Sequencer, scene: &mut Scene<'_>) -> Stretch {
         let stretch = scene.course.transport.stretch_at(scene.out.now);
-        let frames = match stretch.is_running {
-            false => {
-                sequencer.follow_course(scene);
-                return stretch;
-            }
-            true if sequencer.is_at_another_speed() => self.prepare(stretch.played, sequencer, scene) - stretch.played,
-            true => sequencer.advance(scene) - scene.present.clock,
+        sequencer.follow_course(scene);
+        if !stretch.is_running {
+            return stretch;
+        }
+        let steady = (!sequencer.is_at_another_speed()).then(|| sequencer.advance(scene) - scene.present.clock);
+        // What was due may itself have changed the speed.
+        let frames = match steady.filter(|_| !sequencer.is_at_another_speed()) {
+            Some(frames) => frames,
+            None => self.prepare(stretch.played, sequencer, scene) - stretch.played,
         };
         Stretch { until: stretch.until.min(scene.out.now + frames), ..stretch }
     }
@@ -41,7 +43,6 @@ impl ScorePath {
         if !self.stage.is_engaged() {
             self.stage.engage(played, score.keep_pitch);
         }
-        sequencer.follow_course(scene);
         if !self.stage.holds(played) {
             self.map.clone_from(&scene.course.transport.speed);
         }

@@ -113,7 +113,7 @@ pub(super) fn push(
     if same.priority != priority {
         scene.course.edit().memory.claims.rank(same.id, priority);
     }
-    if go.restart && same.standing != Standing::Unplayed && !same.ask.is_some_and(|old| repeats(go, old.wish.go)) {
+    if go.restart && !same.ask.is_some_and(|old| repeats(go, old.wish.go)) {
         transition.close(same.id, EventKind::Replaced(Some(ticket)), scene);
         return put(same.id, ask, Some(ticket), transition, scene);
     }
@@ -149,7 +149,7 @@ pub(super) fn cancel(transition: &mut Transition, scene: &mut Scene<'_>) -> Resu
 /// Whether a request asks for no more than an earlier one that is not yet committed (ASK-4, ASK-8).
 fn repeats(new: Go, old: Go) -> bool {
     let is_same = old.target == new.target || old.within.map(Target::Group) == Some(new.target);
-    is_same && (!new.restart || old.restart && old.enter == new.enter)
+    is_same && (!new.restart || old.enter == new.enter)
 }
 
 fn put(id: ClaimId, ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {

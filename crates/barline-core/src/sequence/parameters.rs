@@ -51,8 +51,10 @@ impl Parameters {
         self.glides.iter().map(|glide| glide.next_step).min().unwrap_or(ClockFrame::NEVER)
     }
 
-    /// Keeps each value, and a state by its name. One that is new, or of another kind now, starts afresh.
-    pub fn reload(&mut self, before: &Score, after: &Score) {
+    /// Keeps each value, and a state by its name. One that is new, or of another kind now, starts afresh. Gives
+    /// whether any value has changed.
+    pub fn reload(&mut self, before: &Score, after: &Score) -> bool {
+        let mut has_changed = false;
         for (id, parameter) in after.parameters.iter() {
             let Some(old) = before.parameters.get(id) else {
                 self.values.push(parameter.initial);
@@ -65,9 +67,11 @@ impl Parameters {
                 }
                 (old, new) => (old == new).then_some(self.values[id]),
             };
-            self.values[id] = kept.unwrap_or(parameter.initial);
+            has_changed |=
+                std::mem::replace(&mut self.values[id], kept.unwrap_or(parameter.initial)) != self.values[id];
             self.glides.retain(|glide| glide.parameter != id || kept.is_some());
         }
+        has_changed
     }
 
     /// Gives the step, unless the parameter glides there or has that value already.

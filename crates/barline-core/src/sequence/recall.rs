@@ -38,6 +38,8 @@ pub(super) fn recall(
             let crossing = bridge.map(|_| Crossing { from, onward: restored(place) });
             let on = |(bridge, position)| SavedPlace { segment: Some(bridge), position, plays: 1, round: None };
             jump::jump(jump::cut_to(restored(bridge.map_or(place, on))), crossing, ticket, transition, scene);
+            // What the restore cuts off is no part of the state. Later lines say what is.
+            scene.course.edit().memory.forget();
             return None;
         }
         Recall::Saved(Saved::Playing(claimant)) => {
@@ -76,6 +78,7 @@ fn forget(transition: &mut Transition, scene: &mut Scene<'_>) {
     transition.close(ClaimId::BASE, EventKind::Cancelled(Reason::Withdrawn), scene);
     let memory = &mut scene.course.edit().memory;
     memory.forget();
+    memory.previous = None;
     memory.claims.edit(ClaimId::BASE, |base| (base.standing, base.ask) = (Standing::Playing, None));
     transition.follow_top(scene);
 }

@@ -35,9 +35,9 @@ enum Say {
 #[derive(Default)]
 pub(super) struct Transition {
     intent: Option<Intent>,
-    /// The frame on which to look at the audio that the end of the pass will bring in.
+    /// The frame on which to look at the audio that a return will bring in.
     look: Option<ClockFrame>,
-    /// The last such end whose audio was there.
+    /// The last such return whose audio was there.
     cleared: Option<ClockTime>,
     say: Say,
     /// Whether the last request was `select`'s, and came to nothing for want of audio.
@@ -190,7 +190,7 @@ impl Transition {
                 self.take_plan(plan, scene);
             }
         }
-        self.look = self.coming_at_end(scene.planner()).map(|(frame, _)| frame);
+        self.look = self.coming_return(scene.planner()).map(|(frame, _)| frame);
     }
 
     /// After a change of speed, keeps the transition in its musical position if it can be met there (STATE-3).
@@ -207,7 +207,8 @@ impl Transition {
         }
     }
 
-    /// A new score has taken over. What was asked for and is gone fails; the rest is planned by the new rules.
+    /// A new score has taken over. What was asked for and is gone fails; the rest is planned again, if the
+    /// new score would do it any differently.
     pub fn reload(&mut self, scene: &mut Scene<'_>) {
         let is_gone = |claim: &&Claim, scene: &Scene<'_>| {
             claim.is_asking() && claim.ask.is_some_and(|ask| scene.course.arrangement.lacks(ask.wish.go.target))
@@ -219,7 +220,11 @@ impl Transition {
         }
         if let Some((intent, wish)) = self.intent.as_mut().zip(scene.course.memory.claims.top().wish()) {
             intent.wish = wish;
-            if intent.stalled.is_none_or(|plan| scene.course.arrangement.lacks(plan.entering.route.target())) {
+            let holds = match (intent.stalled, scene.course.change()) {
+                (Some(stalled), _) => !scene.course.arrangement.lacks(stalled.entering.route.target()),
+                (None, plan) => plan.is_some_and(|plan| scene.planner().keep(&wish, intent.stamp, plan) == Some(*plan)),
+            };
+            if !holds {
                 self.plan_again(scene);
             }
         }
@@ -310,43 +315,27 @@ impl Transition {
         false
     }
 
-    /// What the end of a pass brings in on someone's request, if something else must start early should it be late;
-    /// and the last frame on which that can be decided without a click.
-    fn coming_at_end(&self, planner: Planner<'_>) -> Option<(ClockFrame, Coming)> {
+    /// The pass that a `next = "return"` is about to start for a claim's request, unless its audio is known to be there;
+    /// and the last frame on which other music could take its place without a click.
+    fn coming_return(&self, planner: Planner<'_>) -> Option<(ClockFrame, Pass)> {
         let (arrangement, course) = (planner.arrangement, planner.course);
-        let (playing, next) = (course.playing(), course.forecast(*course.playing()).nth(1)?);
-        let ramp = next.start.nearest() - arrangement.ramp;
-        let coming = match course.change().filter(|plan| !plan.departure.spares(&next, plan.boundary.time)) {
-            Some(plan) => (plan.boundary.commit() > ramp && next.first_frame(arrangement) < next.start.nearest())
-                .then_some((ramp, Coming::Plan)),
-            None => {
-                let under = course.memory.claims.under(playing.route.claim).filter(|_| next.arrival == Arrival::Return);
-                let asking = under.filter(|(claim, _)| claim.is_asking_on_return());
-                asking.map(|(claim, _)| (ramp.min(next.first_frame(arrangement)), Coming::Return(claim.id, next)))
-            }
-        };
-        coming.filter(|_| self.cleared != Some(next.start))
+        let next = course.sounding(course.run()).nth(1).filter(|next| next.arrival == Arrival::Return)?;
+        let (claim, _) = course.memory.claims.under(course.playing().route.claim)?;
+        let last = next.first_frame(arrangement).min(next.start.nearest() - arrangement.ramp);
+        (claim.is_asking_on_return() && self.cleared != Some(next.start)).then_some((last, next))
     }
 
-    /// Looks at the audio of what is coming, if it is time to. Gives whether it did.
+    /// Looks at the audio of such a pass, if it is time to. Gives whether it did.
     pub fn look_ahead(&mut self, scene: &mut Scene<'_>) -> bool {
         let due = self.look.take_if(|frame| *frame <= scene.present.clock);
-        let Some((_, coming)) = due.and_then(|_| self.coming_at_end(scene.planner())) else { return false };
-        let is_ready = match coming {
-            Coming::Plan => scene.course.plan.is_some_and(|plan| self.is_ready(&plan, scene)),
-            Coming::Return(claim, pass) => {
-                let found = readiness(Planner::new(scene.course, *scene.present).first_reads(pass), scene.supply);
-                match found {
-                    Readiness::Ready => {}
-                    Readiness::Failed => self.refuse(claim, EventKind::Failed(Reason::LoadFailed), scene),
-                    Readiness::Late => scene.course.edit().memory.claims.edit(claim, |claim| {
-                        claim.ask.iter_mut().for_each(|ask| ask.is_late = true);
-                    }),
-                }
-                found == Readiness::Ready
-            }
-        };
-        self.cleared = is_ready.then(|| scene.course.playing().end);
+        let Some((_, pass)) = due.and_then(|_| self.coming_return(scene.planner())) else { return false };
+        match readiness(Planner::new(scene.course, *scene.present).first_reads(pass), scene.supply) {
+            Readiness::Ready => self.cleared = Some(pass.start),
+            Readiness::Failed => self.refuse(pass.route.claim, EventKind::Failed(Reason::LoadFailed), scene),
+            Readiness::Late => scene.course.edit().memory.claims.edit(pass.route.claim, |claim| {
+                claim.ask.iter_mut().for_each(|ask| ask.is_late = true);
+            }),
+        }
         true
     }
 
@@ -375,14 +364,6 @@ impl Transition {
             under.wish().iter().flat_map(|wish| planner.wish_reads(wish)).for_each(|read| each(read.need));
         }
     }
-}
-
-#[expect(clippy::large_enum_variant, reason = "the audio thread cannot box")]
-enum Coming {
-    /// The pending transition, in place of a pass with a pickup.
-    Plan,
-    /// A claim's request, by a `next = "return"`.
-    Return(ClaimId, Pass),
 }
 
 impl Intent {

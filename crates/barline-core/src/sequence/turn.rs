@@ -64,8 +64,12 @@ fn settle_run(plan: &Plan, scene: &mut Scene<'_>) -> ArrayVec<Pass, { Run::MOST_
 fn remember_leaving(plan: &Plan, scene: &mut Scene<'_>) {
     let (leaving, time, course) = (plan.leaving, plan.boundary.time, scene.course.edit());
     // What an overlap leaves of a pass is heard, under the fade.
-    let place = course.forecast(leaving).bookmark(if plan.rule.at == Grid::End { leaving.end } else { time });
+    let until = if plan.rule.at == Grid::End && leaving.route.segment.is_some() { leaving.end } else { time };
+    let place = course.forecast(leaving).bookmark(until);
     let next = leaving.route.segment.and_then(|segment| course.arrangement.score.segments[segment].next);
+    if !until.is_before(leaving.end) {
+        course.memory.claims.end_start();
+    }
     match place {
         Some(place) => course.memory.claims.interrupt(place, time, &course.transport.speed),
         None => {
@@ -73,7 +77,7 @@ fn remember_leaving(plan: &Plan, scene: &mut Scene<'_>) {
             course.memory.claims.finish(previous);
         }
     }
-    if let Some(place) = place.filter(|_| next != Some(Target::Return)) {
+    if let Some(place) = place.filter(|_| next != Some(Target::Return) && !leaving.route.is_bridge()) {
         course.memory.previous = Some(place.into());
     }
     let entry = if plan.entering.route.is_bridge() { plan.entering.end } else { time };

@@ -5,6 +5,7 @@
 
 mod gate;
 mod layers;
+mod picks;
 mod splice;
 mod staged;
 #[cfg(test)]
@@ -13,6 +14,7 @@ mod tests;
 use arrayvec::ArrayVec;
 pub(crate) use layers::LayerState;
 use layers::Layers;
+use picks::Picks;
 use staged::Staged;
 pub(crate) use staged::opening;
 
@@ -37,6 +39,7 @@ type Voices = Mixer<ClockFrame>;
 pub(crate) struct Voicing {
     mixer: Voices,
     layers: Layers,
+    picks: Picks,
     staged: Vec<Staged>,
     /// The voices of runs before these have had their exits, and have been cut for want of room.
     departed: RunId,
@@ -68,6 +71,7 @@ impl Voicing {
         Voicing {
             mixer: Mixer::new(capacity.voices, ramp, kernel),
             layers: Layers::new(MOST_STAGED / 2 * capacity.layers),
+            picks: Picks::new(8 * capacity.layers),
             staged: Vec::with_capacity(MOST_STAGED),
             departed: RunId::default(),
             oldest_kept: RunId::default(),
@@ -165,7 +169,7 @@ impl Voicing {
             }
         }
         for staged in self.staged.iter_mut().filter(|staged| staged.run == id) {
-            staged.place_regions(index, &self.layers, &mut self.mixer, scene);
+            staged.place_regions(index, &self.layers, &mut self.picks, &mut self.mixer, scene);
             self.due = self.due.min(staged.next_region);
         }
         for (place, pass) in passes.iter().enumerate().take(MOST_AHEAD - 1) {
@@ -230,7 +234,7 @@ impl Voicing {
     /// A read of a score that is yet to take over, from the file that its layer is playing if it has drawn one.
     pub(super) fn as_drawn(&self, read: Read, coming: &Arrangement, planner: Planner<'_>) -> Read {
         let (layer, run) = (&coming.segments[read.segment].layers[read.layer], planner.course.run().id);
-        let drawn = staged::drawn(layer, run, read.origin, &self.mixer, planner);
+        let drawn = self.picks.drawn(layer, run, read.origin);
         Read { need: Need { sound: drawn.unwrap_or(read.need.sound), ..read.need }, ..read }
     }
 

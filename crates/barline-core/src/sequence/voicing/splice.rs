@@ -57,7 +57,8 @@ pub(super) fn splice(
             new.next_region = ClockFrame::NEVER;
         }
         for voice in mixer.chosen(|voice| voice.layer().is_some_and(|tag| tag.stay == old.stay)) {
-            if is_inside && old.owns(voice) {
+            // An earlier region is not placed again, so its tail rings on.
+            if is_inside && old.owns(voice) && voice.pass_end > planner.now {
                 voice.end_with(Slot::PassOut, Ramp { from: 1.0, to: 0.0, ..rise });
             }
             voice.layer_mut().into_iter().for_each(|tag| tag.stay = stay);

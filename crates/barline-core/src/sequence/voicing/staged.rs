@@ -1,6 +1,7 @@
 //! A pass that has voices: one for each region of each layer, made when it is about to be heard (TIME-4).
 
 use super::layers::{LayerState, Layers};
+use super::picks::Picks;
 use super::{Voices, add};
 use crate::arrangement::{Arrangement, LayerLayout, Layout};
 use crate::mix::{LayerTag, Owner, RunId, Slot, StayId, Voice};
@@ -81,26 +82,6 @@ pub(super) fn follow_run(run: &Run, voice: &mut Voice<ClockFrame>) {
     }
 }
 
-/// The sound that a layer has drawn already for the region at an origin. A voice that takes over from that one, as
-/// after a reload, draws nothing (VARY-3).
-pub(super) fn drawn(
-    layer: &LayerLayout,
-    run: RunId,
-    origin: ClockFrame,
-    mixer: &Voices,
-    planner: Planner<'_>,
-) -> Option<SoundId> {
-    let (files, arrangement) = (&layer.written.files, planner.arrangement);
-    files.choice?;
-    let is_its = |tag: LayerTag| {
-        let own = tag.layer.and_then(|place| arrangement.segments[tag.segment].layers.get(place as usize));
-        tag.run == run && own.is_some_and(|own| own.id == layer.id)
-    };
-    let mut same = mixer.voices().iter().filter(|voice| voice.feed.origin == origin && voice.until() > planner.now);
-    let file = arrangement.sounds[same.rfind(|voice| voice.layer().is_some_and(is_its))?.feed.sound].file;
-    layer.sounds.get(files.values.iter().position(|&other| other == file)?).copied()
-}
-
 impl Staged {
     pub fn new(run: RunId, stay: StayId, pass: Pass, opening: Opening, arrangement: &Arrangement) -> Staged {
         Staged {
@@ -136,7 +117,14 @@ impl Staged {
     }
 
     /// Gives voices to the regions that are about to be heard.
-    pub fn place_regions(&mut self, run: usize, layers: &Layers, mixer: &mut Voices, scene: &mut Scene<'_>) {
+    pub fn place_regions(
+        &mut self,
+        run: usize,
+        layers: &Layers,
+        picks: &mut Picks,
+        mixer: &mut Voices,
+        scene: &mut Scene<'_>,
+    ) {
         if self.next_region > scene.present.clock {
             return;
         }
@@ -150,7 +138,7 @@ impl Staged {
                         next = next.min(region.origin);
                         break;
                     }
-                    if let Some(sound) = self.draw(layer, region, mixer, scene) {
+                    if let Some(sound) = picks.pick(layer, self.run, region.origin, scene) {
                         let voice = self.voice(sound, region, layer, state, &scene.course.runs[run], scene.planner());
                         add(mixer, voice, scene);
                     }
@@ -158,14 +146,6 @@ impl Staged {
             }
         }
         (self.placed_until, self.next_region) = (until, next);
-    }
-
-    fn draw(&self, layer: &LayerLayout, region: Placement, mixer: &Voices, scene: &mut Scene<'_>) -> Option<SoundId> {
-        drawn(layer, self.run, region.origin, mixer, scene.planner()).or_else(|| {
-            let (option, draw) = scene.course.memory.peek(&scene.course.arrangement.score, &layer.written.files);
-            draw.inspect(|_| scene.course.edit().memory.remember(draw));
-            layer.sounds.get(option).copied()
-        })
     }
 
     fn voice(

@@ -232,7 +232,9 @@ impl World<'_> {
                 self.ways.open("under which rule is a late join made, once another segment has begun?");
             }
         }
-        self.spend_request();
+        if self.jumps.is_empty() {
+            self.spend_request();
+        }
     }
 
     /// ASK-4: a request is spent when its target starts, by whatever route.

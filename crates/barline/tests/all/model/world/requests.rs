@@ -50,7 +50,9 @@ impl World<'_> {
         let is_changed_back = is_playing && is_other && [self.claims.owner, self.claims.top().id] != [id; 2];
         let is_playing =
             is_playing && !(is_changed_back && self.ways.whether("does a `go` forget an interrupted position?"));
-        let is_repeat = claim.asked.is_some_and(|asked| asked.go.target == go.target);
+        let is_repeat = claim
+            .asked
+            .is_some_and(|asked| asked.go.target == go.target && (!go.restart || asked.go.enter == go.enter));
         if is_playing && !(is_repeat && self.ways.whether("does a plain request merge into a `restart`?")) {
             self.claims.withdraw(id);
             self.adopt(id, go.target);
@@ -74,6 +76,10 @@ impl World<'_> {
 
     /// Notes that a claim has asked for what it is playing, in case that is a group and it plays only a member.
     fn adopt(&mut self, id: usize, target: Target) {
+        if matches!(target, Target::Group(_)) && self.music.is_some_and(|it| it.round.is_none() && it.position <= RAMP)
+        {
+            self.ways.open("the model does not cover the last 4 ms before a join with no ramp");
+        }
         let places: Vec<&mut Place> = if id == self.claims.owner {
             self.music.iter_mut().chain(self.jumps.iter_mut().filter_map(|jump| jump.to.as_mut())).collect()
         } else {
@@ -146,6 +152,10 @@ impl World<'_> {
     pub(super) fn jump(&mut self, to: Music) {
         if to.is_some_and(|place| !self.will_be_ready(place.segment)) {
             self.ways.open("does a seek or a restore wait for its audio?");
+        }
+        if self.frame == 0 {
+            self.music = None;
+            self.ahead.iter_mut().for_each(|sound| *sound = Sound::Silence);
         }
         let own = to.and_then(|place| self.case.segments[place.segment].lead).unwrap_or(LEAD);
         let mut boundary = self.clock + self.ways.reading("does a seek take its segment's `lead`?", [LEAD, own]);
