@@ -15,10 +15,12 @@
 
 mod claims;
 mod jump;
+mod lookout;
 mod marks;
 mod parameters;
 mod recall;
 mod reload;
+mod say;
 mod selector;
 mod speed;
 mod stingers;
@@ -37,7 +39,7 @@ use speed::Speed;
 use transition::Transition;
 pub(crate) use voicing::{Voicing, opening};
 
-use crate::agenda::Change;
+use crate::agenda::{Agenda, Change};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::{Buses, Hushed, Kernel};
 use crate::model::event::{EventKind, Reason, Subject};
@@ -128,7 +130,9 @@ impl Sequencer {
                 self.follow_speed(scene);
             }
             ScoreOperation::Set(id, value, glide) => {
-                self.parameters.set(id, value, glide, scene.planner()).map(|step| self.take_step(step, scene));
+                if let Some(step) = self.parameters.set(id, value, glide, scene.planner()) {
+                    self.take_step(step, scene);
+                }
                 done = Some(Ok(()));
             }
             ScoreOperation::Pause | ScoreOperation::Resume => {
@@ -136,7 +140,10 @@ impl Sequencer {
                 done = Some(Ok(()));
             }
             ScoreOperation::Subscribe(grid, is_on) => done = Some(self.marks.subscribe(grid, is_on, scene.planner())),
-            ScoreOperation::Foresee(ahead) => done = Some(Ok(self.marks.foresee(ahead, scene.planner()))),
+            ScoreOperation::Foresee(ahead) => {
+                self.marks.foresee(ahead, scene.planner());
+                done = Some(Ok(()));
+            }
             ScoreOperation::Recall(recall) => {
                 done = recall::recall(recall, ticket, transition, &mut self.selector, self.parameters.values(), scene);
             }
@@ -174,7 +181,7 @@ impl Sequencer {
         self.voicing.mixer().wake();
         // A game that only sets parameters cannot ask again, so the line in force does (SELECT-1).
         if let Some(go) =
-            self.selector.target(&scene.course.arrangement.score).filter(|_| self.transition.is_unserved())
+            self.selector.target(&scene.course.arrangement.score).filter(|_| self.transition.say.is_unserved())
         {
             claims::ask(Ask { is_selected: true, ..Wish::from(go).into() }, None, &mut self.transition, scene);
         }
@@ -214,7 +221,7 @@ impl Sequencer {
     }
 
     /// Lists all the audio that will be read soon.
-    pub fn list_needs(&self, planner: Planner<'_>, agenda: &crate::agenda::Agenda, each: &mut dyn FnMut(Need)) {
+    pub fn list_needs(&self, planner: Planner<'_>, agenda: &Agenda, each: &mut dyn FnMut(Need)) {
         self.voicing.list_needs(planner, each);
         self.transition.list_needs(planner, each);
         stingers::list_needs(planner, agenda, each);
@@ -294,7 +301,7 @@ impl Sequencer {
         self.voicing.follow_parameter(step, self.parameters.values(), scene.planner(), scene.present.stamp);
         if self.has_started {
             self.select(scene);
-        } else if self.transition.is_untouched() {
+        } else if self.transition.say.is_untouched() {
             turn::open(selector::opening(&scene.course.arrangement.score, self.parameters.values()), scene);
         }
     }
@@ -302,7 +309,7 @@ impl Sequencer {
     fn select(&mut self, scene: &mut Scene<'_>) {
         let (values, now) = (self.parameters.values(), scene.present.stamp.played);
         let ask = self.selector.review(values, scene.planner(), now);
-        if let Some(ask) = ask.filter(|ask| !ask.follows_start || self.transition.keeps_start()) {
+        if let Some(ask) = ask.filter(|ask| !ask.follows_start || self.transition.say.keeps_start()) {
             claims::ask(ask, None, &mut self.transition, scene);
         }
     }

@@ -32,7 +32,7 @@ fn main() -> Result<()> {
             let mut reader = open()?;
             chunks.into_iter().try_for_each(|index| reader.chunk(index).map(|chunk| drop(black_box(chunk))))
         };
-        let middle = (end.floor().0 / CHUNK_FRAMES / 2) as u32;
+        let middle = (end.floor() / CHUNK_FRAMES / 2) as u32;
         let [opening, first, sought] = [0..0, 0..1, middle..middle + 1].map(|chunks| quickest(|| read(chunks.clone())));
         let (opening, first, sought) = (1e3 * opening?, 1e3 * first?, 1e3 * sought?);
         let count = middle.clamp(1, 64);

@@ -188,11 +188,7 @@ impl<'a> Join<'a> {
             }
             Departure::Butt | Departure::Fade(_) | Departure::Overlap(_) => false,
         };
-        // Should the change fall through, a pickup that it has kept out needs a ramp in which to come back (SOUND-3).
-        let next = time.is_at(self.leaving.end).then(|| course.forecast(self.leaving).nth(1)).flatten();
-        let keeps_out =
-            next.is_some_and(|next| !departure.spares(&next, time) && next.first_frame(arrangement) < frame);
-        let ramps = ramps || keeps_out || entering.is_part_way() && fade_in.is_none();
+        let ramps = ramps || entering.is_part_way() && fade_in.is_none();
         (departure, fade_in, LeadIn::new(frame - audible, if ramps { arrangement.ramp } else { 0 }))
     }
 

@@ -13,7 +13,7 @@ use crate::scene::{Scene, World};
 use crate::scheduler::{self, Scheduler};
 use crate::sequence::Sequencer;
 use crate::supply::{CHUNK_FRAMES, Demand, Need, Store, Trouble};
-use crate::time::Frame;
+use crate::time::{Duration, Frame};
 
 pub(super) struct Engine {
     pub world: Box<World>,
@@ -101,7 +101,7 @@ impl Engine {
             Operation::Move(other, when) => scheduler::reschedule(other, when, scene),
             Operation::Withdraw(other) => withdraw(other, &mut self.queue, &mut self.sequencer, scene),
             Operation::Rehearse(segment, rehearsal) => {
-                let frames = |delay: crate::time::Duration| {
+                let frames = |delay: Duration| {
                     delay.frames(scene.course.arrangement.rate).unwrap_or_else(|| scene.planner().frames(delay))
                 };
                 let trouble = match rehearsal {

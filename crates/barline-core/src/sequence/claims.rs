@@ -9,7 +9,7 @@ use crate::arrangement::Arrangement;
 use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::{Go, Ticket};
 use crate::model::score::{Enter, Target};
-use crate::plan::{Ask, ClaimId, Planner, Standing, Wish};
+use crate::plan::{Ask, ClaimId, Planner, Route, Standing, Wish};
 use crate::scene::{Scene, readiness};
 use crate::supply::Readiness;
 
@@ -34,7 +34,7 @@ pub(super) fn go(go: Go, ticket: Ticket, transition: &mut Transition, scene: &mu
 
 /// Makes a request of the claim under all others.
 pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {
-    transition.note_go(ask.is_selected);
+    transition.say.note_go(ask.is_selected);
     let (go, claims) = (ask.wish.go, &scene.course.memory.claims);
     let (base, is_on_top) = (*claims.base(), claims.all().len() == 1);
     if base.ask.is_some_and(|old| repeats(go, old.wish.go)) {
@@ -45,7 +45,7 @@ pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition,
         Standing::Playing | Standing::Unplayed => scene.course.is_playing(go),
     };
     if !has_it && !is_on_top && !can_load(ask.wish, ticket, scene) {
-        return transition.note_failure(ask.is_selected);
+        return transition.say.note_failure(ask.is_selected);
     }
     if base.ask.is_some() || !has_it {
         let withdraws = is_on_top && scene.course.is_playing(go);
@@ -70,8 +70,7 @@ fn go_on(target: Target, scene: &mut Scene<'_>) {
     let (base, mut route) = (*scene.course.memory.claims.base(), scene.course.playing().route);
     let standing = match base.standing {
         Standing::Left(place) => {
-            let mut own =
-                crate::plan::Route { segment: place.segment, ..place.route(base.id, &scene.course.arrangement) };
+            let mut own = Route { segment: place.segment, ..place.route(base.id, &scene.course.arrangement) };
             own.join_group_of(target);
             Standing::Left(own.at(place.position))
         }
@@ -99,7 +98,7 @@ pub(super) fn push(
     if !is_in_range(go, ticket, scene) {
         return;
     }
-    transition.note_push();
+    transition.say.note_push();
     let (claims, ask) = (&scene.course.memory.claims, Ask::from(Wish::from(go)));
     let Some(&same) = claims.interruption(Some(name)) else {
         if priority < claims.top().priority && !can_load(ask.wish, Some(ticket), scene) {

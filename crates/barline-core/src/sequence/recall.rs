@@ -70,7 +70,7 @@ pub(super) fn recall(
 
 /// Ends every request and interruption. The music that is playing goes on, as the claim of `go`.
 fn forget(transition: &mut Transition, scene: &mut Scene<'_>) {
-    transition.note_go(false);
+    transition.say.note_go(false);
     while let Some(id) = scene.course.memory.claims.all().get(1).map(|claim| claim.id) {
         transition.close(id, EventKind::Cancelled(Reason::Withdrawn), scene);
         scene.course.edit().memory.claims.remove(id);

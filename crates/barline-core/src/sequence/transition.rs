@@ -3,15 +3,17 @@
 //! What holds here: the topmost claim either has the music that plays, or its wish is pending. Nothing but a jump
 //! enters any other way than by `commit` or as the score is written, and both ways look at the audio first.
 
+use super::lookout::{Coming, Lookout};
+use super::say::Say;
 use super::turn;
 use crate::agenda::{Answer, Booking, Change};
 use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::Ticket;
 use crate::model::score::{Late, Target};
-use crate::plan::{Appointment, Arrival, Boundary, Claim, ClaimId, Pass, Plan, Planner, Standing, Wish};
+use crate::plan::{Appointment, Boundary, Claim, ClaimId, Pass, Plan, Planner, Standing, Wish};
 use crate::scene::{Scene, readiness};
 use crate::supply::{Need, Readiness};
-use crate::time::{ClockFrame, ClockTime, Grid, Stamp};
+use crate::time::{ClockFrame, Grid, Stamp};
 
 /// What is pending. Its plan is in the course, and its ticket on the agenda.
 #[derive(Clone, Copy)]
@@ -23,25 +25,11 @@ struct Intent {
     stalled: Option<Plan>,
 }
 
-/// How far the game has had a say in what plays.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Say {
-    #[default]
-    None,
-    Interrupted,
-    Chose,
-}
-
 #[derive(Default)]
 pub(super) struct Transition {
     intent: Option<Intent>,
-    /// The frame on which to look at the audio that a return will bring in.
-    look: Option<ClockFrame>,
-    /// The last such return whose audio was there.
-    cleared: Option<ClockTime>,
-    say: Say,
-    /// Whether the last request was `select`'s, and came to nothing for want of audio.
-    is_unserved: bool,
+    lookout: Lookout,
+    pub say: Say,
 }
 
 pub(super) fn booking_of(claim: ClaimId, scene: &Scene<'_>) -> Option<usize> {
@@ -67,35 +55,8 @@ pub(super) fn merged_with_playing(scene: &Scene<'_>) -> EventKind {
 }
 
 impl Transition {
-    pub fn note_go(&mut self, is_selected: bool) {
-        self.is_unserved = false;
-        self.say = if is_selected { self.say } else { Say::Chose };
-    }
-
-    pub fn note_push(&mut self) {
-        self.say = self.say.max(Say::Interrupted);
-    }
-
-    pub fn note_failure(&mut self, is_selected: bool) {
-        self.is_unserved |= is_selected;
-    }
-
-    pub fn is_unserved(&self) -> bool {
-        self.is_unserved
-    }
-
-    /// Whether the game has asked for no music.
-    pub fn is_untouched(&self) -> bool {
-        self.say == Say::None
-    }
-
-    /// Whether the game has at most interrupted the score's own start.
-    pub fn keeps_start(&self) -> bool {
-        self.say != Say::Chose
-    }
-
     pub fn next_due(&self) -> ClockFrame {
-        self.look.unwrap_or(ClockFrame::NEVER)
+        self.lookout.next_due()
     }
 
     /// Ends a claim's booking with an outcome, and with it the transition if that is the one pending.
@@ -114,7 +75,8 @@ impl Transition {
         let claims = &mut scene.course.edit().memory.claims;
         match claim.ask.filter(|_| claim.is_asking()) {
             Some(ask) => {
-                self.note_failure(ask.is_selected && matches!(outcome, EventKind::Failed(_) | EventKind::Dropped(_)));
+                self.say
+                    .note_failure(ask.is_selected && matches!(outcome, EventKind::Failed(_) | EventKind::Dropped(_)));
                 claims.drop_ask(id);
             }
             None if is_pending => claims.edit(id, |claim| claim.standing = Standing::Playing),
@@ -190,7 +152,7 @@ impl Transition {
                 self.take_plan(plan, scene);
             }
         }
-        self.look = self.coming_return(scene.planner()).map(|(frame, _)| frame);
+        self.lookout.follow_course(scene.planner());
     }
 
     /// After a change of speed, keeps the transition in its musical position if it can be met there (STATE-3).
@@ -315,26 +277,25 @@ impl Transition {
         false
     }
 
-    /// The pass that a `next = "return"` is about to start for a claim's request, unless its audio is known to be there;
-    /// and the last frame on which other music could take its place without a click.
-    fn coming_return(&self, planner: Planner<'_>) -> Option<(ClockFrame, Pass)> {
-        let (arrangement, course) = (planner.arrangement, planner.course);
-        let next = course.sounding(course.run()).nth(1).filter(|next| next.arrival == Arrival::Return)?;
-        let (claim, _) = course.memory.claims.under(course.playing().route.claim)?;
-        let last = next.first_frame(arrangement).min(next.start.nearest() - arrangement.ramp);
-        (claim.is_asking_on_return() && self.cleared != Some(next.start)).then_some((last, next))
-    }
-
-    /// Looks at the audio of such a pass, if it is time to. Gives whether it did.
+    /// Looks at the audio of what is coming, if it is time to. Gives whether it did.
     pub fn look_ahead(&mut self, scene: &mut Scene<'_>) -> bool {
-        let due = self.look.take_if(|frame| *frame <= scene.present.clock);
-        let Some((_, pass)) = due.and_then(|_| self.coming_return(scene.planner())) else { return false };
-        match readiness(Planner::new(scene.course, *scene.present).first_reads(pass), scene.supply) {
-            Readiness::Ready => self.cleared = Some(pass.start),
-            Readiness::Failed => self.refuse(pass.route.claim, EventKind::Failed(Reason::LoadFailed), scene),
-            Readiness::Late => scene.course.edit().memory.claims.edit(pass.route.claim, |claim| {
-                claim.ask.iter_mut().for_each(|ask| ask.is_late = true);
-            }),
+        let Some(coming) = self.lookout.take_due(scene.planner()) else { return false };
+        let is_ready = match coming {
+            Coming::Plan => scene.course.plan.is_some_and(|plan| self.is_ready(&plan, scene)),
+            Coming::Return(claim, pass) => {
+                let found = readiness(Planner::new(scene.course, *scene.present).first_reads(pass), scene.supply);
+                match found {
+                    Readiness::Ready => {}
+                    Readiness::Failed => self.refuse(claim, EventKind::Failed(Reason::LoadFailed), scene),
+                    Readiness::Late => scene.course.edit().memory.claims.edit(claim, |claim| {
+                        claim.ask.iter_mut().for_each(|ask| ask.is_late = true);
+                    }),
+                }
+                found == Readiness::Ready
+            }
+        };
+        if is_ready {
+            self.lookout.clear(scene.course.playing().end);
         }
         true
     }

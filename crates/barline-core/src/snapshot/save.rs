@@ -6,7 +6,7 @@ use super::Outlook;
 use crate::model::request::{Fader, Go, Request, Saved, When};
 use crate::model::score::{Draws, Enter, Id};
 use crate::plan::{Arrival, Bookmark, Claim, ClaimId, Pass, Standing, Wish};
-use crate::time::{ClockTime, Duration, Frame, Grid, Ratio};
+use crate::time::{ClockTime, Duration, Exact, Frame, Grid, Ratio};
 
 impl Outlook {
     /// The requests that, in one batch, put the music where it is on a frame.
@@ -52,7 +52,7 @@ impl Outlook {
     fn saved_place(&self, pass: &Pass, time: ClockTime) -> Saved {
         let (arrangement, forecast) = (self.arrangement(), self.course.forecast(*pass));
         // One that returns on this very frame keeps its last, so that it returns after the restore too.
-        let last = pass.route.at((time - pass.origin).min(pass.end - pass.origin - crate::time::Exact::frames(1)));
+        let last = pass.route.at((time - pass.origin).min(pass.end - pass.origin - Exact::frames(1)));
         let place = forecast.bookmark(time).unwrap_or(last).saved(arrangement);
         let bridge = Some(last.saved(arrangement)).filter(|_| pass.route.is_bridge() && time.is_before(pass.end));
         Saved::Place(place, bridge.and_then(|bridge| Some((bridge.segment?, bridge.position))))

@@ -5,6 +5,7 @@ mod clock;
 mod event;
 mod form;
 mod load;
+mod meetings;
 mod mix;
 mod oracle;
 mod random;

@@ -2,8 +2,8 @@
 
 use barline::script::{Action, Line, format_request, parse_request};
 use barline::{Audio, MemoryFiles, Score, Script};
-use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
-use barline_core::model::score::{Draws, Enter, Id, Target};
+use barline_core::model::request::{Clock, Fader, Go, Request, Saved, SavedPlace, Ticket, When};
+use barline_core::model::score::{Draws, Enter, Id, Round, Target};
 use barline_core::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
 use fastrand::Rng;
 
@@ -144,7 +144,28 @@ impl Draw {
             Request::Forget,
             Request::LeftAt(self.id(5), self.position()),
             Request::Drawn(self.id(1), draws),
+            Request::Saved(self.saved(draws)),
         ]
+    }
+
+    fn saved(&mut self, draws: Draws) -> Saved {
+        let round = Round { group: self.id(1), drawn: self.0.u32(..), draws: self.0.bool().then_some(draws) };
+        let (segment, round) = (self.0.bool().then_some(self.id(5)), self.0.bool().then_some(round));
+        let place = SavedPlace { segment, position: self.position(), plays: self.0.u32(..), round };
+        let claimant = self.0.bool().then_some((self.target(), self.0.i32(..)));
+        let options = [
+            Saved::Place(place, self.0.bool().then_some((self.id(5), self.position()))),
+            Saved::Previous(place),
+            Saved::Playing(claimant),
+            Saved::Left(claimant, place),
+            Saved::Asked(claimant, self.go(), self.0.bool()),
+            Saved::Line(
+                self.0.bool().then_some(self.0.u32(..9)),
+                self.duration(),
+                self.0.bool().then_some(self.duration()),
+            ),
+        ];
+        self.one_of(&options)
     }
 }
 

@@ -1,0 +1,52 @@
+//! Who last had a say in what plays: the game, or the score's `select` (SELECT-1).
+
+#[derive(Default)]
+pub(super) struct Say {
+    has_game_chosen: bool,
+    has_game_interrupted: bool,
+    is_unserved: bool,
+}
+
+impl Say {
+    pub fn note_go(&mut self, is_selected: bool) {
+        (self.has_game_chosen, self.is_unserved) = (self.has_game_chosen || !is_selected, false);
+    }
+
+    pub fn note_push(&mut self) {
+        self.has_game_interrupted = true;
+    }
+
+    pub fn note_failure(&mut self, is_selected: bool) {
+        self.is_unserved |= is_selected;
+    }
+
+    /// Whether the last `go` was the score's own, and came to nothing for want of audio.
+    pub fn is_unserved(&self) -> bool {
+        self.is_unserved
+    }
+
+    /// Whether the game has asked for no music.
+    pub fn is_untouched(&self) -> bool {
+        self.keeps_start() && !self.has_game_interrupted
+    }
+
+    /// Whether the game has at most interrupted the score's own start.
+    pub fn keeps_start(&self) -> bool {
+        !self.has_game_chosen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn select_1_a_line_does_not_ask_again_over_the_games_own_go() {
+        let mut say = Say::default();
+        say.note_go(true);
+        say.note_failure(true);
+        assert!(say.is_unserved() && say.is_untouched());
+        say.note_go(false);
+        assert!(!say.is_unserved() && !say.keeps_start());
+    }
+}
