@@ -13,8 +13,6 @@
 
 mod booking;
 mod outbox;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use booking::{Answer, Booking, Change, Place};
 pub(crate) use outbox::{Announcements, Outbox};

@@ -20,7 +20,10 @@ use crate::engine::pool::Lease;
 use crate::engine::{Handover, Shared};
 use crate::{Error, ErrorKind, Event, Frame, Request, Result, Score, Script, Ticket};
 
-/// Asks for music, and hears what becomes of it. Use it from any one thread at a time, but not the audio thread.
+/// Asks for music, and hears what becomes of it.
+///
+/// Thread-safe: no; use it from one thread at a time, and [`Conductor::branch`] for another. Real-time-safe: no; any
+/// method may allocate.
 ///
 /// No method waits for the audio thread, and only those that say so wait for a file. Each request gives a [`Ticket`],
 /// which gets exactly one outcome among the [events](Conductor::events). A request fails at once only if too many

@@ -75,6 +75,8 @@ impl Renderer {
     }
 
     /// Overwrites a block of interleaved stereo.
+    ///
+    /// Thread-safe: no. Real-time-safe: yes.
     pub fn render(&mut self, block: &mut [f32]) {
         self.inner.begin();
         self.inner.stereo(self.converter.as_mut(), block);
@@ -82,6 +84,8 @@ impl Renderer {
     }
 
     /// Overwrites a block of interleaved channels. One channel gets the mean of left and right; any past two, silence.
+    ///
+    /// Thread-safe: no. Real-time-safe: yes.
     pub fn render_channels(&mut self, block: &mut [f32], channels: usize) {
         if channels == 2 {
             return self.render(block);
@@ -97,6 +101,8 @@ impl Renderer {
     }
 
     /// Overwrites a block of stereo in two slices, as far as the shorter goes.
+    ///
+    /// Thread-safe: no. Real-time-safe: yes.
     pub fn render_planar(&mut self, left: &mut [f32], right: &mut [f32]) {
         self.through_scratch(left.len().min(right.len()), |at, first, second| (left[at], right[at]) = (first, second));
     }
@@ -105,6 +111,8 @@ impl Renderer {
     ///
     /// If there are fewer blocks than buses, the last takes the rest. Pass the same number every time. Separate
     /// buses are at the engine's own rate and skip the limiter.
+    ///
+    /// Thread-safe: no. Real-time-safe: yes.
     pub fn render_buses(&mut self, blocks: &mut [&mut [f32]]) {
         self.inner.begin();
         self.inner.buses(blocks);
@@ -122,11 +130,15 @@ impl Renderer {
     }
 
     /// The engine's rate, at which every frame in a request or an event is counted.
+    ///
+    /// Thread-safe: yes. Real-time-safe: yes.
     pub fn rate(&self) -> u32 {
         self.inner.shared.settings.rate
     }
 
     /// The first frame not yet rendered.
+    ///
+    /// Thread-safe: yes. Real-time-safe: yes.
     pub fn frame(&self) -> Frame {
         self.inner.core.now()
     }
@@ -142,7 +154,7 @@ impl Renderer {
 
     /// Goes on from the same place for a device with another rate, at the same pitch. The engine keeps its own rate.
     ///
-    /// This allocates, so call it while the callback is stopped.
+    /// Thread-safe: no. Real-time-safe: no; it allocates, so call it while the callback is stopped.
     ///
     /// # Errors
     /// If the rate is not from 8,000 to 384,000.
@@ -156,6 +168,8 @@ impl Renderer {
     }
 
     /// Says how many of the output's frames pass between a call to render and its first frame being heard.
+    ///
+    /// Thread-safe: no. Real-time-safe: yes.
     pub fn set_latency(&mut self, frames: u32) {
         let at_own_rate = i64::from(frames) * i64::from(self.rate()) / i64::from(self.output_rate);
         self.inner.shared.times.latency.store(at_own_rate, Relaxed);

@@ -1,11 +1,15 @@
+//! A booking from start to end, which takes a whole scene.
+
 use super::*;
+use crate::agenda::{Answer, Change};
 use crate::model::event::Subject;
+use crate::model::request::Ticket;
 use crate::model::score::StingerId;
 use crate::plan::Appointment;
 use crate::plan::testing::{BAR, score};
-use crate::scene::Scene;
+
 use crate::scene::testing::Bench;
-use crate::time::Grid;
+use crate::time::{ClockFrame, Grid};
 
 fn book(ticket: u64, scene: &mut Scene<'_>) -> Option<usize> {
     let appointment = Appointment::new(Grid::BAR, scene.present.stamp);
@@ -40,6 +44,6 @@ fn state_3_a_committed_booking_is_reported_after_a_pause_and_lands_once() {
 #[test]
 fn event_1_a_booking_with_no_room_has_its_outcome() {
     let mut bench = Bench::playing(score(&[4]));
-    let booked = (0..=MOST_STINGERS as u64).filter_map(|ticket| bench.act(|scene| book(ticket, scene))).count();
-    assert_eq!((booked, bench.outcomes()), (MOST_STINGERS, vec![format!("{MOST_STINGERS} Dropped")]));
+    let booked = (0..=64).filter_map(|ticket| bench.act(|scene| book(ticket, scene))).count();
+    assert_eq!((booked, bench.outcomes()), (64, vec!["64 Dropped".into()]));
 }
