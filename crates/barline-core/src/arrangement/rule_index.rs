@@ -1,15 +1,15 @@
 //! Finds a rule by its two sides, in a time that does not depend on how many rules there are.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::model::score::{RuleId, Scope, Score};
 
 #[derive(Debug)]
-pub(super) struct RuleIndex(HashMap<(Scope, Scope), RuleId>);
+pub(super) struct RuleIndex(FxHashMap<(Scope, Scope), RuleId>);
 
 impl RuleIndex {
     pub(super) fn new(score: &Score) -> RuleIndex {
-        let mut index = HashMap::with_capacity(score.rules.len());
+        let mut index = FxHashMap::default();
         for (id, rule) in score.rules.iter() {
             index.entry((rule.from, rule.to)).or_insert(id);
         }

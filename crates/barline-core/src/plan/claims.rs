@@ -121,7 +121,7 @@ impl Claim {
 }
 
 /// By rising priority.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Claims {
     claims: ArrayVec<Claim, MOST_CLAIMS>,
     last_id: u64,
@@ -135,6 +135,11 @@ impl Default for Claims {
 }
 
 impl Claims {
+    pub fn copy_from(&mut self, other: &Claims) {
+        self.claims.clone_from(&other.claims);
+        self.last_id = other.last_id;
+    }
+
     pub fn all(&self) -> &[Claim] {
         &self.claims
     }

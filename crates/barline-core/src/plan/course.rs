@@ -31,7 +31,7 @@ impl Exit {
 }
 
 /// The passes that follow one another from one transition to the next, under that transition's fades.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Run {
     pub id: RunId,
     /// The pass that it is in. Once it has an exit, those up to it too, since what is remembered no longer bears on them.
@@ -40,6 +40,18 @@ pub(crate) struct Run {
     pub has_begun: bool,
     pub fade_in: Option<Ramp<ClockFrame>>,
     pub exit: Option<Exit>,
+}
+
+/// A derived `clone_from` would copy the room for passes too.
+impl Clone for Run {
+    fn clone(&self) -> Run {
+        Run { passes: self.passes.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, other: &Run) {
+        self.passes.clone_from(&other.passes);
+        (self.id, self.has_begun, self.fade_in, self.exit) = (other.id, other.has_begun, other.fade_in, other.exit);
+    }
 }
 
 impl Run {
@@ -91,7 +103,7 @@ impl Course {
     pub fn copy_from(&mut self, other: &Course) {
         self.arrangement.clone_from(&other.arrangement);
         self.memory.copy_from(&other.memory);
-        self.transport.clone_from(&other.transport);
+        self.transport.copy_from(&other.transport);
         self.clocks.copy_from(&other.clocks);
         self.runs.clone_from(&other.runs);
         (self.oldest_kept, self.plan, self.heard) = (other.oldest_kept, other.plan, other.heard);

@@ -10,12 +10,14 @@ use crate::time::{ClockTime, Exact};
 
 /// How many passes ahead the planner looks. What lies beyond is planned when the music gets nearer.
 const HORIZON: usize = 64;
+/// How many groups' draws a forecast keeps: the latest.
+const MOST_GROUPS: usize = 8;
 
 /// An iterator over a pass and its successors. It remembers nothing: its draws are its own until a pass plays.
 pub(crate) struct Forecast<'a> {
     arrangement: &'a Arrangement,
     memory: &'a Memory,
-    draws: ArrayVec<(ChoiceId, Draws), HORIZON>,
+    draws: ArrayVec<(ChoiceId, Draws), MOST_GROUPS>,
     pass: Pass,
     count: usize,
 }
@@ -86,7 +88,7 @@ impl<'a> Forecast<'a> {
     }
 
     fn draws(&self, choice: ChoiceId) -> Draws {
-        self.draws.iter().rfind(|draw| draw.0 == choice).map_or(self.memory.draws(choice), |draw| draw.1)
+        self.draws.iter().find(|draw| draw.0 == choice).map_or(self.memory.draws(choice), |draw| draw.1)
     }
 
     /// The round of the pass, with its draws even if its member was asked for by name.
@@ -181,7 +183,13 @@ impl Iterator for Forecast<'_> {
         }
         self.count += 1;
         let choice = |round: Round| self.arrangement.score.groups[round.group].members.choice;
-        self.draws.extend(self.pass.route.round.and_then(|round| choice(round).zip(round.draws)));
+        if let Some(draw) = self.pass.route.round.and_then(|round| choice(round).zip(round.draws)) {
+            self.draws.retain(|old| old.0 != draw.0);
+            if self.draws.is_full() {
+                self.draws.remove(0);
+            }
+            self.draws.push(draw);
+        }
         Some(self.pass)
     }
 }

@@ -29,7 +29,7 @@ impl Memory {
     }
 
     pub fn copy_from(&mut self, other: &Memory) {
-        self.claims.clone_from(&other.claims);
+        self.claims.copy_from(&other.claims);
         self.previous = other.previous;
         if self.version != other.version {
             self.left_at.copy_from(&other.left_at);

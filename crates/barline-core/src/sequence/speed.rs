@@ -80,6 +80,9 @@ impl Speed {
 
     /// Places each open change again, at the speed that those before it leave. Gives whether the map has changed.
     pub fn follow_course(&mut self, scene: &mut Scene<'_>) -> bool {
+        if !scene.agenda.all().iter().any(is_open_speed) && self.committed == scene.course.transport.speed {
+            return false;
+        }
         self.start_draft(scene);
         let mut index = 0;
         while let Some(found) = scene.agenda.all()[index..].iter().position(is_open_speed) {
@@ -111,7 +114,7 @@ impl Speed {
     }
 
     fn start_draft(&mut self, scene: &Scene<'_>) {
-        self.draft.clone_from(&scene.course.transport);
+        self.draft.copy_from(&scene.course.transport);
         self.draft.speed.clone_from(&self.committed);
     }
 

@@ -19,10 +19,21 @@ struct Piece<F> {
 ///
 /// Voices are placed in clock time, so a change of speed edits this map and nothing else. Pauses are not in it.
 /// A named clock has no pauses, so its map leads straight to the output: there `F` is the output's frame.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct SpeedMap<F = PlayedFrame> {
     /// In order, and never empty. Four ramps fit; beyond that the oldest pieces go.
     pieces: ArrayVec<Piece<F>, MOST_PIECES>,
+}
+
+/// It is 12 KB, and mostly empty. A derived `clone_from` would copy all of that.
+impl<F: Clone> Clone for SpeedMap<F> {
+    fn clone(&self) -> Self {
+        SpeedMap { pieces: self.pieces.clone() }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.pieces.clone_from(&other.pieces);
+    }
 }
 
 impl Default for SpeedMap {

@@ -47,6 +47,13 @@ pub struct Transport {
 }
 
 impl Transport {
+    /// Becomes equal to another, copying only the parts that are in use.
+    pub fn copy_from(&mut self, other: &Transport) {
+        self.speed.clone_from(&other.speed);
+        self.pauses.clone_from(&other.pauses);
+        self.earlier = other.earlier;
+    }
+
     /// Whether the last pause has had no resume.
     pub fn is_paused(&self) -> bool {
         self.pauses.last().is_some_and(|pause| pause.length.is_none())
