@@ -41,7 +41,7 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let path = crate::input::score_path(&args.score);
-    let score = match Score::open(&path) {
+    let score = match Score::open(&path).and_then(|score| score.check_rate(args.rate).map(|()| score)) {
         Ok(score) => score,
         Err(error) => {
             if args.json {

@@ -57,7 +57,8 @@ impl Args {
         Ok(Inputs { rate: self.rate.or(script.rate()), length: self.length, score, script })
     }
 
-    fn protect(&self, score: &Score, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<()> {
+    /// Refuses `outputs` that would overwrite what is read, or one another.
+    pub fn protect(&self, score: &Score, also_read: Option<&Path>, outputs: &[Option<&Path>]) -> Result<()> {
         let path = score_path(&self.score);
         let folder = Folder::new(path.with_file_name(""));
         let named = score.named_files().iter().filter_map(|file| folder.locate(&file.path).ok());

@@ -1,5 +1,7 @@
 //! `barline render`.
 
+mod stems;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -31,25 +33,53 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1 << 20))]
     block: u32,
     /// Where to write the audio, as stereo 32-bit float WAV
-    #[arg(short, long, value_name = "OUT.wav")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT.wav", required_unless_present = "stems")]
+    output: Option<PathBuf>,
+    /// A folder in which to write each bus apart, as BUS.wav
+    #[arg(long, value_name = "FOLDER")]
+    stems: Option<PathBuf>,
     /// Where to write the events, as lines of JSON
-    #[arg(long, value_name = "OUT.jsonl")]
+    #[arg(long, value_name = "OUT.jsonl", requires = "output")]
     events: Option<PathBuf>,
     /// Where to draw the audio, and each request from its stamp to its boundary
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", requires = "output")]
     plot: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let extension = args.output.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_other_format = ["aif", "aiff", "flac", "m4a", "mp3", "ogg", "opus"].iter().any(|other| extension == *other);
+    let is_not_wav = |output: &PathBuf| {
+        let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
+        output == Path::new("-")
+            || ["aif", "aiff", "flac", "m4a", "mp3", "ogg", "opus"].iter().any(|other| extension == *other)
+    };
     anyhow::ensure!(
-        !is_other_format && args.output != Path::new("-"),
+        !args.output.as_ref().is_some_and(is_not_wav),
         "`render` writes a WAV file; name one, such as out.wav"
     );
-    let input = args.input.open(&[Some(&args.output), args.events.as_deref(), args.plot.as_deref()])?;
-    let (rate, interrupt) = (input.rate.unwrap_or(USUAL_RATE), Interrupt::watch()?);
+    let outputs = [args.output.as_deref(), args.events.as_deref(), args.plot.as_deref()];
+    let (input, interrupt) = (args.input.open(&outputs)?, Interrupt::watch()?);
+    let stems = args.stems.as_deref().map(|folder| stems::paths(folder, &input.score)).unwrap_or_default();
+    let all: Vec<_> = outputs.into_iter().chain(stems.iter().map(|stem| Some(stem.as_path()))).collect();
+    args.input.protect(&input.score, None, &all)?;
+
+    let mut files = Vec::new();
+    if let Some(output) = &args.output {
+        files.extend(mix(&args, &input, output, &interrupt)?);
+    }
+    if let Some(folder) = &args.stems {
+        files.extend(stems::render(&input, args.block, folder, &stems, &interrupt)?);
+    }
+    // No file takes its place until all are written.
+    if !interrupt.came() {
+        files.iter_mut().try_for_each(OutputFile::flush)?;
+        files.into_iter().try_for_each(OutputFile::commit)?;
+    }
+    Ok(interrupt.exit_code())
+}
+
+/// Writes the mix, and its events and its plot if they are wanted, for the caller to commit.
+fn mix(args: &Args, input: &Inputs, output: &Path, interrupt: &Interrupt) -> Result<Vec<OutputFile>> {
+    let rate = input.rate.unwrap_or(USUAL_RATE);
     let mut events = args.events.as_deref().map(OutputFile::create).transpose()?;
     let picture = args.plot.as_deref().map(OutputFile::create).transpose()?;
     let mut plot = Plot::new(&input.score, rate, input.frames(rate)?);
@@ -57,16 +87,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(file) => Ok(writeln!(file, "{}", input.score.event_json(event, rate))?),
         None => Ok(()),
     };
-    if let Some(audio) =
-        render(&input, args.block, &args.output, &interrupt, picture.as_ref().and(Some(&mut plot)), write)?
-    {
-        // No file takes its place until all are written.
-        let picture = picture.map(|file| file.filled(plot.svg(&args.input.score.display().to_string()))).transpose()?;
-        events.as_mut().map(OutputFile::flush).transpose()?;
-        audio.commit()?;
-        events.into_iter().chain(picture).try_for_each(OutputFile::commit)?;
-    }
-    Ok(interrupt.exit_code())
+    let audio = render(input, args.block, output, interrupt, picture.as_ref().and(Some(&mut plot)), write)?;
+    let picture = picture.map(|file| file.filled(plot.svg(&args.input.score.display().to_string()))).transpose()?;
+    Ok(audio.into_iter().chain(events).chain(picture).collect())
 }
 
 /// Writes a whole WAV file, for the caller to commit. There is none after an interrupt.

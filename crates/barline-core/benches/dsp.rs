@@ -4,6 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use barline_core::dsp::{Limiter, Resampler, SpeedStage};
+use barline_core::model::score::{Id, StripId};
 use barline_core::time::{ClockFrame, Exact, PlayedFrame, Ratio, SpeedMap};
 
 const RATE: u32 = 48_000;
@@ -23,30 +24,36 @@ fn report(name: &str, mut render_block: impl FnMut(i64)) {
 fn main() {
     let mut random = fastrand::Rng::with_seed(1);
     let noise: Vec<f32> = (0..8 * BLOCK).map(|_| random.f32() - 0.5).collect();
-    let mut out = vec![vec![0.0; 2 * BLOCK]; 4];
+    let mut out = vec![0.0; 2 * BLOCK];
 
     for from in [44_100, 96_000, 44_101] {
         let resampler = Resampler::new(from, RATE);
         report(&format!("resampler, {from} to {RATE} Hz"), |first| {
-            resampler.process(first, &noise, black_box(&mut out[0]))
+            resampler.process(first, &noise, black_box(&mut out))
         });
     }
 
     let mut limiter = Limiter::new(RATE);
     let mut source = |out: &mut [f32]| out.copy_from_slice(&noise[..out.len()]);
-    report("limiter", |_| limiter.render(0.4, black_box(&mut out[0]), &mut source));
+    report("limiter", |_| limiter.render(0.4, black_box(&mut out), &mut source));
 
     let mut map = SpeedMap::default();
     map.change(ClockFrame(200).into(), Ratio::new(5, 4), Exact::ZERO);
     for (keep_pitch, buses) in [(false, 1), (false, 4), (true, 1), (true, 4)] {
-        let (mut stage, mut read) = (SpeedStage::new(RATE, buses), 0);
+        let (mut stage, mut read, mut next) = (SpeedStage::new(RATE, buses), 0, PlayedFrame(0));
         stage.engage(PlayedFrame(0), keep_pitch);
-        let mut out: Vec<&mut [f32]> = out[..buses].iter_mut().map(Vec::as_mut_slice).collect();
         report(&format!("speed, keep_pitch {keep_pitch}, {buses} bus(es)"), |first| {
-            stage.render(PlayedFrame(first), &map, black_box(&mut out), &mut |buses| {
-                read = (read + buses[0].len()) % (4 * BLOCK);
-                buses.iter_mut().for_each(|bus| bus.copy_from_slice(&noise[read..][..bus.len()]));
-            });
+            while next.0 < first + BLOCK as i64 {
+                next = stage.prepare(next, &map, &mut |signals, frames| {
+                    read = (read + 2 * frames) % (4 * BLOCK);
+                    for strip in (0..buses).map(StripId::from_index) {
+                        signals
+                            .of(strip)
+                            .into_iter()
+                            .for_each(|signal| signal.copy_from_slice(&noise[read..][..2 * frames]));
+                    }
+                });
+            }
         });
     }
 }

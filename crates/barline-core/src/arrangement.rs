@@ -44,8 +44,6 @@ pub struct Arrangement {
     pub uses: Table<SoundId, Option<u32>>,
     /// The most by which any pass is heard before its boundary, in frames: the longest pickup, or a ramp.
     pub(crate) longest_lead_in: i64,
-    /// How many ids layers have been given, here and in the arrangements before this.
-    layer_ids: usize,
     rules: RuleIndex,
 }
 
@@ -63,9 +61,8 @@ impl Arrangement {
                 }
             }
         }
-        let mut layer_ids = previous.map_or(0, |previous| previous.layer_ids);
         for (layout, (id, segment)) in segments.values_mut().zip(score.segments.iter()) {
-            layout.succeed(previous.and_then(|previous| previous.segments.get(id)), segment.retired, &mut layer_ids);
+            layout.succeed(previous.and_then(|previous| previous.segments.get(id)), segment.retired);
         }
         let stingers = score.stingers.values().map(|stinger| {
             let picks = stinger.over.iter().map(|(_, files)| files).chain([&stinger.files]);
@@ -88,7 +85,6 @@ impl Arrangement {
                 .map(|clock| Timeline::new(rate, clock.tempo, clock.meter, &[], &[]))
                 .collect(),
             longest_lead_in: segments.values().map(|layout| layout.pickup.nearest()).fold(ramp, i64::max),
-            layer_ids,
             rules: RuleIndex::new(&score),
             uses: sounds.uses(),
             sounds: sounds.table,

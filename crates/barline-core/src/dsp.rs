@@ -20,3 +20,11 @@ pub use limiter::Limiter;
 pub use rate_converter::RateConverter;
 pub use resampler::Resampler;
 pub use speed::SpeedStage;
+
+use crate::model::score::StripId;
+
+/// A signal for each strip over some frames, to add to. Each starts as zeros, and costs nothing until it is asked for.
+pub trait Signals {
+    /// A strip's signal, unless nothing that is added to it could be heard.
+    fn of(&mut self, strip: StripId) -> Option<&mut [f32]>;
+}

@@ -53,8 +53,19 @@ ids! {
     RuleId,
     /// A file as prepared for one use at one rate.
     SoundId,
-    /// A layer of one segment, which keeps this id through a reload for as long as it keeps its name.
+    /// A handle for the layers of one name.
     LayerId,
+    /// A signal of the mix.
+    StripId,
+    /// A number of the mix that follows a parameter.
+    ControlId,
+}
+
+impl StripId {
+    /// The whole output.
+    pub const MASTER: StripId = StripId(0);
+    /// That of the bus `main`.
+    pub const MAIN: StripId = StripId(1);
 }
 
 /// A list that is indexed by one kind of id.

@@ -37,6 +37,7 @@ pub(crate) use search::{Boundary, LeadIn, Search, Window};
 pub(crate) use transition::Plan;
 
 use crate::arrangement::Arrangement;
+use crate::mix::Pulse;
 use crate::model::event::Landing;
 use crate::time::{ClockFrame, ClockTime, Duration, Exact, Frame, Stamp, Transport};
 
@@ -82,6 +83,21 @@ impl<'a> Planner<'a> {
     /// The pass that is heard at a clock time.
     pub fn pass_at(self, time: ClockTime) -> Option<Pass> {
         self.passes().find(|pass| time.is_before(pass.end))
+    }
+
+    /// The pass on an output frame and the clock time there. A boundary belongs to the frame on which it sounds.
+    pub fn heard_at(self, frame: Frame) -> (Pass, ClockTime) {
+        let (time, [before, last]) = (self.transport.clock_at(frame), self.course.heard);
+        let sounding = time.end_of_frame();
+        (if sounding < last.start { before } else { self.pass_at(sounding).unwrap_or(last) }, time)
+    }
+
+    /// The tempo and meter on the present output frame, unless the music has none.
+    pub fn pulse(self) -> Option<Pulse> {
+        let (pass, time) = self.heard_at(self.output);
+        let timeline = &pass.layout(self.arrangement).filter(|layout| layout.has_grid)?.timeline;
+        let position = (time - pass.origin).end_of_frame();
+        Some(Pulse::new(timeline.tempo_at(position), timeline.meter_at(position), self.transport.speed.speed_at(time)))
     }
 
     /// What a request with this stamp and this `lead` may touch (ASK-2).

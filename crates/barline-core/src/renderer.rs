@@ -1,7 +1,7 @@
 //! The one renderer. Offline rendering, the device, the studio and every host call it alike.
 //!
 //! ```text
-//! voices ─▶ a signal for each bus ─▶ speed ─▶ pauses ─▶ + clips ─▶ graph ─▶ limiter ─▶ the host's buffer
+//! voices ─▶ a signal for each strip ─▶ speed ─▶ pauses ─▶ + clips ─▶ graph ─▶ limiter ─▶ the host's buffer
 //! ```
 //!
 //! It cuts each block into spans at the frames on which anything happens: a request's stamp, the edge of a pause or of
@@ -20,9 +20,10 @@ use engine::Engine;
 
 use crate::arrangement::{Arrangement, Capacity};
 use crate::dsp::Limiter;
-use crate::mix::{Hushed, Kernel};
+use crate::mix::{HostEffect, Hushed, Kernel, Levels, Outputs, Parcel, Rack};
 use crate::model::event::Event;
 use crate::model::request::{Request, Ticket};
+use crate::model::score::BusId;
 use crate::snapshot::{Outlook, Survey};
 use crate::supply::Store;
 use crate::time::Frame;
@@ -57,30 +58,42 @@ impl Renderer {
 
     /// Overwrites each output with the next frames, in interleaved stereo, and tells of what happens in them.
     ///
-    /// One output takes every bus, through the limiter if the score has one. Several take a bus each, and the last
-    /// takes the rest.
-    pub fn render(&mut self, outputs: &mut [&mut [f32]], tell: &mut dyn FnMut(Event)) {
+    /// Only one output of the whole mix goes through the master's effects and the limiter.
+    pub fn render(&mut self, kind: Outputs, outputs: &mut [&mut [f32]], tell: &mut dyn FnMut(Event)) {
         let ceiling = self.engine.world.course.arrangement.score.limiter;
         self.is_limited |= ceiling.is_some();
         match outputs {
-            [only] if self.is_limited => {
-                self.limiter
-                    .render(ceiling.unwrap_or(f32::MAX), only, &mut |ahead| self.engine.render(&mut [ahead], tell));
+            [only] if self.is_limited && kind == Outputs::Mix => {
+                self.limiter.render(ceiling.unwrap_or(f32::MAX), only, &mut |ahead| {
+                    self.engine.render(kind, &mut [ahead], tell)
+                });
             }
-            _ => self.engine.render(outputs, tell),
+            _ => self.engine.render(kind, outputs, tell),
         }
         self.engine.publish_demand();
     }
 
     /// Has a new version of the score take over on a bar. Its capacity must have been checked.
-    pub fn reload(&mut self, arrangement: Arc<Arrangement>) {
-        let Engine { world, sequencer, .. } = &mut *self.engine;
+    pub fn reload(&mut self, arrangement: Arc<Arrangement>, rack: Arc<Parcel<Rack>>) {
+        let Engine { world, sequencer, coming, .. } = &mut *self.engine;
+        *coming = Some(rack);
         sequencer.reload(arrangement, &mut world.scene(&mut |_| {}));
     }
 
     /// Silences these layers and no others, for a tool's mute and solo.
     pub fn hush(&mut self, layers: Hushed) {
-        self.engine.sequencer.hush(layers, self.engine.world.planner());
+        let planner = self.engine.world.planner();
+        self.engine.sequencer.mixer().hush(layers, planner.now, planner.arrangement.smoothing());
+    }
+
+    /// Puts a host's effect, or none, on a bus or on the master. The parcel gets the one that was there.
+    pub fn host(&mut self, bus: Option<BusId>, effect: &Parcel<Box<dyn HostEffect>>) {
+        self.engine.graph.host(bus, effect);
+    }
+
+    /// Where the levels of the buses and layers are published.
+    pub fn levels(&self) -> &Arc<Levels> {
+        self.engine.meters.levels()
     }
 
     /// A number that changes whenever [`Renderer::describe`] would give something new.
@@ -90,7 +103,7 @@ impl Renderer {
 
     /// Copies out how things stand, for another thread to read.
     pub fn describe(&self, outlook: &mut Outlook) {
-        outlook.fill(&self.engine.world, &self.engine.sequencer, self.engine.graph.desk());
+        outlook.fill(&self.engine.world, &self.engine.sequencer, &self.engine.graph.faders);
     }
 
     /// The same with every voice, for a tool that draws them.

@@ -6,14 +6,13 @@
 mod clips;
 mod clocks;
 
-use std::ops::Range;
-
 use clips::Clips;
 use clocks::Ticks;
 
 use crate::agenda::{Agenda, Answer, Booking, Change, Place};
 use crate::arrangement::Capacity;
-use crate::mix::{Buses, Graph, Kernel, Sounding};
+use crate::dsp::Signals;
+use crate::mix::{Graph, Kernel, Sounding};
 use crate::model::event::{EventKind, Reason};
 use crate::model::operation::{Action, MixAction};
 use crate::model::request::{Clock, Ticket, When};
@@ -111,9 +110,9 @@ impl Scheduler {
         self.due.0.min(self.clips.settle(scene))
     }
 
-    /// Adds the clips to each bus's signal. The span must lie before the frame that `advance` gave.
-    pub fn render(&mut self, first: Frame, signals: &mut [&mut [f32]], span: Range<usize>) -> Buses {
-        self.clips.render(first, signals, span)
+    /// Adds the clips to the signals. The span must lie before the frame that `advance` gave.
+    pub fn render(&mut self, first: Frame, signals: &mut dyn Signals, frames: usize) {
+        self.clips.render(first, signals, frames);
     }
 
     pub fn soundings(&self) -> impl Iterator<Item = Sounding> {
@@ -159,8 +158,7 @@ impl Scheduler {
         match action {
             Action::Mix(action) => {
                 let over = if let MixAction::Gain(_, _, over) = action { over } else { None };
-                graph.act(action, scene.out.now, gain_frames(over, booking, scene.planner()));
-                Ok(())
+                graph.faders.act(action, scene.out.now, gain_frames(over, booking, scene.planner()))
             }
             Action::Play(clip, gain) => self.clips.play(clip, ticket, gain, time, scene),
             Action::Stop(plays) => self.clips.stop(plays, time.nearest(), scene),

@@ -41,7 +41,8 @@ pub(crate) use voicing::{Voicing, opening};
 
 use crate::agenda::{Agenda, Change};
 use crate::arrangement::{Arrangement, Capacity};
-use crate::mix::{Buses, Hushed, Kernel};
+use crate::dsp::Signals;
+use crate::mix::{Kernel, Meters, Mixer};
 use crate::model::event::{EventKind, Reason, Subject};
 use crate::model::operation::ScoreOperation;
 use crate::model::request::Ticket;
@@ -123,7 +124,10 @@ impl Sequencer {
             ScoreOperation::Pop(name) => claims::pop(name, ticket, transition, scene),
             ScoreOperation::Cancel => done = Some(claims::cancel(transition, scene)),
             ScoreOperation::Seek(position) => jump::seek(position, ticket, transition, scene),
-            ScoreOperation::Jump(go) => jump::jump(go.into(), None, ticket, transition, scene),
+            ScoreOperation::Jump(go) => {
+                transition.say.note_go(false);
+                jump::jump(go.into(), None, ticket, transition, scene);
+            }
             ScoreOperation::Stinger(id, grid) => stingers::book(id, grid, ticket, scene),
             ScoreOperation::Speed(pace, grid, over) => {
                 self.speed.book(pace, grid, over, ticket, scene);
@@ -147,6 +151,10 @@ impl Sequencer {
             ScoreOperation::Recall(recall) => {
                 done = recall::recall(recall, ticket, transition, &mut self.selector, self.parameters.values(), scene);
             }
+        }
+        // A choice on frame 0 takes the place of the first selection, and a `set` after it is a change like any other.
+        if !self.selector.has_begun() && !self.transition.say.keeps_start() {
+            self.selector.settle(&scene.course.arrangement.score, self.parameters.values());
         }
         if let Some(done) = done {
             scene.out.tell(done.map_or_else(EventKind::Dropped, |()| EventKind::Applied), Subject::None, Some(ticket));
@@ -172,8 +180,9 @@ impl Sequencer {
         self.due = self.next_due(scene);
     }
 
-    pub fn hush(&mut self, layers: Hushed, planner: Planner<'_>) {
-        self.voicing.mixer().hush(layers, planner.now, planner.arrangement.smoothing());
+    /// The score's voices, for what moves their gains and nothing else.
+    pub fn mixer(&mut self) -> &mut Mixer<ClockFrame> {
+        self.voicing.mixer()
     }
 
     /// Looks again at whatever was waiting for audio.
@@ -196,11 +205,18 @@ impl Sequencer {
         self.due.min(self.voicing.settle(scene))
     }
 
-    /// Adds the next clock frames to a span of each bus's signal. They must lie before the frame that `advance` gave.
-    pub fn render(&mut self, signals: &mut [&mut [f32]], span: Range<usize>, scene: &mut Scene<'_>) -> Buses {
+    /// Adds the next clock frames to a span of the signals. They must lie before the frame that `advance` gave.
+    pub fn render(
+        &mut self,
+        signals: &mut dyn Signals,
+        span: Range<usize>,
+        meters: &mut Meters,
+        scene: &mut Scene<'_>,
+    ) {
         let first = scene.present.clock;
         scene.present.clock += span.len() as i64;
-        self.voicing.mixer().render(first, signals, span)
+        self.voicing.mixer().measure(first, span.len(), meters);
+        self.voicing.mixer().render(first, signals, span);
     }
 
     /// Places again whatever lies on the course, and reports what has moved. It is all that happens in a pause.
@@ -242,6 +258,9 @@ impl Sequencer {
             }
             if let Some(wake) = self.selector.due(&scene.course.transport).filter(|wake| wake.0 <= now) {
                 scene.present.stamp.played = scene.present.stamp.played.max(wake.1);
+                self.select(scene);
+            }
+            if self.selector.is_back(scene.course) {
                 self.select(scene);
             }
             self.commit_what_is_due(scene);
@@ -299,7 +318,7 @@ impl Sequencer {
     /// A parameter has a new value.
     fn take_step(&mut self, step: Step, scene: &mut Scene<'_>) {
         self.voicing.follow_parameter(step, self.parameters.values(), scene.planner(), scene.present.stamp);
-        if self.has_started {
+        if self.has_started || self.selector.has_begun() {
             self.select(scene);
         } else if self.transition.say.is_untouched() {
             turn::open(selector::opening(&scene.course.arrangement.score, self.parameters.values()), scene);
@@ -309,7 +328,7 @@ impl Sequencer {
     fn select(&mut self, scene: &mut Scene<'_>) {
         let (values, now) = (self.parameters.values(), scene.present.stamp.played);
         let ask = self.selector.review(values, scene.planner(), now);
-        if let Some(ask) = ask.filter(|ask| !ask.follows_start || self.transition.say.keeps_start()) {
+        if let Some(ask) = ask {
             claims::ask(ask, None, &mut self.transition, scene);
         }
     }

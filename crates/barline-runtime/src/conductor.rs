@@ -1,6 +1,7 @@
 //! The game's half of the engine.
 
 mod loading;
+mod mixing;
 #[cfg(feature = "monitor")]
 mod monitoring;
 mod music;
@@ -11,6 +12,7 @@ mod watching;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+pub use mixing::Levels;
 use recorder::Recorder;
 pub use state::{parse_state, state_entry};
 
@@ -124,6 +126,7 @@ impl Conductor {
     /// Those that the iterator does not get to are kept for the next call.
     pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
         self.receive();
+        self.shared.sweep();
         std::iter::from_fn(|| self.line.inbox.next())
     }
 

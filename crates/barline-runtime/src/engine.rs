@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use barline_core::arrangement::{Arrangement, Capacity};
-use barline_core::mix::Kernel;
+use barline_core::mix::{self, Kernel, Parcel, Rack};
 use barline_core::supply::Store;
 
 use line::{ConductorEnd, MOST_LINES, RendererEnd};
@@ -16,7 +16,12 @@ use pool::Pool;
 
 use crate::keeper::Keeper;
 use crate::loader::{self, LoaderHandle, OfflineHandle};
-use crate::{Clock, Conductor, Frame, Renderer, Request, Result, Score, Settings, settings};
+use crate::{
+    BusId, Clock, Conductor, Error, ErrorKind, Frame, HostEffect, Renderer, Request, Result, Score, Settings, settings,
+};
+
+/// Room for a host's effect on every bus, and for some reloads, before the first block.
+const MOST_HANDOVERS: usize = 96;
 
 /// Starts a score: gives the game its [`Conductor`] and the audio callback its [`Renderer`].
 ///
@@ -24,7 +29,7 @@ use crate::{Clock, Conductor, Frame, Renderer, Request, Result, Score, Settings,
 /// passes, until the renderer is called. The threads end when the renderer is dropped.
 ///
 /// # Errors
-/// If the rate is out of range, or the audio that plays first cannot be loaded.
+/// If the rate is out of range or too low for a filter, or the audio that plays first cannot be loaded.
 pub fn start(score: &Score, settings: Settings) -> Result<(Conductor, Renderer)> {
     let arrangement = arrange(score, settings)?;
     let (loader, store, handle) = loader::live(score.files().clone(), arrangement.clone(), settings.memory_budget);
@@ -44,6 +49,7 @@ pub fn start(score: &Score, settings: Settings) -> Result<(Conductor, Renderer)>
 /// Measures a score at the settings' rate.
 pub fn arrange(score: &Score, settings: Settings) -> Result<Arc<Arrangement>> {
     settings::check_rate(settings.rate)?;
+    score.check_live_rate(settings.rate)?;
     Ok(Arc::new(Arrangement::new(score.model().clone(), settings.rate, None)))
 }
 
@@ -61,12 +67,13 @@ pub fn assemble(
     let core = barline_core::Renderer::new(arrangement.clone(), store, &capacity, Kernel::detect());
     let mut outlook = barline_core::snapshot::Outlook::new(arrangement.clone(), &capacity);
     core.describe(&mut outlook);
-    let (handovers, taken) = rtrb::RingBuffer::new(16);
-    let backstage = Backstage { score: score.clone(), arrangement, replaced: Keeper::default(), handovers, lines: 1 };
+    let (handovers, taken) = rtrb::RingBuffer::new(MOST_HANDOVERS);
+    let backstage = Backstage { score: score.clone(), arrangement, given: Keeper::default(), handovers, lines: 1 };
     let shared = Arc::new(Shared {
         settings,
         capacity,
         loading,
+        levels: core.levels().clone(),
         backstage: Mutex::new(backstage),
         reloads: AtomicU64::new(0),
         times: Times::default(),
@@ -101,7 +108,8 @@ impl Loading {
 
 /// What the renderer is sent, other than requests.
 pub(crate) enum Handover {
-    Reload(Arc<Arrangement>),
+    Reload(Arc<Arrangement>, Arc<Parcel<Rack>>),
+    Effect(Option<BusId>, Arc<Parcel<Box<dyn HostEffect>>>),
     Connect(RendererEnd),
     #[cfg(feature = "monitor")]
     Listen(crate::monitor::Tap),
@@ -111,6 +119,7 @@ pub(crate) struct Shared {
     pub settings: Settings,
     pub capacity: Capacity,
     pub loading: Loading,
+    pub levels: Arc<mix::Levels>,
     backstage: Mutex<Backstage>,
     /// Counts reloads, so that a conductor sees a new score without taking the lock.
     pub reloads: AtomicU64,
@@ -124,9 +133,30 @@ pub(crate) struct Shared {
 pub(crate) struct Backstage {
     pub score: Score,
     pub arrangement: Arc<Arrangement>,
-    pub replaced: Keeper<Arrangement>,
+    pub given: Keeper<dyn Send + Sync>,
     pub handovers: rtrb::Producer<Handover>,
     pub lines: usize,
+}
+
+impl Backstage {
+    /// Fails if the renderer can be sent nothing more just now.
+    pub fn has_room(&self) -> Result<()> {
+        let full = || Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads and effects");
+        if self.handovers.is_full() { Err(full()) } else { Ok(()) }
+    }
+
+    /// Sends something, for which there must be room.
+    pub fn hand_over(&mut self, handover: Handover) {
+        let _has_room = self.handovers.push(handover);
+    }
+
+    /// A parcel for the renderer. What it gets in exchange is freed on this side.
+    pub fn parcel<T: Send + 'static>(&mut self, content: Option<T>) -> Arc<Parcel<T>> {
+        let parcel = Arc::new(Parcel::new(content));
+        self.given.sweep();
+        self.given.keep(parcel.clone());
+        parcel
+    }
 }
 
 /// The renderer's place in time. Each number stands alone, so none needs to be read together with another.
@@ -146,6 +176,11 @@ pub(crate) struct Times {
 impl Shared {
     pub fn backstage(&self) -> MutexGuard<'_, Backstage> {
         self.backstage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Frees what the renderer has done with, unless another conductor is busy.
+    pub fn sweep(&self) {
+        self.backstage.try_lock().into_iter().for_each(|mut backstage| backstage.given.sweep());
     }
 
     /// The latest score, unless another conductor is replacing it just now.

@@ -4,15 +4,15 @@
 
 use std::sync::Arc;
 
-pub(crate) struct Keeper<T>(Vec<Arc<T>>);
+pub(crate) struct Keeper<T: ?Sized>(Vec<Arc<T>>);
 
-impl<T> Default for Keeper<T> {
+impl<T: ?Sized> Default for Keeper<T> {
     fn default() -> Self {
         Keeper(Vec::new())
     }
 }
 
-impl<T> Keeper<T> {
+impl<T: ?Sized> Keeper<T> {
     pub fn keep(&mut self, value: Arc<T>) {
         self.0.push(value);
     }

@@ -26,16 +26,17 @@ mod watcher;
 pub mod wav;
 
 pub use audio::Audio;
+pub use barline_core::mix::{HostEffect, Level};
 pub use barline_core::model::event::{Event, EventKind, Landing, Mark, Merge, Outage, Reason, Skipped, Subject};
 pub use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
 pub use barline_core::model::score::{BusId, ClipId, ClockId, CueId, Enter, FileId, GroupId, Id};
 #[doc(hidden)]
 pub use barline_core::model::score::{ChoiceId, Draws};
-pub use barline_core::model::score::{ParameterId, RuleId, SegmentId, StingerId, Target};
+pub use barline_core::model::score::{LayerId, ParameterId, RuleId, SegmentId, StingerId, Target};
 pub use barline_core::snapshot::{LayerStatus, Pending, Playhead};
 pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Tempo};
 pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
-pub use conductor::Conductor;
+pub use conductor::{Conductor, Levels};
 pub use engine::start;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, Folder, MemoryFiles, ReadSeek};

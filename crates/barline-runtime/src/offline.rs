@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use barline_core::mix::Outputs;
+
 use crate::engine::{self, Loading};
 use crate::loader::{OfflineHandle, OfflineStore};
 use crate::script::Stamped;
@@ -39,9 +41,13 @@ impl Offline {
     /// Gets ready to render from frame 0.
     ///
     /// # Errors
-    /// If the rate is out of range.
+    /// If the rate is out of range, or too low for one of the score's filters.
     pub fn new(score: &Score, script: &Script, settings: Settings) -> Result<Offline> {
         let arrangement = engine::arrange(score, settings)?;
+        // A recording is at whatever rate its device had.
+        if script.rate() != Some(settings.rate) {
+            score.check_rate(settings.rate)?;
+        }
         let store = OfflineStore::new(score.files().clone(), arrangement.clone(), settings.memory_budget);
         let store = store.with_outages(script.outages(settings.rate));
         let (player, handle) = (ScriptPlayer::new(script, settings.rate), store.handle());
@@ -61,21 +67,37 @@ impl Offline {
     /// # Errors
     /// If a file that the music needs cannot be decoded.
     pub fn render(&mut self, block: &mut [f32]) -> Result<()> {
-        let margin = Offline::margin(self.renderer.rate());
-        let mut rest = block;
+        self.render_as(Outputs::Mix, &mut [block])
+    }
+
+    /// Overwrites a block for each bus, in the order of their handles, with all that leaves that bus.
+    ///
+    /// Use this or [`Offline::render`] throughout.
+    #[doc(hidden)]
+    pub fn render_stems(&mut self, blocks: &mut [&mut [f32]]) -> Result<()> {
+        self.render_as(Outputs::Stems, blocks)
+    }
+
+    fn render_as(&mut self, kind: Outputs, blocks: &mut [&mut [f32]]) -> Result<()> {
+        let (margin, start) = (Offline::margin(self.renderer.rate()), self.delivered);
+        let end = start + blocks.iter().map(|block| block.len() as i64 / 2).min().unwrap_or(0);
         loop {
             self.player.ask_until(self.delivered + margin, &mut self.conductor)?;
-            let frames =
-                (self.player.next_stamp() - margin - self.delivered).min(MOST_FRAMES).min(rest.len() as i64 / 2);
-            let (now, later) = rest.split_at_mut(2 * frames as usize);
-            self.renderer.render(now);
-            self.delivered += frames;
+            let until = (self.player.next_stamp() - margin).min(self.delivered + MOST_FRAMES).min(end);
+            let samples = 2 * (self.delivered - start) as usize..2 * (until - start) as usize;
+            match blocks {
+                [only] => self.renderer.render_as(kind, &mut [&mut only[samples]]),
+                _ => {
+                    let mut parts: Vec<_> = blocks.iter_mut().map(|block| &mut block[samples.clone()]).collect();
+                    self.renderer.render_as(kind, &mut parts);
+                }
+            }
+            self.delivered = until;
             self.events.extend(self.conductor.events());
             self.store.take_error().map_or(Ok(()), Err)?;
-            if later.len() < 2 {
+            if until == end {
                 return Ok(());
             }
-            rest = later;
         }
     }
 

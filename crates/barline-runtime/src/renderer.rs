@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use barline_core::dsp::RateConverter;
+use barline_core::mix::Outputs;
 
 use crate::engine::line::{EventSender, MOST_LINES, RendererEnd};
 use crate::engine::{Handover, Shared};
@@ -109,13 +110,18 @@ impl Renderer {
 
     /// Overwrites one block of interleaved stereo for each bus, in the order of their handles (MIX-2).
     ///
-    /// If there are fewer blocks than buses, the last takes the rest. Pass the same number every time. Separate
-    /// buses are at the engine's own rate and skip the limiter.
+    /// Each gets what its bus gives the master, so together they are the mix. If there are fewer blocks than buses, the
+    /// last takes the rest. Pass the same number every time. Separate buses are at the engine's own rate, and skip the
+    /// master's effects and the limiter.
     ///
     /// Thread-safe: no. Real-time-safe: yes.
     pub fn render_buses(&mut self, blocks: &mut [&mut [f32]]) {
+        self.render_as(Outputs::Mix, blocks);
+    }
+
+    pub(crate) fn render_as(&mut self, kind: Outputs, blocks: &mut [&mut [f32]]) {
         self.inner.begin();
-        self.inner.buses(blocks);
+        self.inner.fill(kind, blocks);
         self.inner.end();
     }
 
@@ -201,7 +207,8 @@ impl Inner {
         }
         while let Ok(order) = self.handovers.pop() {
             match order {
-                Handover::Reload(arrangement) => self.core.reload(arrangement),
+                Handover::Reload(arrangement, rack) => self.core.reload(arrangement, rack),
+                Handover::Effect(bus, effect) => self.core.host(bus, &effect),
                 Handover::Connect(line) => self.connect(line),
                 #[cfg(feature = "monitor")]
                 Handover::Listen(tap) => self.taps.push(tap),
@@ -217,14 +224,14 @@ impl Inner {
 
     fn stereo(&mut self, converter: Option<&mut RateConverter>, block: &mut [f32]) {
         match converter {
-            Some(converter) => converter.render(block, &mut |ahead| self.buses(&mut [ahead])),
-            None => self.buses(&mut [block]),
+            Some(converter) => converter.render(block, &mut |ahead| self.fill(Outputs::Mix, &mut [ahead])),
+            None => self.fill(Outputs::Mix, &mut [block]),
         }
     }
 
-    fn buses(&mut self, blocks: &mut [&mut [f32]]) {
+    fn fill(&mut self, kind: Outputs, blocks: &mut [&mut [f32]]) {
         self.taken += blocks.iter().map(|block| block.len() as i64 / 2).min().unwrap_or(0);
-        self.core.render(blocks, &mut |event| self.events.iter_mut().for_each(|line| line.send(event)));
+        self.core.render(kind, blocks, &mut |event| self.events.iter_mut().for_each(|line| line.send(event)));
         #[cfg(feature = "monitor")]
         self.taps.iter_mut().for_each(|tap| tap.listen(&mut self.core, blocks));
     }

@@ -11,6 +11,7 @@ mod joins;
 mod levels;
 mod mixes;
 mod pulse;
+mod rehearsal;
 mod routes;
 mod rules;
 mod seams;

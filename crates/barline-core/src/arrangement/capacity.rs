@@ -1,7 +1,7 @@
 //! How much room a renderer sets aside, since it cannot allocate once it runs.
 
 use super::Arrangement;
-use crate::model::score::MOST_BUSES;
+use crate::model::score::{MOST_BUSES, Role, StripId};
 
 /// The sizes of a renderer's tables. They have room to spare, so that a reloaded score can be larger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,10 @@ pub struct Capacity {
     pub parameters: usize,
     /// Layers in one segment.
     pub layers: usize,
+    /// Names of layers.
+    pub layer_names: usize,
+    /// Strips that the score's voices feed at once.
+    pub lanes: usize,
     /// Named clocks.
     pub clocks: usize,
     /// Voices of the score, and as many again of clips.
@@ -31,6 +35,8 @@ impl Capacity {
             choices: spare(score.choices.len()),
             parameters: spare(score.parameters.len()),
             layers: spare(most_layers(arrangement)),
+            layer_names: spare(score.layers.len()),
+            lanes: lanes(arrangement, 4) + 15,
             clocks: score.clocks.len() + 4,
             voices: 8 * most_layers(arrangement) + 256,
             requests,
@@ -45,10 +51,23 @@ impl Capacity {
             && score.parameters.len() <= self.parameters
             && score.clocks.len() <= self.clocks
             && score.buses.len() <= MOST_BUSES
+            && score.layers.len() <= self.layer_names
+            && lanes(arrangement, 1) <= self.lanes
             && most_layers(arrangement) <= self.layers
     }
 }
 
 fn most_layers(arrangement: &Arrangement) -> usize {
     arrangement.segments.values().map(|layout| layout.layers.len()).max().unwrap_or(0)
+}
+
+/// The strips that voices feed while so many segments sound together, with a stinger each.
+fn lanes(arrangement: &Arrangement, segments: usize) -> usize {
+    let score = &arrangement.score;
+    let is_own = |strip: &StripId| !matches!(score.strips[*strip].role, Role::Bus(_));
+    let own =
+        |layout: &super::Layout| layout.layers.iter().map(|layer| layer.written.inlet.strip).filter(is_own).count();
+    let has_stingers = score.stingers.values().any(|stinger| is_own(&stinger.inlet.strip));
+    score.buses.len()
+        + segments * (arrangement.segments.values().map(own).max().unwrap_or(0) + usize::from(has_stingers))
 }

@@ -1,15 +1,13 @@
 //! A layer at one rate. Whatever a score writes, it comes down to regions: sounds with places in the pass.
 
 use super::Sounds;
-use crate::model::score::{Layer, LayerId, SoundId};
+use crate::model::score::{Layer, SoundId};
 use crate::supply::Fit;
 use crate::time::Exact;
 
 /// A layer at one rate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LayerLayout {
-    /// What tells it from other layers, even across a reload.
-    pub id: LayerId,
     /// The layer as the score has it.
     pub written: Layer,
     /// A sound for each of its files.
@@ -52,7 +50,7 @@ impl LayerLayout {
             (None, None) => Fit::Pass { start: pickup, end: pickup + length, loops },
         };
         let sounds = sounds.of_each(&layer.files, fit);
-        LayerLayout { id: LayerId::default(), written: layer.clone(), sounds, period, pickup, pass: length }
+        LayerLayout { written: layer.clone(), sounds, period, pickup, pass: length }
     }
 
     /// In order, the region that holds the frame at a position, and every later one in the pass.

@@ -1,10 +1,8 @@
 //! One segment, in frames.
 
-use std::collections::HashMap;
-
 use super::layer::PassShape;
 use super::{LayerLayout, Sounds};
-use crate::model::score::{CueId, Curve, GroupId, Id, LayerId, Segment, SegmentId, Target};
+use crate::model::score::{CueId, Curve, GroupId, Segment, SegmentId, Target};
 use crate::time::{BarBeat, Exact, Grid, Timeline};
 
 /// A segment at one rate. Times are from bar 1.
@@ -70,19 +68,11 @@ impl Layout {
         }
     }
 
-    /// Takes over from the same segment in the score before. Layers keep their ids by name. A segment that is gone keeps
-    /// all that it had, since it may still be playing (RELOAD-1).
-    pub(super) fn succeed(&mut self, before: Option<&Layout>, is_retired: bool, layer_ids: &mut usize) {
+    /// Takes over from the same segment in the score before. One that is gone keeps all that it had, since it may still
+    /// be playing (RELOAD-1).
+    pub(super) fn succeed(&mut self, before: Option<&Layout>, is_retired: bool) {
         if let Some(before) = before.filter(|_| is_retired) {
             return *self = Layout { groups: Vec::new(), ..before.clone() };
-        }
-        let known = before.map_or(&[][..], |before| &before.layers);
-        let known: HashMap<&str, LayerId> = known.iter().map(|layer| (&*layer.written.name, layer.id)).collect();
-        for layer in &mut self.layers {
-            layer.id = known.get(&*layer.written.name).copied().unwrap_or_else(|| {
-                *layer_ids += 1;
-                LayerId::from_index(*layer_ids)
-            });
         }
         if let Some(before) = before {
             self.revision = before.revision;

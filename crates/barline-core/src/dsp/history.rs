@@ -1,46 +1,53 @@
 //! The recent input of a stage, addressed by frame.
+//!
+//! Each strip that sounds borrows a *lane*, and gives it back once nothing is left in it. So silence costs nothing.
 
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
+use super::Signals;
+use crate::model::score::StripId;
 
-use crate::model::score::MOST_BUSES;
+/// Adds so many more frames to the signals.
+pub(super) type Upstream<'a> = dyn FnMut(&mut dyn Signals, usize) + 'a;
 
-/// Adds the next frames of each bus into zeroed slices.
-pub(super) type Upstream<'a> = dyn FnMut(&mut [&mut [f32]]) + 'a;
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lane {
+    pub strip: StripId,
+    /// Which of the buffers is its own, here and in whatever works on this history.
+    pub place: usize,
+    /// The frame after the last that was written.
+    silent_from: i64,
+}
 
-/// The last frames that were pulled from a source, in one piece for each bus.
+/// The last frames that were pulled from a source, in one piece for each strip.
 #[derive(Debug)]
 pub(super) struct History {
-    buses: Vec<Vec<f32>>,
-    /// How many of them are in use. The rest have never been written.
-    used: usize,
-    /// The frames that the buffers hold.
+    /// One that no lane has is all zeros.
+    buffers: Vec<Vec<f32>>,
+    /// In the order of their strips.
+    lanes: Vec<Lane>,
+    /// The frames that the buffers hold, and how many at the end are being pulled.
     held: Range<i64>,
+    pulling: usize,
     /// At least this many are held, and at most twice as many.
     keep: usize,
 }
 
 impl History {
     /// Silence up to frame 0.
-    pub fn new(buses: usize, keep: usize) -> History {
-        let buses = (0..buses.min(MOST_BUSES)).map(|_| vec![0.0; 4 * keep]).collect();
-        History { used: Vec::len(&buses), buses, held: -(keep as i64)..0, keep }
+    pub fn new(lanes: usize, keep: usize) -> History {
+        let buffers = (0..lanes).map(|_| vec![0.0; 4 * keep]).collect();
+        History { buffers, lanes: Vec::with_capacity(lanes), held: -(keep as i64)..0, pulling: 0, keep }
     }
 
     /// Forgets everything: the source's next frame is `next`, with silence before it.
     pub fn restart(&mut self, next: i64) {
-        self.buses[..self.used].iter_mut().for_each(|bus| bus[..2 * self.keep].fill(0.0));
+        self.lanes.drain(..).for_each(|lane| self.buffers[lane.place].fill(0.0));
         self.held = next - self.keep as i64..next;
     }
 
-    pub fn buses(&self) -> usize {
-        self.used
-    }
-
-    /// Carries this many buses from now on. One that is new has been silent.
-    pub fn carry(&mut self, buses: usize) {
-        self.used = buses.min(self.buses.len());
+    pub fn lanes(&self) -> &[Lane] {
+        &self.lanes
     }
 
     /// The first frame not yet pulled.
@@ -50,16 +57,19 @@ impl History {
 
     /// Pulls `frames` more, which is at most `keep`.
     pub fn pull(&mut self, frames: usize, source: &mut Upstream) {
-        let mut length = (self.held.end - self.held.start) as usize;
-        if length + frames > 2 * self.keep {
-            self.buses[..self.used].iter_mut().for_each(|bus| bus.copy_within(2 * (length - self.keep)..2 * length, 0));
-            length = self.keep;
+        // By then its buffer has been filled with zeros, and so has all that was worked out from it.
+        self.lanes.retain(|lane| self.held.end < lane.silent_from + 4 * self.keep as i64);
+        let held = (self.held.end - self.held.start) as usize;
+        let kept = if held + frames > 2 * self.keep { self.keep } else { held };
+        for lane in &self.lanes {
+            let buffer = &mut self.buffers[lane.place];
+            if kept < held {
+                buffer.copy_within(2 * (held - kept)..2 * held, 0);
+            }
+            buffer[2 * kept..2 * (kept + frames)].fill(0.0);
         }
-        let mut slices: ArrayVec<&mut [f32], MOST_BUSES> = ArrayVec::new();
-        slices.extend(self.buses[..self.used].iter_mut().map(|bus| &mut bus[2 * length..2 * (length + frames)]));
-        slices.iter_mut().for_each(|slice| slice.fill(0.0));
-        source(&mut slices);
-        self.held = self.held.end - length as i64..self.held.end + frames as i64;
+        (self.held, self.pulling) = (self.held.end - kept as i64..self.held.end + frames as i64, frames);
+        source(self, frames);
     }
 
     /// Pulls whole hops until the frames before `end` are here.
@@ -69,19 +79,33 @@ impl History {
         }
     }
 
-    /// A bus's frames from `first` on. If they are not held, the nearest that are: the audio thread must not panic.
+    /// A buffer's frames from `first` on. If they are not held, the nearest that are: the audio thread must not panic.
     #[inline(always)]
-    pub fn read(&self, bus: usize, first: i64, frames: usize) -> &[f32] {
+    pub fn read(&self, place: usize, first: i64, frames: usize) -> &[f32] {
         let first = first.min(self.held.end - frames as i64).max(self.held.start);
-        &self.buses[bus][2 * (first - self.held.start) as usize..][..2 * frames]
+        &self.buffers[place][2 * (first - self.held.start) as usize..][..2 * frames]
     }
 
-    /// Fills `out` with the sum of all buses from `first` on.
+    /// Fills `out` with the sum of all lanes from `first` on.
     pub fn read_sum(&self, first: i64, out: &mut [f32]) {
         out.fill(0.0);
-        for bus in 0..self.buses() {
-            let samples = self.read(bus, first, out.len() / 2);
+        for lane in &self.lanes {
+            let samples = self.read(lane.place, first, out.len() / 2);
             out.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
         }
+    }
+}
+
+/// The frames that are being pulled. With no lane free, a strip is not heard until there is one.
+impl Signals for History {
+    fn of(&mut self, strip: StripId) -> Option<&mut [f32]> {
+        let at = self.lanes.partition_point(|lane| lane.strip < strip);
+        if self.lanes.get(at).is_none_or(|lane| lane.strip != strip) {
+            let place = (0..self.buffers.len()).find(|&place| self.lanes.iter().all(|lane| lane.place != place))?;
+            self.lanes.insert(at, Lane { strip, place, silent_from: 0 });
+        }
+        self.lanes[at].silent_from = self.held.end;
+        let held = (self.held.end - self.held.start) as usize;
+        Some(&mut self.buffers[self.lanes[at].place][2 * (held - self.pulling)..2 * held])
     }
 }

@@ -1,7 +1,8 @@
 //! A stream at one rate, played at another.
 
-use super::Resampler;
 use super::history::History;
+use super::{Resampler, Signals};
+use crate::model::score::StripId;
 
 /// Output frames that are converted at a time.
 const BATCH: usize = 1024;
@@ -35,7 +36,8 @@ impl RateConverter {
             let frames = batch.len() / 2;
             let needed = self.resampler.input_range(self.next, frames);
             if needed.end > self.history.end() {
-                self.history.pull((needed.end - self.history.end()) as usize, &mut |buses| source(buses[0]));
+                let pull = &mut |signals: &mut dyn Signals, _| signals.of(StripId::MASTER).map_or((), &mut *source);
+                self.history.pull((needed.end - self.history.end()) as usize, pull);
             }
             let input = self.history.read(0, needed.start, (needed.end - needed.start) as usize);
             self.resampler.process(self.next, input, &mut batch[..2 * frames]);

@@ -1,173 +1,208 @@
-//! The signal of each bus, and its way to the host's buffers.
+//! The signal of each strip, and its way to the host's buffers.
 //!
-//! All of it is on the output's clock, after the speed stage and the pauses. So a gain moves on its own frame, whatever
-//! the music is doing (MIX-1).
+//! All of it is on the output's clock, after the speed stage and the pauses. So a gain moves on its own frame, and an
+//! effect rings on, whatever the music is doing (MIX-10).
 //!
-//! The first bus of each output has that output for its signal, so a score with one bus is mixed in place. The other
-//! buses have memory here, which is all zeros between spans.
+//! A node is worked on only while it is *awake*: something has been added to it in this span, or an effect of it still
+//! rings. Nodes go a wave at a time, so that the filters of a whole wave can share one set of vectors.
+//!
+//! Where `main` and the master only scale their signals, the host's buffer is the signal of both. So a score with one
+//! bus and no effects is mixed in place.
+
+mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
-use arrayvec::ArrayVec;
+use super::effect::{HostEffect, Tools};
+use super::faders::Faders;
+use super::{Kernel, Meters, Parcel, Pulse, Rack, STEP, next_step};
+use crate::dsp::Signals;
+use crate::model::score::{BusId, Id, MOST_BUSES, ParameterId, Role, StripId};
+use crate::time::{Duration, Frame};
 
-use super::{Desk, Kernel, Pcm, Scratch, Stem};
-use crate::model::operation::MixAction;
-use crate::model::score::{MOST_BUSES, Score};
-use crate::ramp::Ramp;
-use crate::time::Frame;
+/// What the host's buffers are to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outputs {
+    /// The mix. If there are several, each takes what one bus gives the master, and the last takes the rest (MIX-2).
+    Mix,
+    /// Each takes all that leaves one bus, wherever that goes.
+    Stems,
+}
 
-/// The frames in the memory of one bus: few enough that all of them stay in the first cache.
-const SPAN: usize = 256;
+/// The host's effects: one for each bus, and then the master's.
+struct Guests([Option<Box<Box<dyn HostEffect>>>; MOST_BUSES + 1]);
 
-/// A set of buses, with a bit for each.
-pub(crate) type Buses = u64;
+impl Guests {
+    fn of(&mut self, role: Role) -> Option<&mut Option<Box<Box<dyn HostEffect>>>> {
+        match role {
+            Role::Bus(bus) => self.0[..MOST_BUSES].get_mut(bus.index()),
+            Role::Master => self.0.last_mut(),
+            Role::Layer(_) | Role::Sound => None,
+        }
+    }
+
+    fn has(&mut self, role: Role) -> bool {
+        self.of(role).is_some_and(|guest| guest.is_some())
+    }
+}
 
 pub(crate) struct Graph {
-    desk: Desk,
-    /// What the score says, so that a reload changes only what the composer changed.
-    written: Desk,
-    master: Ramp<Frame>,
-    gains: ArrayVec<Ramp<Frame>, MOST_BUSES>,
-    memory: Vec<f32>,
-    kernel: Kernel,
-    scratch: Scratch,
+    pub faders: Faders,
+    rack: Box<Rack>,
+    guests: Guests,
+    tools: Box<Tools>,
+    /// The frame by which the last reload is wholly heard.
+    settled: Frame,
+    /// Whether the host's buffer is the signal of the master in this span, and of `main`.
+    is_in_place: [bool; 2],
+    /// Whether a host's effect is to be called, which needs the grid.
+    has_guests: bool,
 }
 
 impl Graph {
-    pub fn new(score: &Score, kernel: Kernel) -> Graph {
-        let desk = Desk::written(score);
+    pub fn new(rack: Rack, kernel: Kernel) -> Graph {
         Graph {
-            master: Ramp::steady(desk.master),
-            gains: desk.gains().map(Ramp::steady).collect(),
-            written: desk.clone(),
-            desk,
-            memory: vec![0.0; 2 * SPAN * MOST_BUSES],
-            kernel,
-            scratch: Scratch::new(),
+            faders: Faders::new(&rack.written),
+            rack: Box::new(rack),
+            guests: Guests(std::array::from_fn(|_| None)),
+            tools: Box::new(Tools::new(kernel)),
+            settled: Frame::LONG_AGO,
+            is_in_place: [false; 2],
+            has_guests: false,
         }
     }
 
-    pub fn desk(&self) -> &Desk {
-        &self.desk
+    /// Takes the rack of a reloaded score, and leaves the old one in its parcel. Edits are heard in so many frames.
+    pub fn reload(&mut self, parcel: &Parcel<Rack>, now: Frame, frames: i64) {
+        let Some(mut rack) = parcel.swap(None) else { return };
+        self.settled = now + frames;
+        rack.succeed(&mut self.rack, self.settled);
+        self.faders.reload(&self.rack.written, &rack.written, now, frames);
+        parcel.swap(Some(std::mem::replace(&mut self.rack, rack)));
+        self.wake_guests();
     }
 
-    /// Takes the buses and gains of a reloaded score.
-    pub fn reload(&mut self, score: &Score, now: Frame, frames: i64) {
-        let before = std::mem::replace(&mut self.written, Desk::written(score));
-        self.desk.follow(&before, &self.written);
-        self.gains.extend(self.desk.gains().skip(self.gains.len()).map(Ramp::steady));
-        self.follow_desk(now, frames);
-    }
-
-    /// Changes a setting. The gains that it touches get there in so many frames.
-    pub fn act(&mut self, action: MixAction, now: Frame, frames: i64) {
-        match action {
-            MixAction::Gain(None, gain, _) => {
-                (self.desk.master, self.master) = (gain, self.master.towards(gain, now, frames));
-            }
-            MixAction::Gain(Some(bus), gain, _) => self.desk.bus(bus).gain = gain,
-            MixAction::Mute(bus, is_on) => self.desk.bus(bus).mute = is_on,
-            MixAction::Solo(bus, is_on) => self.desk.bus(bus).solo = is_on,
+    /// Takes a host's effect for a bus or the master, and leaves in its parcel the one that was there.
+    pub fn host(&mut self, bus: Option<BusId>, parcel: &Parcel<Box<dyn HostEffect>>) {
+        if let Some(guest) = self.guests.of(bus.map_or(Role::Master, Role::Bus)) {
+            parcel.swap(std::mem::replace(guest, parcel.swap(None)));
         }
-        self.follow_desk(now, frames);
+        self.has_guests = self.guests.0.iter().any(Option::is_some);
+        self.wake_guests();
     }
 
-    fn follow_desk(&mut self, now: Frame, frames: i64) {
-        let buses = self.gains.iter_mut().zip(self.desk.gains());
-        for (ramp, gain) in buses.chain([(&mut self.master, self.desk.master)]).filter(|(ramp, gain)| ramp.to != *gain)
-        {
-            *ramp = ramp.towards(gain, now, frames);
+    fn wake_guests(&mut self) {
+        let Rack { nodes, awake, .. } = &mut *self.rack;
+        (0..nodes.len()).filter(|&place| self.guests.has(nodes[place].role)).for_each(|place| awake.wake(place));
+    }
+
+    /// Takes a parameter's new value. `frames` measures a duration, where `None` is the usual 10 ms.
+    pub fn set(
+        &mut self,
+        id: ParameterId,
+        value: f32,
+        glide: Option<Duration>,
+        now: Frame,
+        frames: impl Fn(Option<Duration>) -> i64,
+    ) {
+        self.rack.controls.set(id, value.into(), glide, now, frames);
+    }
+
+    /// Gets ready for a saved state, which has set its parameters, in so many frames.
+    pub fn forget(&mut self, now: Frame, frames: i64) {
+        self.rack.controls.hurry(now, frames);
+        self.faders.reset_layers(now, frames);
+    }
+
+    /// Does what is due on a frame, and gives the furthest to which one span can go from there.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        now: Frame,
+        kind: Outputs,
+        outputs: usize,
+        pulse: impl FnOnce() -> Option<Pulse>,
+    ) -> Frame {
+        let rack = &mut *self.rack;
+        if rack.follows_tempo && next_step(now - 1) == now {
+            pulse().inspect(|&pulse| rack.controls.follow(pulse, now));
         }
+        let main = &rack.nodes[rack.places[StripId::MAIN]];
+        let skips_master = kind == Outputs::Stems || outputs > 1;
+        let has_guest = |guests: &mut Guests, role| self.has_guests && guests.has(role);
+        let master = skips_master || rack.master().is_plain(now) && !has_guest(&mut self.guests, Role::Master);
+        let is_alone = main.wave == 0
+            && main.is_plain(now)
+            && matches!(&main.outlets[..], [only] if only.place + 1 == rack.nodes.len());
+        let main = master && is_alone && !has_guest(&mut self.guests, main.role);
+        self.is_in_place = [master, main];
+        let room = match () {
+            () if rack.has_effects || self.has_guests => next_step(now),
+            () if main && rack.nodes.len() == 2 => Frame::NEVER,
+            () => now + STEP as i64,
+        };
+        let settled = if now < self.settled { self.settled } else { Frame::NEVER };
+        room.min(settled).min(rack.controls.advance(now)).min(self.faders.edge_after(now))
     }
 
-    /// The furthest frame to which one span from `now` can go. It ends where a gain comes to rest, so that what is left
-    /// out as silent does not depend on the block size.
-    pub fn edge_after(&self, now: Frame, outputs: usize) -> Frame {
-        let room = if self.gains.len() > outputs { now + SPAN as i64 } else { Frame::NEVER };
-        self.gains.iter().map(|gain| gain.edge_after(now)).fold(room, Frame::min)
-    }
-
-    /// A zeroed signal for each bus, over a span of zeroed outputs. That of a bus that cannot be heard is empty.
-    pub fn signals<'a>(
+    /// The signals of a span of the zeroed outputs.
+    #[inline]
+    pub fn open<'a, 'b>(
         &'a mut self,
         first: Frame,
-        outputs: &'a mut [&mut [f32]],
+        outputs: &'a mut [&'b mut [f32]],
         span: &Range<usize>,
-    ) -> ArrayVec<&'a mut [f32], MOST_BUSES> {
-        let own = outputs.iter_mut().map(|output| &mut output[2 * span.start..]);
-        let signals = self.gains.iter().zip(own.chain(self.memory.chunks_mut(2 * SPAN)));
-        signals
-            .map(|(gain, signal)| &mut signal[..if gain.is_silent_from(first) { 0 } else { 2 * span.len() }])
-            .collect()
-    }
-
-    /// Takes the signals that were `written` to the outputs. Buses past the last output go to it.
-    pub fn mix(&mut self, first: Frame, outputs: &mut [&mut [f32]], span: &Range<usize>, written: Buses) {
-        let (samples, own) = (2 * span.start..2 * span.end, outputs.len());
-        let is_written = |bus: &usize| written >> bus & 1 == 1;
-        for bus in (0..own.min(self.gains.len())).filter(is_written) {
-            self.scale(&mut outputs[bus][samples.clone()], first, &self.gains[bus]);
-        }
-        let others = (own..self.gains.len()).filter(is_written);
-        if let Some(last) = outputs.last_mut().filter(|_| others.clone().next().is_some()) {
-            let memory = |bus: usize| 2 * SPAN * (bus - own)..2 * SPAN * (bus - own) + samples.len();
-            let ramps: ArrayVec<_, MOST_BUSES> = self.gains.iter().map(Ramp::numbered).collect();
-            let stem = |bus: usize| match ramps[bus].is_moving_at(first.0) {
-                true => Stem { source: Pcm::F32(&self.memory[memory(bus)]), gain: 1.0, ramps: &ramps[bus..=bus] },
-                false => Stem { source: Pcm::F32(&self.memory[memory(bus)]), gain: ramps[bus].to, ramps: &[] },
-            };
-            let stems: ArrayVec<_, MOST_BUSES> = others.clone().map(stem).collect();
-            self.kernel.mix(&mut last[samples.clone()], first.0, &stems, &mut self.scratch);
-            drop(stems);
-            others.for_each(|bus| self.memory[memory(bus)].fill(0.0));
-        }
-        outputs.iter_mut().for_each(|output| self.scale(&mut output[samples.clone()], first, &self.master));
-    }
-
-    fn scale(&self, signal: &mut [f32], first: Frame, gain: &Ramp<Frame>) {
-        if gain.to != 1.0 || gain.end > first {
-            self.kernel.scale(signal, first.0, &gain.numbered());
-        }
+    ) -> Span<'a, 'b> {
+        Span { first, frames: span.len(), samples: 2 * span.start..2 * span.end, outputs, graph: self }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::score::{Bus, BusId, Id};
+/// One span of the graph, while voices are added to it.
+pub(crate) struct Span<'a, 'b> {
+    graph: &'a mut Graph,
+    first: Frame,
+    frames: usize,
+    outputs: &'a mut [&'b mut [f32]],
+    /// The part of each output.
+    samples: Range<usize>,
+}
 
-    /// Four frames through three buses, whose signals are 1, 10 and 100.
-    fn mixed<const OUTPUTS: usize>(graph: &mut Graph, first: i64) -> [f32; OUTPUTS] {
-        let mut buffers = [[0.0; 8]; OUTPUTS];
-        let outputs = &mut buffers.each_mut().map(|buffer| &mut buffer[..]);
-        let mut written = 0;
-        for (bus, signal) in graph.signals(Frame(first), outputs, &(0..4)).into_iter().enumerate() {
-            signal.fill(10f32.powi(bus as i32));
-            written |= Buses::from(!signal.is_empty()) << bus;
+impl Span<'_, '_> {
+    /// Changes each signal that anything has been added to.
+    pub fn edit(&mut self, mut edit: impl FnMut(&mut [f32])) {
+        let Graph { rack, is_in_place: [_, is_main_in_place], .. } = self.graph;
+        for node in rack.nodes.iter_mut().filter(|node| node.holds == self.first) {
+            match *is_main_in_place && node.id == StripId::MAIN {
+                true => edit(&mut self.outputs[0][self.samples.clone()]),
+                false => edit(&mut node.signal.0[..2 * self.frames]),
+            }
         }
-        graph.mix(Frame(first), outputs, &(0..4), written);
-        buffers.map(|buffer| buffer[4])
     }
 
-    fn graph() -> Graph {
-        let mut score = Score::default();
-        for gain in [0.5, 1.0] {
-            score.buses.push(Bus { name: String::new(), gain, mute: false, solo: false });
+    /// Takes the signals through their strips to the outputs.
+    #[inline]
+    pub fn mix(self, kind: Outputs, meters: &mut Meters) {
+        sweep::sweep(self, kind, meters);
+    }
+}
+
+impl Signals for Span<'_, '_> {
+    #[inline]
+    fn of(&mut self, strip: StripId) -> Option<&mut [f32]> {
+        let Graph { rack, faders, guests, is_in_place: [_, is_main_in_place], .. } = self.graph;
+        let place = *rack.places.get(strip)?;
+        let node = &mut rack.nodes[place];
+        let is_muted = faders.of(node.role).iter().any(|ramp| ramp.is_silent_from(self.first));
+        if is_muted && node.is_plain(self.first) && !guests.has(node.role) {
+            return None;
         }
-        Graph::new(&score, Kernel::detect())
-    }
-
-    #[test]
-    fn mix_2_the_last_output_takes_the_rest() {
-        assert_eq!(mixed(&mut graph(), 0), [106.0]);
-        assert_eq!(mixed(&mut graph(), 0), [1.0, 105.0]);
-        assert_eq!(mixed(&mut graph(), 0), [1.0, 5.0, 100.0, 0.0]);
-    }
-
-    #[test]
-    fn mix_1_a_solo_ramps_the_other_buses_out() {
-        let mut graph = graph();
-        graph.act(MixAction::Solo(BusId::from_index(1), true), Frame(0), 4);
-        assert_eq!([mixed(&mut graph, 0), mixed(&mut graph, 4)], [[55.5], [5.0]]);
+        if *is_main_in_place && strip == StripId::MAIN {
+            node.holds = self.first;
+            return Some(&mut self.outputs[0][self.samples.clone()]);
+        }
+        rack.awake.wake(place);
+        Some(node.open(self.first, self.frames))
     }
 }

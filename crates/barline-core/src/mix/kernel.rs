@@ -91,6 +91,15 @@ impl Kernel {
         std::iter::once(Kernel::scalar()).chain(vectors).collect()
     }
 
+    /// The instruction set for loops that are written only as vectors. In tests the scalar kernel's is a lane at a time.
+    pub(super) fn level(self) -> Level {
+        #[cfg(test)]
+        let plainest = Level::fallback();
+        #[cfg(not(test))]
+        let plainest = Level::baseline();
+        self.level.unwrap_or(plainest)
+    }
+
     /// Adds `stems`, in order, to interleaved stereo that begins on frame `first`.
     pub fn mix(self, out: &mut [f32], first: i64, stems: &[Stem], scratch: &mut Scratch) {
         match self.level {

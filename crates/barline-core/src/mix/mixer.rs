@@ -1,4 +1,4 @@
-//! Sums the voices of one clock into a signal for each bus, in the order of their creation.
+//! Sums the voices of one clock into a signal for each strip, in the order of their creation.
 //!
 //! Between two *edges* no voice starts, stops, changes chunk or changes slope, so a span between them is one call to
 //! the kernel. Edges are frames, not blocks, which is why the block size cannot change a bit of the output (TIME-5).
@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::{Buses, Kernel, Owner, Scratch, Slot, Sounding, Stem, Voice};
+use super::{Kernel, LayerFaders, Meters, Owner, STEP, Scratch, Slot, Sounding, Stem, Voice};
+use crate::dsp::Signals;
 use crate::model::event::EventKind;
-use crate::model::score::{Id, SegmentId};
+use crate::model::score::{LayerId, SegmentId, StripId};
 use crate::ramp::Ramp;
 use crate::supply::Supply;
 use crate::time::Count;
@@ -23,8 +24,8 @@ pub type Hushed = Arc<Vec<(SegmentId, u32)>>;
 
 pub(crate) struct Mixer<F> {
     voices: Vec<Voice<F>>,
-    /// The buses and the places of the voices that sound until the next edge, in order. Silent ones cost nothing.
-    audible: Vec<(usize, usize)>,
+    /// The strips and the places of the voices that sound until the next edge, in order. Silent ones cost nothing.
+    audible: Vec<(StripId, usize)>,
     next_edge: F,
     /// Whether something has touched the voices since they were settled.
     is_stale: bool,
@@ -35,6 +36,7 @@ pub(crate) struct Mixer<F> {
     kernel: Kernel,
     scratch: Scratch,
     hushed: Option<Hushed>,
+    faders: Box<LayerFaders<F>>,
 }
 
 impl<F: Count> Mixer<F> {
@@ -50,6 +52,7 @@ impl<F: Count> Mixer<F> {
             kernel,
             scratch: Scratch::default(),
             hushed: None,
+            faders: Box::new(LayerFaders::new()),
         }
     }
 
@@ -57,6 +60,7 @@ impl<F: Count> Mixer<F> {
     #[must_use = "the voice that gave way is reported"]
     pub fn add(&mut self, mut voice: Voice<F>) -> Option<Owner> {
         voice.set(Slot::Hush, Ramp::steady(hush(&self.hushed, &voice)));
+        voice.name.inspect(|&name| voice.set(Slot::Fader, self.faders.of(name)));
         let oldest = || self.voices.iter().position(Voice::is_leaving).unwrap_or(0);
         let stolen = (self.voices.len() == self.voices.capacity()).then(oldest);
         let stolen = stolen.map(|place| self.voices.remove(place).owner);
@@ -97,6 +101,14 @@ impl<F: Count> Mixer<F> {
         self.hushed = layers;
     }
 
+    /// Gives the layers of one name a gain, made from the one that they have.
+    pub fn fade(&mut self, name: LayerId, now: F, make: impl FnOnce(Ramp<F>) -> Ramp<F>) {
+        let ramp = make(self.faders.of(name));
+        if self.faders.set(name, ramp, now).is_ok() {
+            self.chosen(|voice| voice.name == Some(name)).for_each(|voice| voice.set(Slot::Fader, ramp));
+        }
+    }
+
     /// Settles the voices on a frame if that is needed, and gives the next frame on which it will be.
     pub fn edge_after(&mut self, now: F, supply: &mut Supply, mut report: impl FnMut(EventKind, Owner)) -> F {
         if now >= self.next_edge {
@@ -105,23 +117,41 @@ impl<F: Count> Mixer<F> {
         self.next_edge
     }
 
-    /// Adds a span that lies before the next edge to each signal that is not empty, and gives those that it wrote.
-    pub fn render(&mut self, first: F, signals: &mut [&mut [f32]], span: Range<usize>) -> Buses {
-        let mut written = 0;
-        for on_bus in self.audible.chunk_by(|a, b| a.0 == b.0) {
-            let bus = on_bus[0].0;
-            let Some(out) = signals.get_mut(bus).and_then(|signal| signal.get_mut(2 * span.start..2 * span.end)) else {
+    /// Adds a span that lies before the next edge to the signals.
+    #[inline]
+    pub fn render(&mut self, first: F, signals: &mut dyn Signals, span: Range<usize>) {
+        for on_strip in self.audible.chunk_by(|a, b| a.0 == b.0) {
+            let Some(out) = signals.of(on_strip[0].0).and_then(|signal| signal.get_mut(2 * span.start..2 * span.end))
+            else {
                 continue;
             };
-            written |= 1 << bus;
-            for batch in on_bus.chunks(BATCH) {
+            for batch in on_strip.chunks(BATCH) {
                 // Filled in place, since `collect` would copy all of it.
                 let mut stems = ArrayVec::<Stem<'_>, BATCH>::new();
                 stems.extend(batch.iter().filter_map(|&(_, place)| self.voices[place].stem(first, span.len())));
                 self.kernel.mix(out, first.number(), &stems, &mut self.scratch);
             }
         }
-        written
+    }
+
+    /// Sums the same frames again for each name of a layer, if anyone is watching the meters.
+    #[inline]
+    pub fn measure(&mut self, first: F, frames: usize, meters: &mut Meters) {
+        if !meters.is_on() {
+            return;
+        }
+        let audible = || self.audible.iter().map(|&(_, place)| &self.voices[place]);
+        for (index, name) in audible().enumerate().filter_map(|(index, voice)| Some((index, voice.name?))) {
+            let voices = audible().enumerate().filter(|(_, voice)| voice.name == Some(name));
+            for at in (0..frames).step_by(STEP).filter(|_| voices.clone().all(|(other, _)| other >= index)) {
+                let (first, frames) = (first + at as i64, STEP.min(frames - at));
+                meters.measure_voices(name, first.number(), frames, |sum| {
+                    for stem in voices.clone().filter_map(|(_, voice)| voice.stem(first, frames)) {
+                        self.kernel.mix(sum, first.number(), &[stem], &mut self.scratch);
+                    }
+                });
+            }
+        }
     }
 
     fn settle(&mut self, now: F, supply: &mut Supply, report: &mut impl FnMut(EventKind, Owner)) {
@@ -144,7 +174,7 @@ impl<F: Count> Mixer<F> {
         self.next_edge = self.voices.iter().map(|voice| voice.edge).min().unwrap_or(F::NEVER);
         self.audible.clear();
         let audible = self.voices.iter().enumerate().filter(|(_, voice)| voice.steady != 0.0);
-        self.audible.extend(audible.map(|(place, voice)| (voice.bus.index(), place)));
+        self.audible.extend(audible.map(|(place, voice)| (voice.strip, place)));
         self.audible.sort_unstable();
     }
 

@@ -6,7 +6,7 @@ use super::Stem;
 use super::feed::{Fed, Feed};
 use crate::model::event::{EventKind, Subject};
 use crate::model::request::Ticket;
-use crate::model::score::{BusId, ClipId, SegmentId, SoundId, StingerId};
+use crate::model::score::{ClipId, Inlet, LayerId, SegmentId, SoundId, StingerId, StripId};
 use crate::ramp::Ramp;
 use crate::supply::{Need, Supply};
 use crate::time::{ClockFrame, Count};
@@ -26,6 +26,8 @@ pub(crate) enum Slot {
     Gate,
     /// A gain that follows a parameter or a request.
     Level,
+    /// The game's gain for its layer.
+    Fader,
     /// A tool's mute or solo of its layer.
     Hush,
 }
@@ -84,8 +86,8 @@ pub struct Sounding {
     pub from: i64,
     /// The frame after its last, unless its sound ends sooner.
     pub until: i64,
-    /// Its bus.
-    pub bus: BusId,
+    /// The strip that it feeds.
+    pub strip: StripId,
     /// Its gain is this, times each of `ramps`.
     pub gain: f32,
     /// Its ramps, with those that a pending change would give it.
@@ -109,8 +111,10 @@ pub(crate) struct Ducking {
 
 pub(crate) struct Voice<F> {
     pub owner: Owner,
-    pub bus: BusId,
+    pub strip: StripId,
     pub gain: f32,
+    /// Its layer's name, unless it is no layer's or that layer has a strip, which then has the fader and the meter.
+    pub name: Option<LayerId>,
     /// The first frame on which it sounds.
     pub from: F,
     /// Where its pass ends. A seamless sound stops there, and any other rings on.
@@ -132,12 +136,13 @@ pub(crate) struct Voice<F> {
 
 impl<F: Count> Voice<F> {
     /// A voice that plays a whole sound, whose first frame is on `origin`.
-    pub fn new(owner: Owner, sound: SoundId, origin: F, gain: f32, bus: BusId) -> Self {
+    pub fn new(owner: Owner, sound: SoundId, origin: F, Inlet { strip, gain }: Inlet) -> Self {
         let segment = if let Owner::Layer(tag) = owner { Some(tag.segment) } else { None };
         Voice {
             owner,
-            bus,
+            strip,
             gain,
+            name: None,
             from: origin,
             pass_end: F::NEVER,
             ends_ramped: false,
@@ -204,7 +209,7 @@ impl<F: Count> Voice<F> {
             origin: self.feed.origin.number(),
             from: self.from.number(),
             until: self.until().number(),
-            bus: self.bus,
+            strip: self.strip,
             gain: self.gain,
             ramps: own.chain([self.feed.ramp, self.under(duck)]).map(|ramp| ramp.numbered()).collect(),
         }

@@ -8,7 +8,7 @@ mod check;
 
 use super::event::Subject;
 use super::request::{Clock, Fader, Go, Request, Saved, Ticket, When};
-use super::score::{BusId, ChoiceId, ClipId, ClockId, Draws, ParameterId, SegmentId, StingerId, Target};
+use super::score::{BusId, ChoiceId, ClipId, ClockId, Draws, LayerId, ParameterId, SegmentId, StingerId, Target};
 use crate::time::{Duration, Frame, Grid, Position, Ratio, Tempo};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,10 +68,17 @@ pub(crate) enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum MixAction {
-    /// Of a bus, or of the master.
-    Gain(Option<BusId>, f32, Option<Duration>),
+    Gain(MixFader, f32, Option<Duration>),
     Mute(BusId, bool),
     Solo(BusId, bool),
+}
+
+/// A fader of the mix. Where there is no bus, it is the master's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum MixFader {
+    Gain(Option<BusId>),
+    Volume(Option<BusId>),
+    Layer(LayerId),
 }
 
 /// Which voices of clips an action is about.
@@ -126,15 +133,19 @@ impl From<Request> for Operation {
             Request::Drawn(choice, draws) => recall(Recall::Drawn(choice, draws)),
             Request::Saved(saved) => recall(Recall::Saved(saved)),
 
-            Request::Gain(fader, gain, when, over) => Direct(
-                match fader {
-                    Fader::Master => Action::Mix(MixAction::Gain(None, gain, over)),
-                    Fader::Bus(bus) => Action::Mix(MixAction::Gain(Some(bus), gain, over)),
+            Request::Gain(fader, gain, when, over) => {
+                let mix = |fader| Action::Mix(MixAction::Gain(fader, gain, over));
+                let action = match fader {
+                    Fader::Master => mix(MixFader::Gain(None)),
+                    Fader::Bus(bus) => mix(MixFader::Gain(Some(bus))),
+                    Fader::MasterVolume => mix(MixFader::Volume(None)),
+                    Fader::BusVolume(bus) => mix(MixFader::Volume(Some(bus))),
+                    Fader::Layer(layer) => mix(MixFader::Layer(layer)),
                     Fader::Clip(clip) => Action::ClipGain(Plays::Of(clip), gain, over),
                     Fader::Voice(ticket) => Action::ClipGain(Plays::From(ticket), gain, over),
-                },
-                when,
-            ),
+                };
+                Direct(action, when)
+            }
             Request::Mute(bus, is_on) => Direct(Action::Mix(MixAction::Mute(bus, is_on)), When::Now),
             Request::Solo(bus, is_on) => Direct(Action::Mix(MixAction::Solo(bus, is_on)), When::Now),
             Request::Play(clip, when, gain) => Direct(Action::Play(clip, gain), when),

@@ -5,7 +5,7 @@ mod saved;
 pub use saved::{Claimant, Saved, SavedPlace};
 
 use crate::model::score::{
-    BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, ParameterId, SegmentId, StingerId, Target,
+    BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, LayerId, ParameterId, SegmentId, StingerId, Target,
 };
 use crate::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
 
@@ -120,6 +120,12 @@ pub enum Fader {
     Clip(ClipId),
     /// The voice that one [`Request::Play`] started.
     Voice(Ticket),
+    /// The layers of one name, in every segment, on top of their written gains.
+    Layer(LayerId),
+    /// The player's volume for the whole output. It multiplies the game's gain, and no saved state holds it (MIX-11).
+    MasterVolume,
+    /// The player's volume for a bus.
+    BusVolume(BusId),
 }
 
 /// One request. Gains are factors, and durations that are musical are measured in the music that is playing.

@@ -5,22 +5,28 @@
 
 mod choice;
 mod condition;
-
+mod control;
+mod effect;
 mod rule;
 mod segment;
+mod strip;
 
 pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick, Round};
 pub use condition::{Comparison, Condition};
-
+pub use control::{Amount, Control, Scale, Unit};
+pub use effect::{Effect, EffectKind, Response, Setting};
 pub use rule::{Align, Curve, Enter, Late, Rule, Scope, Target};
 pub use segment::{GainCurve, Layer, Segment};
+pub use strip::{Role, Route, Strip, waves};
 
 pub use crate::id::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, LayerId, ParameterId};
-pub use crate::id::{RuleId, SegmentId, SoundId, StingerId, Table};
+pub use crate::id::{ControlId, RuleId, SegmentId, SoundId, StingerId, StripId, Table};
 use crate::time::{Duration, Grid, Meter, Tempo};
 
 /// The most buses in a score.
-pub const MOST_BUSES: usize = 16;
+pub const MOST_BUSES: usize = 64;
+/// The largest gain, as a factor: +60 dB. More is a mistake, such as decibels given as a factor.
+pub const LOUDEST_GAIN: f32 = 1000.0;
 
 /// Everything that a composer wrote.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,8 +39,6 @@ pub struct Score {
     pub keep_pitch: bool,
     /// The seed of every random choice.
     pub seed: u64,
-    /// The master gain, as a factor.
-    pub gain: f32,
     /// The limiter's ceiling, as a factor, if there is a limiter.
     pub limiter: Option<f32>,
     /// The segments.
@@ -57,6 +61,12 @@ pub struct Score {
     pub clocks: Table<ClockId, NamedClock>,
     /// The buses. There is always a first one, `main`.
     pub buses: Table<BusId, Bus>,
+    /// The signals of the mix: the master's, each bus's, and any that a layer, a stinger or a clip needs.
+    pub strips: Table<StripId, Strip>,
+    /// The numbers of the mix that follow parameters.
+    pub controls: Table<ControlId, Control>,
+    /// The names of layers, which segments share.
+    pub layers: Table<LayerId, String>,
     /// The names of cues, which segments share.
     pub cues: Table<CueId, String>,
     /// The audio files.
@@ -144,10 +154,8 @@ pub struct Stinger {
     pub at: Grid,
     /// How much of its audio comes before the boundary.
     pub pickup: Duration,
-    /// Its gain, as a factor.
-    pub gain: f32,
-    /// Its bus.
-    pub bus: BusId,
+    /// Its way into the mix.
+    pub inlet: Inlet,
     /// How it lowers the music, if it does.
     pub duck: Option<Duck>,
 }
@@ -172,10 +180,8 @@ pub struct Clip {
     pub retired: bool,
     /// Its audio.
     pub file: FileId,
-    /// Its gain, as a factor.
-    pub gain: f32,
-    /// Its bus.
-    pub bus: BusId,
+    /// Its way into the mix.
+    pub inlet: Inlet,
     /// The period at which it repeats until it is stopped, in seconds or frames; `None` plays it once.
     pub repeat: Option<Duration>,
 }
@@ -193,28 +199,51 @@ pub struct NamedClock {
     pub running: bool,
 }
 
-/// Voices that share a gain and an output.
+/// Where the voices of a layer, a stinger or a clip go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inlet {
+    /// Its bus's strip, or one of its own.
+    pub strip: StripId,
+    /// The gain of each voice, as a factor. With a strip of its own, its written gain is that strip's.
+    pub gain: f32,
+}
+
+impl Default for Inlet {
+    fn default() -> Inlet {
+        Inlet { strip: StripId::MAIN, gain: 1.0 }
+    }
+}
+
+/// Voices and other buses that share effects, a gain and a way out.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bus {
     /// Its name.
     pub name: String,
-    /// Its gain, as a factor.
-    pub gain: f32,
+    /// Its signal.
+    pub strip: StripId,
     /// Whether it starts muted.
     pub mute: bool,
     /// Whether it starts soloed.
     pub solo: bool,
 }
 
+impl Score {
+    /// A strip, and each that its `to` leads through, up to the master.
+    pub fn way_from(&self, strip: StripId) -> impl Iterator<Item = &Strip> {
+        std::iter::successors(self.strips.get(strip), |strip| Some(&self.strips[strip.routes.first()?.to]))
+    }
+}
+
 impl Default for Score {
     fn default() -> Score {
-        let main = Bus { name: "main".into(), gain: 1.0, mute: false, solo: false };
+        let main = Bus { name: "main".into(), strip: StripId::MAIN, mute: false, solo: false };
+        let strips =
+            [Strip::plain(Role::Master, None), Strip::plain(Role::Bus(BusId::default()), Some(StripId::MASTER))];
         Score {
             lead: Duration::millis(100),
             start: Target::Stop,
             keep_pitch: true,
             seed: 0,
-            gain: 1.0,
             limiter: None,
             segments: Table::default(),
             groups: Table::default(),
@@ -226,6 +255,9 @@ impl Default for Score {
             clips: Table::default(),
             clocks: Table::default(),
             buses: [main].into_iter().collect(),
+            strips: strips.into_iter().collect(),
+            controls: Table::default(),
+            layers: Table::default(),
             cues: Table::default(),
             files: Table::default(),
             choices: Table::default(),

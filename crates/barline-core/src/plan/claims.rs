@@ -81,12 +81,14 @@ pub(crate) struct Claim {
     pub way_back: (Option<Grid>, Option<Duration>),
     /// When its music last entered, and the playing time that it had before that.
     pub heard: (ClockTime, i64),
+    /// The target of the request that began its music, which may have led elsewhere since.
+    pub granted: Option<Target>,
 }
 
 impl Claim {
     fn new(id: ClaimId, name: Target, priority: i32) -> Claim {
         let (standing, heard) = (Standing::Unplayed, (ClockTime::ZERO, 0));
-        Claim { id, name, priority, standing, ask: None, way_back: (None, None), heard }
+        Claim { id, name, priority, standing, ask: None, way_back: (None, None), heard, granted: None }
     }
 
     /// Whether its request comes before going back to its own music.
@@ -116,7 +118,9 @@ impl Claim {
     pub fn enter(&mut self, time: ClockTime, is_asked: bool) {
         (self.standing, self.way_back) = (Standing::Playing, (None, None));
         self.heard = (time, if is_asked { 0 } else { self.heard.1 });
-        self.ask = self.ask.filter(|_| !is_asked);
+        if let Some(ask) = self.ask.take_if(|_| is_asked) {
+            self.granted = Some(ask.wish.go.target);
+        }
     }
 }
 
@@ -230,7 +234,7 @@ impl Claims {
         for claim in &mut self.claims {
             if claim.standing == Standing::Playing {
                 claim.standing = if claim.id == ClaimId::BASE { Standing::Left(previous) } else { Standing::Unplayed };
-                claim.heard.1 = 0;
+                (claim.heard.1, claim.granted) = (0, None);
             }
         }
         self.claims.retain(|claim| claim.standing != Standing::Unplayed || claim.ask.is_some());

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::{Departure, Forecast, Memory, NamedClock, Pass, Plan};
+use super::{ClaimId, Departure, Forecast, Memory, NamedClock, Pass, Plan, Standing};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::RunId;
 use crate::model::request::Go;
-use crate::model::score::{ClockId, SegmentId, Table};
+use crate::model::score::{ClockId, SegmentId, Table, Target};
 use crate::ramp::Ramp;
 use crate::time::{ClockFrame, ClockTime, Transport};
 
@@ -137,6 +137,23 @@ impl Course {
     /// Whether a request asks for what is playing, or for where the bridge that is playing leads.
     pub fn is_playing(&self, go: Go) -> bool {
         !go.restart && self.playing().route.destination().is(go.target, &self.arrangement)
+    }
+
+    /// Whether a claim has what it asks for in the music that is playing. Not so if that would take the music of
+    /// another claim into a group (STACK-1).
+    pub fn can_have(&self, claim: ClaimId, go: Go) -> bool {
+        let mut route = self.playing().route;
+        route.join_group_of(go.target);
+        let is_shared =
+            || self.memory.claims.all().iter().any(|other| other.id != claim && other.standing == Standing::Playing);
+        self.is_playing(go) && (route == self.playing().route || !is_shared())
+    }
+
+    /// Whether the music of `go` is that of a target, or what that has led to.
+    pub fn has_granted(&self, target: Target) -> bool {
+        let base = self.memory.claims.base();
+        let own = if let Standing::Left(place) = base.standing { place } else { self.playing().route.destination() };
+        own.is(target, &self.arrangement) || base.granted == Some(target) && base.ask.is_none()
     }
 
     /// The pending plan, unless the music gets there by itself.

@@ -31,7 +31,9 @@ pub fn score(bars: &[u32]) -> Score {
     for (index, &bars) in bars.iter().enumerate() {
         let file = score.files.push(File { path: index.to_string(), revision: 0 });
         let silent = Segment::new(&index.to_string(), Some(Tempo::default()), Duration::bars(bars.into()));
-        score.segments.push(Segment { layers: vec![Layer::new("stem", Pick::only(file))], ..silent });
+        score
+            .segments
+            .push(Segment { layers: vec![Layer::new("stem", Default::default(), Pick::only(file))], ..silent });
     }
     score
 }

@@ -122,15 +122,16 @@ impl Planner<'_> {
         Plan { boundary, leaving, departure: Departure::Butt, entering, fade_in: None, rule: Rule::DEFAULT }
     }
 
-    /// The same plan, joined from now at the position that it would have reached (LOAD-1).
+    /// The same plan, joined from now wherever it would have led (LOAD-1). There is none if it would have returned.
     pub fn join_late(self, plan: &Plan) -> Option<Plan> {
         let time = ClockTime::from(self.now + self.arrangement.ramp);
         if time <= plan.boundary.time {
             return Some(*plan);
         }
         let leaving = self.course.forecast(*self.course.playing()).find(|pass| time <= pass.end)?;
-        let position = plan.entering.layout(self.arrangement)?.wrap(time - plan.entering.origin);
-        let entering = Pass::new(self.arrangement, plan.entering.route, Arrival::Asked, time, position);
+        let mut missed = self.course.forecast(plan.entering).take_while(|pass| pass.arrival != Arrival::Return);
+        let reached = missed.find(|pass| time.is_before(pass.end))?;
+        let entering = Pass::new(self.arrangement, reached.route, Arrival::Asked, time, time - reached.origin);
         let (bar_beat, skipped) = (leaving.bar_beat(self.arrangement, time), Some(plan.boundary.missed()));
         let boundary = Boundary { time, bar_beat, end_of: None, grid: Grid::Now, skipped, ..plan.boundary };
         let rule = Rule { at: Grid::Now, align: Align::Start, overlap: Duration::ZERO, ..plan.rule };

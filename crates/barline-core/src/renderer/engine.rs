@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::path::ScorePath;
 use super::queue::Queue;
 use crate::arrangement::{Arrangement, Capacity};
-use crate::mix::{Graph, Kernel};
+use crate::mix::{Graph, Kernel, Meters, Outputs, Parcel, Rack};
 use crate::model::event::{Event, EventKind, Outage, Reason, Subject};
-use crate::model::operation::{Operation, Rehearsal};
+use crate::model::operation::{Operation, Recall, Rehearsal, ScoreOperation};
 use crate::model::request::{Request, Ticket};
 use crate::scene::{Scene, World};
 use crate::scheduler::{self, Scheduler};
@@ -19,7 +19,10 @@ pub(super) struct Engine {
     pub world: Box<World>,
     pub sequencer: Box<Sequencer>,
     pub scheduler: Scheduler,
-    pub graph: Graph,
+    pub graph: Box<Graph>,
+    pub meters: Meters,
+    /// The rack of the score that is about to take over.
+    pub coming: Option<Arc<Parcel<Rack>>>,
     path: Box<ScorePath>,
     queue: Queue,
     /// The frame that the supply was last brought to, and the next on which its store changes.
@@ -45,8 +48,10 @@ impl Engine {
             world,
             sequencer,
             scheduler,
-            graph: Graph::new(&arrangement.score, kernel),
-            path: Box::new(ScorePath::new(arrangement.rate, kernel)),
+            graph: Box::new(Graph::new(Rack::new(&arrangement.score, arrangement.rate, None), kernel)),
+            meters: Meters::new(capacity.layer_names, arrangement.rate),
+            coming: None,
+            path: Box::new(ScorePath::new(arrangement.rate, capacity.lanes, kernel)),
             queue: Queue::new(capacity.requests),
             supplied: (Frame::LONG_AGO, Frame::NEVER),
             arrangement,
@@ -94,7 +99,10 @@ impl Engine {
         }
         scene.out.tell(EventKind::Asked(request), request.subject(), Some(ticket));
         let done = match operation {
-            Operation::Score(operation) => return self.sequencer.apply(operation, ticket, scene),
+            Operation::Score(operation) => {
+                tell_the_mix(operation, &mut self.graph, scene);
+                return self.sequencer.apply(operation, ticket, scene);
+            }
             Operation::Direct(action, when) => {
                 return self.scheduler.book(action, when, ticket, &mut self.graph, scene);
             }
@@ -116,38 +124,35 @@ impl Engine {
         self.take_news(tell);
     }
 
-    pub fn render(&mut self, outputs: &mut [&mut [f32]], tell: &mut dyn FnMut(Event)) {
+    pub fn render(&mut self, kind: Outputs, outputs: &mut [&mut [f32]], tell: &mut dyn FnMut(Event)) {
         let frames = outputs.iter().map(|output| output.len() / 2).min().unwrap_or(0);
         outputs.iter_mut().for_each(|output| output.fill(0.0));
         let mut at = 0;
         while at < frames {
             self.arrive(tell);
             let (now, scene) = (self.world.now(), &mut self.world.scene(tell));
-            let stretch = self.path.advance(&mut self.sequencer, scene);
+            let metered =
+                self.meters.advance(now, || scene.course.transport.speed.speed_at(scene.present.clock.into()).to_f64());
+            let stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
             if !Arc::ptr_eq(&self.arrangement, &scene.course.arrangement) {
                 self.arrangement = Arc::clone(&scene.course.arrangement);
-                self.graph.reload(&self.arrangement.score, now, self.arrangement.smoothing());
+                self.coming.take().inspect(|rack| self.graph.reload(rack, now, self.arrangement.smoothing()));
                 self.scheduler.reload(scene);
             }
             let scheduled =
                 self.scheduler.advance(&mut self.graph, scene).min(scene.out.release(&scene.course.transport));
+            self.path.follow_faders(stretch, &self.graph.faders, &mut self.sequencer, scene);
             report_outages(scene);
 
             let supplied = self.supplied.1.min(scene.supply.next_rehearsed());
-            let edges = [
-                stretch.until,
-                scheduled,
-                supplied,
-                self.queue.next_stamp(),
-                self.graph.edge_after(now, outputs.len()),
-            ];
+            let mixed = self.graph.advance(now, kind, outputs.len(), || scene.planner().pulse());
+            let edges = [stretch.until, scheduled, supplied, self.queue.next_stamp(), metered, mixed];
             let until = edges.into_iter().fold(now + (frames - at) as i64, Frame::min).max(now + 1);
             let span = at..at + (until - now) as usize;
-            let mut signals = self.graph.signals(now, outputs, &span);
-            let score = self.path.render(stretch, &mut signals, span.len(), &mut self.sequencer, scene);
-            let clips = self.scheduler.render(now, &mut signals, 0..span.len());
-            drop(signals);
-            self.graph.mix(now, outputs, &span, score | clips);
+            let mut signals = self.graph.open(now, outputs, &span);
+            self.path.render(stretch, &mut signals, span.len(), &mut self.sequencer, &mut self.meters, scene);
+            self.scheduler.render(now, &mut signals, span.len());
+            signals.mix(kind, &mut self.meters);
             self.world.move_to(until);
             at = span.end;
         }
@@ -169,6 +174,18 @@ impl Engine {
         self.scheduler.list_needs(self.world.planner(), &self.world.agenda, &mut list);
         let playing = self.world.course.playing().route.segment;
         self.world.supply.demand(Demand { playing, needs: &self.needs });
+    }
+}
+
+/// The mix follows the parameters too, on its own clock (MIX-10).
+fn tell_the_mix(operation: ScoreOperation, graph: &mut Graph, scene: &Scene<'_>) {
+    let (now, smoothing) = (scene.out.now, scene.course.arrangement.smoothing());
+    if let ScoreOperation::Set(id, value, glide) = operation {
+        graph.set(id, value, glide, now, |length| {
+            length.map_or(smoothing, |length| scene.planner().played_frames(length))
+        });
+    } else if operation == ScoreOperation::Recall(Recall::Nothing) {
+        graph.forget(now, smoothing);
     }
 }
 

@@ -1,27 +1,33 @@
 //! The score's way from its own clock to the output's: through the speed stage, and then the pauses.
 
 use crate::dsp::SpeedStage;
-use crate::mix::{Buses, Kernel};
-use crate::model::score::MOST_BUSES;
+use crate::mix::{Faders, Kernel, Meters, Span};
 use crate::ramp::Ramp;
 use crate::scene::Scene;
 use crate::sequence::Sequencer;
-use crate::time::{PlayedFrame, SpeedMap, Stretch};
+use crate::time::{PlayedFrame, Ratio, SpeedMap, Stretch};
 
 pub(super) struct ScorePath {
     stage: SpeedStage,
     /// The stage reads its map while it has the sequencer run ahead, which may change the course's.
     map: SpeedMap,
     kernel: Kernel,
+    /// What the voices' faders were made from: the count of changes, whether the music ran, and its speed.
+    faders_seen: (u64, bool, Ratio),
 }
 
 impl ScorePath {
-    pub fn new(rate: u32, kernel: Kernel) -> ScorePath {
-        ScorePath { stage: SpeedStage::new(rate, MOST_BUSES), map: SpeedMap::default(), kernel }
+    pub fn new(rate: u32, lanes: usize, kernel: Kernel) -> ScorePath {
+        ScorePath {
+            stage: SpeedStage::new(rate, lanes),
+            map: SpeedMap::default(),
+            kernel,
+            faders_seen: (0, true, Ratio::ONE),
+        }
     }
 
     /// Has the sequencer do what is due, and gives the stretch for which nothing more need be done.
-    pub fn advance(&mut self, sequencer: &mut Sequencer, scene: &mut Scene<'_>) -> Stretch {
+    pub fn advance(&mut self, sequencer: &mut Sequencer, meters: &mut Meters, scene: &mut Scene<'_>) -> Stretch {
         let stretch = scene.course.transport.stretch_at(scene.out.now);
         sequencer.follow_course(scene);
         if !stretch.is_running {
@@ -31,49 +37,55 @@ impl ScorePath {
         // What was due may itself have changed the speed.
         let frames = match steady.filter(|_| !sequencer.is_at_another_speed()) {
             Some(frames) => frames,
-            None => self.prepare(stretch.played, sequencer, scene) - stretch.played,
+            None => self.prepare(stretch.played, sequencer, meters, scene) - stretch.played,
         };
         Stretch { until: stretch.until.min(scene.out.now + frames), ..stretch }
     }
 
     /// Has the stage make the hop that holds a frame, and gives the end of that hop.
-    fn prepare(&mut self, played: PlayedFrame, sequencer: &mut Sequencer, scene: &mut Scene<'_>) -> PlayedFrame {
+    fn prepare(
+        &mut self,
+        played: PlayedFrame,
+        sequencer: &mut Sequencer,
+        meters: &mut Meters,
+        scene: &mut Scene<'_>,
+    ) -> PlayedFrame {
         let score = &scene.course.arrangement.score;
-        self.stage.carry(score.buses.len());
         if !self.stage.is_engaged() {
             self.stage.engage(played, score.keep_pitch);
         }
         if !self.stage.holds(played) {
             self.map.clone_from(&scene.course.transport.speed);
         }
-        self.stage.prepare(played, &self.map, &mut |signals| {
-            let (frames, mut at) = (signals.first().map_or(0, |signal| signal.len() / 2), 0);
+        self.stage.prepare(played, &self.map, &mut |signals, frames| {
+            let mut at = 0;
             while at < frames {
                 let steady = (sequencer.advance(scene) - scene.present.clock).clamp(1, (frames - at) as i64);
-                sequencer.render(signals, at..at + steady as usize, scene);
+                sequencer.render(signals, at..at + steady as usize, meters, scene);
                 at += steady as usize;
             }
         })
     }
 
-    /// Writes the first frames of a stretch to the zeroed signals, and gives those that it wrote.
+    /// Adds the first frames of a stretch to the signals, before anything else is.
+    #[inline]
     pub fn render(
         &mut self,
         Stretch { played, is_running, .. }: Stretch,
-        signals: &mut [&mut [f32]],
+        signals: &mut Span<'_, '_>,
         frames: usize,
         sequencer: &mut Sequencer,
+        meters: &mut Meters,
         scene: &mut Scene<'_>,
-    ) -> Buses {
+    ) {
         if !is_running {
-            return 0;
+            return;
         }
-        let written = if self.stage.is_engaged() {
-            self.stage.read(played, signals.iter_mut().map(|signal| &mut **signal));
-            (0..signals.len()).filter(|&bus| !signals[bus].is_empty()).fold(0, |buses, bus| buses | 1 << bus)
+        if self.stage.is_engaged() {
+            self.stage.read(played, signals);
         } else {
-            sequencer.render(signals, 0..frames, scene)
-        };
+            sequencer.render(signals, 0..frames, meters, scene);
+        }
         // The music ramps down to each point at which it is held, and up from it (STATE-1).
         let half = scene.course.arrangement.pause_ramp();
         for (from, hold) in scene.course.transport.holds().filter(|&(_, hold)| played < hold + half) {
@@ -82,8 +94,30 @@ impl ScorePath {
             } else {
                 Ramp::linear(hold, hold + half, 0.0, 1.0)
             };
-            signals.iter_mut().for_each(|signal| self.kernel.scale(signal, played.0, &ramp.numbered()));
+            signals.edit(|signal| self.kernel.scale(signal, played.0, &ramp.numbered()));
         }
-        written
+    }
+
+    /// Gives the voices the gains of their layers, which are on the output's clock (MIX-11).
+    ///
+    /// That is exact while the speed stage is out. Once it is in, the next frame that can be changed is up to 80 ms on.
+    #[inline]
+    pub fn follow_faders(&mut self, stretch: Stretch, faders: &Faders, sequencer: &mut Sequencer, scene: &Scene<'_>) {
+        let (layers, changes) = faders.layers();
+        if layers.all().is_empty() {
+            return;
+        }
+        let (now, clock) = (scene.out.now, scene.present.clock);
+        let seen = (changes, stretch.is_running, scene.course.transport.speed.speed_at(clock.into()));
+        if std::mem::replace(&mut self.faders_seen, seen) == seen {
+            return;
+        }
+        for &(layer, fader) in layers.all() {
+            let frames = seen.2.of((fader.end - now).max(0));
+            sequencer.mixer().fade(layer, clock, |old| match self.stage.is_engaged() {
+                true => old.towards(fader.to, clock, frames.max(scene.course.arrangement.ramp)),
+                false => Ramp::linear(clock + (fader.start - now), clock + (fader.end - now), fader.from, fader.to),
+            });
+        }
     }
 }

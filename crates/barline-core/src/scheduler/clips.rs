@@ -1,9 +1,8 @@
 //! The voices of clips, and the repeats that are still to come.
 
-use std::ops::Range;
-
 use crate::agenda::{Booking, Change, Outbox};
-use crate::mix::{Buses, Kernel, Mixer, Owner, Slot, Sounding, Voice};
+use crate::dsp::Signals;
+use crate::mix::{Kernel, Mixer, Owner, Slot, Sounding, Voice};
 use crate::model::event::{EventKind, Reason};
 use crate::model::operation::{Action, Plays};
 use crate::model::request::Ticket;
@@ -63,8 +62,8 @@ impl Clips {
         self.mixer.edge_after(out.now, scene.supply, |kind, owner| tell(out, kind, owner))
     }
 
-    pub fn render(&mut self, first: Frame, signals: &mut [&mut [f32]], span: Range<usize>) -> Buses {
-        self.mixer.render(first, signals, span)
+    pub fn render(&mut self, first: Frame, signals: &mut dyn Signals, frames: usize) {
+        self.mixer.render(first, signals, 0..frames);
     }
 
     pub fn soundings(&self) -> impl Iterator<Item = Sounding> {
@@ -112,7 +111,7 @@ impl Clips {
             return Err(Reason::LoadFailed);
         }
         let owner = Owner::Clip(start.clip, start.ticket);
-        let mut voice = Voice::new(owner, sound, scene.out.now, clip.gain, clip.bus);
+        let mut voice = Voice::new(owner, sound, scene.out.now, clip.inlet);
         let earlier = self.mixer.voices().iter().rfind(|earlier| earlier.owner == owner);
         voice.set(Slot::Level, earlier.map_or(Ramp::steady(start.gain), |earlier| earlier.ramp(Slot::Level)));
         if let Some(period) = clip.repeat.and_then(|period| period.absolute(arrangement.rate)) {

@@ -34,19 +34,20 @@ pub(super) fn go(go: Go, ticket: Ticket, transition: &mut Transition, scene: &mu
 
 /// Makes a request of the claim under all others.
 pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {
-    transition.say.note_go(ask.is_selected);
     let (go, claims) = (ask.wish.go, &scene.course.memory.claims);
     let (base, is_on_top) = (*claims.base(), claims.all().len() == 1);
     if base.ask.is_some_and(|old| repeats(go, old.wish.go)) {
+        transition.say.note_go(ask.is_selected);
         return merge(base.id, go, ticket, scene);
     }
     let has_it = match base.standing {
         Standing::Left(place) => !go.restart && place.is(go.target, &scene.course.arrangement),
-        Standing::Playing | Standing::Unplayed => scene.course.is_playing(go),
+        Standing::Playing | Standing::Unplayed => scene.course.can_have(base.id, go),
     };
-    if !has_it && !is_on_top && !can_load(ask.wish, ticket, scene) {
+    if !has_it && !can_load(ask.wish, ticket, scene) {
         return transition.say.note_failure(ask.is_selected);
     }
+    transition.say.note_go(ask.is_selected);
     if base.ask.is_some() || !has_it {
         let withdraws = is_on_top && scene.course.is_playing(go);
         let outcome =
@@ -80,10 +81,14 @@ fn go_on(target: Target, scene: &mut Scene<'_>) {
         }
     };
     // A game may ask for the same on every frame, and that must not have everything placed again.
-    if (base.ask, base.standing, scene.course.playing().route) != (None, standing, route) {
+    let had = (base.ask, base.standing, base.granted, scene.course.playing().route);
+    if had != (None, standing, Some(target), route) {
         let course = scene.course.edit();
         course.playing_mut().route = route;
-        course.memory.claims.edit(base.id, |base| (base.ask, base.standing) = (None, standing));
+        course
+            .memory
+            .claims
+            .edit(base.id, |base| (base.ask, base.standing, base.granted) = (None, standing, Some(target)));
     }
 }
 
@@ -98,7 +103,7 @@ pub(super) fn push(
     if !is_in_range(go, ticket, scene) {
         return;
     }
-    transition.say.note_push();
+    transition.say.note_step_in();
     let (claims, ask) = (&scene.course.memory.claims, Ask::from(Wish::from(go)));
     let Some(&same) = claims.interruption(Some(name)) else {
         if priority < claims.top().priority && !can_load(ask.wish, Some(ticket), scene) {
@@ -174,7 +179,7 @@ fn merge(id: ClaimId, go: Go, ticket: Option<Ticket>, scene: &mut Scene<'_>) {
     }
 }
 
-/// Fails a request that will have to wait, if its audio cannot be had (LOAD-2).
+/// Fails a request whose audio cannot be had, before it takes the place of anything (LOAD-2).
 fn can_load(wish: Wish, ticket: Option<Ticket>, scene: &mut Scene<'_>) -> bool {
     let planner = Planner::new(scene.course, *scene.present);
     let has_failed = readiness(planner.wish_reads(&wish), scene.supply) == Readiness::Failed;

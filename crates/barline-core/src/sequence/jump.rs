@@ -34,7 +34,7 @@ pub(super) fn jump(
     transition: &mut Transition,
     scene: &mut Scene<'_>,
 ) {
-    transition.say.note_go(false);
+    transition.say.note_step_in();
     if scene.present.clock == ClockFrame(0) && scene.course.runs.len() == 1 {
         // Nothing of the score's start has been heard, so nothing of it need be.
         let claim = scene.course.playing().route.claim;

@@ -33,6 +33,7 @@ pub(super) fn recall(
         Recall::Drawn(choice, draws) => scene.course.edit().memory.remember(Some((choice, draws))),
         Recall::Saved(Saved::Previous(place)) => scene.course.edit().memory.previous = Some(restored(place).into()),
         Recall::Saved(Saved::Place(place, bridge)) => {
+            transition.say.note_go(false);
             let left = scene.course.forecast(*scene.course.playing()).previous();
             let from = left.segment.map(|segment| (segment, left.position));
             let crossing = bridge.map(|_| Crossing { from, onward: restored(place) });
@@ -62,7 +63,8 @@ pub(super) fn recall(
             let entry = scene.course.transport.speed.frame_of(start);
             selector.restore(line, lapsed.map(|lapsed| entry - frames(lapsed)), scene.present.stamp.played);
             let heard = (start, frames(played));
-            scene.course.edit().memory.claims.edit(ClaimId::BASE, |base| base.heard = heard);
+            let granted = selector.target(&arrangement.score).map(|go| go.target);
+            scene.course.edit().memory.claims.edit(ClaimId::BASE, |base| (base.heard, base.granted) = (heard, granted));
         }
     }
     Some(Ok(()))
@@ -79,7 +81,7 @@ fn forget(transition: &mut Transition, scene: &mut Scene<'_>) {
     let memory = &mut scene.course.edit().memory;
     memory.forget();
     memory.previous = None;
-    memory.claims.edit(ClaimId::BASE, |base| (base.standing, base.ask) = (Standing::Playing, None));
+    memory.claims.edit(ClaimId::BASE, |base| (base.standing, base.ask, base.granted) = (Standing::Playing, None, None));
     transition.follow_top(scene);
 }
 

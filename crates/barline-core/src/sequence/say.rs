@@ -3,7 +3,7 @@
 #[derive(Default)]
 pub(super) struct Say {
     has_game_chosen: bool,
-    has_game_interrupted: bool,
+    has_game_stepped_in: bool,
     is_unserved: bool,
 }
 
@@ -12,8 +12,9 @@ impl Say {
         (self.has_game_chosen, self.is_unserved) = (self.has_game_chosen || !is_selected, false);
     }
 
-    pub fn note_push(&mut self) {
-        self.has_game_interrupted = true;
+    /// A push or a seek, neither of which asks for other music in the end.
+    pub fn note_step_in(&mut self) {
+        self.has_game_stepped_in = true;
     }
 
     pub fn note_failure(&mut self, is_selected: bool) {
@@ -25,12 +26,12 @@ impl Say {
         self.is_unserved
     }
 
-    /// Whether the game has asked for no music.
+    /// Whether the game has left the music alone.
     pub fn is_untouched(&self) -> bool {
-        self.keeps_start() && !self.has_game_interrupted
+        self.keeps_start() && !self.has_game_stepped_in
     }
 
-    /// Whether the game has at most interrupted the score's own start.
+    /// Whether the game has at most interrupted or moved the score's own start.
     pub fn keeps_start(&self) -> bool {
         !self.has_game_chosen
     }

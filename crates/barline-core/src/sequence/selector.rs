@@ -4,7 +4,7 @@
 
 use crate::model::request::Go;
 use crate::model::score::{ParameterId, Score, Selection, Table, Target};
-use crate::plan::{Ask, Planner, Standing, Wish};
+use crate::plan::{Ask, Course, Planner, Standing, Wish};
 use crate::time::{ClockFrame, Grid, PlayedFrame, Transport};
 
 type Values = Table<ParameterId, f32>;
@@ -43,7 +43,19 @@ impl Selector {
 
     /// When it must be reviewed though nothing has changed, on the clock and in playing time.
     pub(super) fn due(&self, transport: &Transport) -> Option<(ClockFrame, PlayedFrame)> {
-        self.wake.map(|wake| (transport.speed.clock_at(wake.into()).ceil(), wake))
+        self.wake
+            .filter(|&wake| wake < PlayedFrame::NEVER)
+            .map(|wake| (transport.speed.clock_at(wake.into()).ceil(), wake))
+    }
+
+    /// Whether a line has been waiting for an interruption to end, and that is over.
+    pub(super) fn is_back(&self, course: &Course) -> bool {
+        self.wake == Some(PlayedFrame::NEVER) && course.memory.claims.base().standing == Standing::Playing
+    }
+
+    /// Whether the first selection has been made, or passed over.
+    pub(super) fn has_begun(&self) -> bool {
+        self.has_reviewed
     }
 
     pub(super) fn wake_at(&mut self, frame: PlayedFrame) {
@@ -106,13 +118,13 @@ impl Selector {
     }
 }
 
-/// When a line's music has had its `min_time`, if it has one and is playing. What an interruption took does not count.
+/// When a line's music has had its `min_time`, if it has one and has entered. Under an interruption that is never.
 fn has_played_enough(selection: &Selection, planner: Planner<'_>) -> Option<PlayedFrame> {
     let base = planner.course.memory.claims.base();
-    let plays = planner.course.playing().route.destination().is(selection.play, planner.arrangement);
-    let least = Some(selection.min_time).filter(|_| plays && base.standing == Standing::Playing);
-    let least = least.map(|least| planner.played_frames(least)).filter(|&least| least > 0)?;
-    Some(planner.transport.speed.frame_of(base.heard.0) + (least - base.heard.1))
+    let least = Some(selection.min_time).filter(|_| planner.course.has_granted(selection.play));
+    let left = least.map(|least| planner.played_frames(least) - base.heard.1).filter(|&left| left > 0)?;
+    let is_playing = base.standing == Standing::Playing;
+    Some(if is_playing { planner.transport.speed.frame_of(base.heard.0) + left } else { PlayedFrame::NEVER })
 }
 
 #[cfg(test)]

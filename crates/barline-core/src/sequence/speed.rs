@@ -141,7 +141,7 @@ fn speed_of(pace: Pace, time: ClockTime, planner: Planner<'_>) -> Result<Ratio, 
             tempo.ratio().times(layout.timeline.tempo_at(time - pass.origin).ratio().inverse())
         }
     };
-    (Ratio::new(1, 2)..=Ratio::whole(2)).contains(&speed).then_some(speed).ok_or(Reason::OutOfRange)
+    (Ratio::SLOWEST_SPEED..=Ratio::whole(2)).contains(&speed).then_some(speed).ok_or(Reason::OutOfRange)
 }
 
 /// The clock length of a ramp of speed. One in seconds is measured at the mean of the two speeds.

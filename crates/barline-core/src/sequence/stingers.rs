@@ -75,7 +75,7 @@ pub(super) fn commit(index: usize, id: StingerId, voicing: &mut Voicing, scene: 
     let Some(sound) = sound else { return };
     let planner = scene.planner();
     let stinger = &planner.arrangement.score.stingers[id];
-    let mut voice = Voice::new(Owner::Stinger(id), sound, planner.now, stinger.gain, stinger.bus);
+    let mut voice = Voice::new(Owner::Stinger(id), sound, planner.now, stinger.inlet);
     voice.ducking = stinger.duck.map(|duck| Ducking {
         gain: duck.gain,
         attack: planner.frames(duck.attack),
@@ -87,7 +87,7 @@ pub(super) fn commit(index: usize, id: StingerId, voicing: &mut Voicing, scene: 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::score::{BusId, FileId, Pick, Stinger};
+    use crate::model::score::{FileId, Pick, Stinger};
     use crate::plan::testing::{BAR, score};
     use crate::scene::testing::Bench;
     use crate::time::Duration;
@@ -95,8 +95,8 @@ mod tests {
     #[test]
     fn form_6_only_requests_for_one_boundary_merge() {
         let (mut score, files) = (score(&[8]), Pick::only(FileId::default()));
-        let (name, over, pickup, bus) = (String::new(), Vec::new(), Duration::ZERO, BusId::default());
-        let stinger = Stinger { name, retired: false, files, over, at: Grid::BEAT, pickup, gain: 1.0, bus, duck: None };
+        let (name, over, pickup, inlet) = (String::new(), Vec::new(), Duration::ZERO, Default::default());
+        let stinger = Stinger { name, retired: false, files, over, at: Grid::BEAT, pickup, inlet, duck: None };
         let id = score.stingers.push(stinger);
         let mut bench = Bench::playing(score);
         for (ticket, grid) in [(1, None), (2, Some(Grid::BAR)), (3, Some(Grid::note(4)))] {

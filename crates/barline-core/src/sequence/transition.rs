@@ -8,7 +8,7 @@ use super::say::Say;
 use super::turn;
 use crate::agenda::{Answer, Booking, Change};
 use crate::model::event::{EventKind, Merge, Reason, Subject};
-use crate::model::request::Ticket;
+use crate::model::request::{Go, Ticket};
 use crate::model::score::{Late, Target};
 use crate::plan::{Appointment, Boundary, Claim, ClaimId, Pass, Plan, Planner, Standing, Wish};
 use crate::scene::{Scene, readiness};
@@ -99,7 +99,7 @@ impl Transition {
 
     /// Makes the topmost claim the one that is playing or pending.
     pub fn follow_top(&mut self, scene: &mut Scene<'_>) {
-        let top = *scene.course.memory.claims.top();
+        let top = wait_for_the_end(*scene.course.memory.claims.top(), scene);
         if let Some(intent) = self.intent.filter(|intent| (intent.claim, Some(intent.wish)) != (top.id, top.wish())) {
             self.clear(scene);
             if let Some(index) = booking_of(intent.claim, scene).filter(|_| intent.claim != top.id) {
@@ -109,7 +109,7 @@ impl Transition {
                 }
             }
         }
-        match top.wish().filter(|wish| !scene.course.is_playing(wish.go)) {
+        match top.wish().filter(|wish| !scene.course.can_have(top.id, wish.go)) {
             Some(_) if self.intent.is_some() => {}
             Some(wish) => self.intend(top.id, wish, scene),
             None => self.adopt(top, scene),
@@ -325,6 +325,16 @@ impl Transition {
             under.wish().iter().flat_map(|wish| planner.wish_reads(wish)).for_each(|read| each(read.need));
         }
     }
+}
+
+/// A group whose member is playing for another claim lets that pass end, so that it restarts nothing (STACK-1).
+fn wait_for_the_end(mut claim: Claim, scene: &mut Scene<'_>) -> Claim {
+    let must_wait = |go: Go| go.at.is_none() && scene.course.is_playing(go) && !scene.course.can_have(claim.id, go);
+    if let Some(ask) = claim.ask.as_mut().filter(|ask| must_wait(ask.wish.go)) {
+        ask.wish.go.at = Some(Grid::End);
+        scene.course.edit().memory.claims.edit(claim.id, |old| *old = claim);
+    }
+    claim
 }
 
 impl Intent {

@@ -25,7 +25,7 @@ pub(super) fn open(target: Target, scene: &mut Scene<'_>) {
     let pass = Pass::new(arrangement, route, Arrival::Asked, start, Exact::ZERO);
     let course = scene.course.edit();
     course.open_with(pass);
-    course.memory.claims.edit(ClaimId::BASE, |base| base.heard = (start, 0));
+    course.memory.claims.edit(ClaimId::BASE, |base| (base.heard, base.granted) = ((start, 0), Some(target)));
 }
 
 /// The first frame is about to be mixed, so what opens is settled.
@@ -198,13 +198,19 @@ fn grant(claim: ClaimId, wish: Wish, pass: &mut Pass, scene: &mut Scene<'_>) {
     // A return to the claim has done all this.
     let Some(index) = booking_of(claim, scene) else { return };
     scene.agenda.commit(index, Answer::OnEntry(scene.course.run().id, pass.start));
-    scene.course.edit().memory.claims.edit(claim, |claim| claim.enter(pass.start, claim.is_asking()));
-    let route = &mut pass.route;
+    let (written, route) = (pass.route, &mut pass.route);
     if let (Target::Segment(_), None) = (wish.go.target, wish.bookmark) {
         route.round = wish.go.within.map(|group| Round { group, drawn: 1, draws: None });
     }
     route.join_group_of(wish.go.target);
-    (route.claim, route.plays) = (claim, wish.go.plays.unwrap_or(route.plays));
+    route.plays = wish.go.plays.unwrap_or(route.plays);
+    let course = scene.course.edit();
+    // Whoever else has this music would not go the same way from here, so they are interrupted.
+    if *route != written {
+        course.memory.claims.interrupt(written.at(pass.start - pass.origin), pass.start, &course.transport.speed);
+    }
+    route.claim = claim;
+    course.memory.claims.edit(claim, |claim| claim.enter(pass.start, claim.is_asking()));
 }
 
 /// Tells of a pass, as the outcome of the requests that were waiting for it.

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use crate::agenda::{Answer, Booking, Change};
 use crate::arrangement::{Arrangement, Capacity};
-use crate::mix::Desk;
+use crate::mix::{Desk, Faders, LayerFaders};
 use crate::model::event::{Landing, Subject};
 use crate::model::operation::{Operation, ScoreOperation};
 use crate::model::request::{Clock, Go, Ticket};
 use crate::model::score::{ParameterId, SegmentId, Table, Target};
-use crate::plan::{Course, Pass, Planner, Present, Wish};
+use crate::plan::{Course, Planner, Present, Wish};
 use crate::scene::World;
 use crate::sequence::{Selector, Sequencer};
 use crate::time::{BarBeat, ClockTime, Exact, Frame, Meter, OutputTime, Position, Timeline};
@@ -69,6 +69,7 @@ pub struct Outlook {
     pub(super) course: Course,
     pub(super) values: Table<ParameterId, f32>,
     pub(super) desk: Desk,
+    pub(super) faders: Box<LayerFaders<Frame>>,
     pub(super) selector: Selector,
     /// The transition that is on its way.
     coming: Option<Booking>,
@@ -84,7 +85,13 @@ impl Clone for Outlook {
         clone.course.copy_from(&self.course);
         clone.values.copy_from(&self.values);
         clone.layers.extend_from_slice(&self.layers);
-        Outlook { desk: self.desk.clone(), selector: self.selector, coming: self.coming, ..clone }
+        Outlook {
+            desk: self.desk.clone(),
+            faders: self.faders.clone(),
+            selector: self.selector,
+            coming: self.coming,
+            ..clone
+        }
     }
 }
 
@@ -95,6 +102,7 @@ impl Outlook {
             course: Course::new(arrangement, capacity),
             values: Table::with_capacity(capacity.parameters),
             desk: Desk::default(),
+            faders: Box::new(LayerFaders::new()),
             selector: Selector::default(),
             coming: None,
             layers: Vec::with_capacity(capacity.layers),
@@ -102,11 +110,12 @@ impl Outlook {
         }
     }
 
-    pub(crate) fn fill(&mut self, world: &World, sequencer: &Sequencer, desk: &Desk) {
+    pub(crate) fn fill(&mut self, world: &World, sequencer: &Sequencer, faders: &Faders) {
         let (course, bookings) = (&*world.course, world.agenda.all());
         self.course.copy_from(course);
         self.values.copy_from(sequencer.values());
-        self.desk.clone_from(desk);
+        self.desk.copy_from(faders.desk());
+        self.faders.copy_from(faders.layers().0);
         self.selector = *sequencer.selector();
         let (run, top) = (course.run(), Change::Music(course.memory.claims.top().id));
         let entry = Some(Answer::OnEntry(run.id, run.pass().start)).filter(|_| !run.has_begun);
@@ -126,14 +135,6 @@ impl Outlook {
     pub(super) fn planner(&self, output: Frame) -> Planner<'_> {
         let transport = &self.course.transport;
         Planner::new(&self.course, Present { clock: transport.clock_at(output).ceil(), stamp: transport.stamp(output) })
-    }
-
-    /// The pass on a frame and the clock time there. A boundary belongs to the frame on which it sounds.
-    fn pass_at(&self, frame: Frame) -> (Pass, ClockTime) {
-        let (time, [before, last]) = (self.course.transport.clock_at(frame), self.course.heard);
-        let sounding = time.end_of_frame();
-        let pass = if sounding < last.start { before } else { self.planner(frame).pass_at(sounding).unwrap_or(last) };
-        (pass, time)
     }
 
     /// Where a clock is on a frame. Frames ahead are answered as if nothing more will be asked.
@@ -159,7 +160,7 @@ impl Outlook {
                 Playhead { is_paused: !clock.is_running(), ..playhead }
             }),
             Clock::Score => {
-                let (transport, (pass, time)) = (&self.course.transport, self.pass_at(frame));
+                let (transport, (pass, time)) = (&self.course.transport, self.planner(frame).heard_at(frame));
                 let layout = pass.layout(self.arrangement());
                 let timeline = layout.filter(|layout| layout.has_grid).map(|layout| &layout.timeline);
                 Playhead {
@@ -182,7 +183,7 @@ impl Outlook {
                     .map(OutputTime::nearest)
             }
             Clock::Score => {
-                let pass = self.pass_at(now).0;
+                let pass = self.planner(now).heard_at(now).0;
                 Some(
                     self.planner(now)
                         .output_at(pass.origin + pass.layout(self.arrangement())?.timeline.locate(position)),

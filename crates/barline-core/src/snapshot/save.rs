@@ -4,7 +4,7 @@
 
 use super::Outlook;
 use crate::model::request::{Fader, Go, Request, Saved, When};
-use crate::model::score::{Draws, Enter, Id};
+use crate::model::score::{Draws, Enter, Id, Selection};
 use crate::plan::{Arrival, Bookmark, Claim, ClaimId, Pass, Standing, Wish};
 use crate::time::{ClockTime, Duration, Exact, Frame, Grid, Ratio};
 
@@ -22,6 +22,8 @@ impl Outlook {
             let gain = Request::Gain(Fader::Bus(bus), setting.gain, When::Now, None);
             requests.extend([gain, Request::Mute(bus, setting.mute), Request::Solo(bus, setting.solo)]);
         }
+        let layers = self.faders.all().iter().filter(|(_, ramp)| ramp.to != 1.0);
+        requests.extend(layers.map(|&(layer, ramp)| Request::Gain(Fader::Layer(layer), ramp.to, When::Now, None)));
         let (pass, time) = self.place_to_save(frame);
         requests.extend(self.course.memory.previous.map(|previous| match previous.bookmark {
             Some(place) => Request::Saved(Saved::Previous(place.saved(self.arrangement()))),
@@ -91,6 +93,10 @@ impl Outlook {
         let now = speed.frame_of(time);
         let since = if base.standing == Standing::Playing { now - speed.frame_of(base.heard.0) } else { 0 };
         let lapsed = self.selector.lapsed.map(|lapsed| seconds(now - lapsed));
-        Some(Saved::Line(Some(self.selector.line? as u32), seconds(base.heard.1 + since), lapsed))
+        let (line, played) = (self.selector.line?, seconds(base.heard.1 + since));
+        // A line whose music is not the one that plays holds nothing back, as if it had had its time.
+        let Selection { play, min_time, .. } = *self.arrangement().score.selections.get(line)?;
+        let is_free = min_time != Duration::ZERO && !self.course.has_granted(play);
+        Some(Saved::Line(Some(line as u32), if is_free { min_time } else { played }, lapsed))
     }
 }

@@ -8,7 +8,7 @@ use super::Outlook;
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::Sounding;
 use crate::model::event::Subject;
-use crate::model::score::Id;
+use crate::model::score::{Id, Role};
 use crate::plan::{Pass, Present};
 use crate::ramp::Ramp;
 use crate::sequence::opening;
@@ -26,7 +26,7 @@ pub struct Survey {
     pub output: Frame,
     /// The first frame of the score's clock not yet mixed.
     pub now: ClockFrame,
-    /// The voices, in the order of their creation. The gain of each has that of its bus in it.
+    /// The voices, in the order of their creation. The gain of each has those of its strip and buses in it.
     pub voices: Vec<Sounding>,
     pub(crate) version: u64,
 }
@@ -50,7 +50,7 @@ impl Survey {
     pub(crate) fn fill(&mut self, present: Present, voices: impl Iterator<Item = Sounding>) {
         (self.output, self.now) = (present.stamp.output, present.clock);
         self.voices.clear();
-        let voices = voices.take(self.voices.capacity()).map(|voice| on_its_bus(voice, &self.outlook));
+        let voices = voices.take(self.voices.capacity()).map(|voice| on_its_way(voice, &self.outlook));
         self.voices.extend(voices);
     }
 
@@ -107,15 +107,27 @@ impl Survey {
                 origin: region.origin.0,
                 from: region.origin.max(first).0,
                 until: region.cut_at.or(has_no_tail.then_some(region.end)).map_or(i64::NEVER, |until| until.0),
-                bus: layer.written.bus,
-                gain: layer.written.gain * f32::from(is_in) * level,
+                strip: layer.written.inlet.strip,
+                gain: layer.written.inlet.gain * f32::from(is_in) * level,
                 ramps: fade.iter().map(Ramp::numbered).collect(),
             }));
         }
-        voices.into_iter().map(|voice| on_its_bus(voice, &self.outlook)).collect()
+        voices.into_iter().map(|voice| on_its_way(voice, &self.outlook)).collect()
     }
 }
 
-fn on_its_bus(voice: Sounding, outlook: &Outlook) -> Sounding {
-    Sounding { gain: voice.gain * outlook.desk.gains().nth(voice.bus.index()).unwrap_or(1.0), ..voice }
+fn on_its_way(voice: Sounding, outlook: &Outlook) -> Sounding {
+    let score = &outlook.arrangement().score;
+    let gains = score.way_from(voice.strip).map(|strip| {
+        let controls = strip.gain.controls.iter().map(|&id| &score.controls[id]);
+        let controlled: f64 = controls.map(|control| control.at(outlook.values[control.parameter].into())).product();
+        controlled as f32
+            * match strip.role {
+                Role::Master => 1.0,
+                Role::Bus(bus) => outlook.desk.gains().nth(bus.index()).unwrap_or(1.0),
+                Role::Layer(layer) => strip.gain.fixed as f32 * outlook.faders.of(layer).to,
+                Role::Sound => strip.gain.fixed as f32,
+            }
+    });
+    Sounding { gain: voice.gain * gains.product::<f32>(), ..voice }
 }

@@ -10,6 +10,9 @@ pub struct Ratio {
 }
 
 impl Ratio {
+    /// The least speed at which a score can play (STATE-2).
+    pub(crate) const SLOWEST_SPEED: Ratio = Ratio { numerator: 1, denominator: 2 };
+
     /// Nought.
     pub const ZERO: Ratio = Ratio::whole(0);
     /// One.

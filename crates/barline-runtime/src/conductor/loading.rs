@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use barline_core::arrangement::Arrangement;
+use barline_core::mix::Rack;
 
 use crate::engine::{Handover, Loading};
 use crate::loader::LoaderHandle;
@@ -60,28 +61,27 @@ impl Conductor {
     /// [`Conductor::score`]. This looks at the score's files, so it takes about as long as opening it.
     ///
     /// # Errors
-    /// If the new score is more than about twice the size of the first. The old one plays on.
+    /// If the new score is more than about twice the size of the first, or has a filter too high for the rate.
+    /// The old one plays on.
     pub fn reload(&mut self, score: &Score) -> Result<()> {
         let mut backstage = self.shared.backstage();
         let score = score.rebased(&backstage.score)?;
-
+        score.check_live_rate(self.rate())?;
         let arrangement = Arc::new(Arrangement::new(score.model().clone(), self.rate(), Some(&backstage.arrangement)));
         if !self.shared.capacity.holds(&arrangement) {
             let error = Error::new(ErrorKind::Limit, "the score has grown too much to be reloaded");
             return Err(error.with_help("start it again"));
         }
-        if backstage.handovers.is_full() {
-            return Err(Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads"));
-        }
+        backstage.has_room()?;
         match &self.shared.loading {
             Loading::Live(loader) => loader.set_arrangement(score.files().clone(), arrangement.clone()),
             Loading::Offline(store) => store.set_arrangement(score.files().clone(), arrangement.clone()),
             Loading::Elsewhere => {}
         }
         let replaced = std::mem::replace(&mut backstage.arrangement, arrangement.clone());
-        backstage.replaced.keep(replaced);
-        backstage.replaced.sweep();
-        let _has_room = backstage.handovers.push(Handover::Reload(arrangement));
+        let rack = backstage.parcel(Some(Rack::new(score.model(), self.rate(), Some(&replaced.score))));
+        backstage.given.keep(replaced);
+        backstage.hand_over(Handover::Reload(arrangement, rack));
         backstage.score = score.clone();
         self.reloads = self.shared.reloads.fetch_add(1, Ordering::Release) + 1;
         self.score = score;

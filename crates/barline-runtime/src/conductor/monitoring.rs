@@ -5,7 +5,7 @@ use barline_core::snapshot::Survey;
 use super::recorder::Recorder;
 use crate::engine::Handover;
 use crate::monitor::{self, Monitor};
-use crate::{Conductor, Error, ErrorKind, Result};
+use crate::{Conductor, Result};
 
 impl Conductor {
     /// A view of the renderer's voices and levels, from the next block on. A conductor may ask for one.
@@ -17,8 +17,9 @@ impl Conductor {
         let mut survey = Survey::new(self.line.outlook.read().arrangement().clone(), &self.shared.capacity);
         survey.outlook = self.line.outlook.read().clone();
         let (end, tap) = monitor::new(&survey);
-        let sent = self.shared.backstage().handovers.push(Handover::Listen(tap));
-        sent.map_err(|_| Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads"))?;
+        let mut backstage = self.shared.backstage();
+        backstage.has_room()?;
+        backstage.hand_over(Handover::Listen(tap));
         Ok(Monitor::new(self.shared.monitors.lease(end)))
     }
 

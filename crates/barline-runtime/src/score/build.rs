@@ -127,8 +127,12 @@ tables! {
     Over,
     /// How a stinger lowers the music. A gain may stand for one.
     Duck,
-    /// Voices that share a gain and an output. A gain may stand for one.
+    /// Voices and other buses that share effects, a gain and a way out. A gain may stand for one.
     Bus,
+    /// A filter, a delay, a reverb or a compressor. Its type may stand for one.
+    Effect,
+    /// A gain, a pan or a number of an effect, as a function of a parameter.
+    Control,
     /// A sound that a programmer schedules directly. A path may stand for one.
     Clip,
     /// A grid that runs beside the score's own. A tempo may stand for one.

@@ -1,17 +1,22 @@
 //! From a document to the model: names become ids, and all that the audio thread trusts is checked.
 
 mod choice;
+mod control;
+mod effect;
 mod file;
 mod layer;
 mod parameter;
 mod rule;
 mod segment;
 mod sound;
+mod strip;
 mod timing;
 
 use std::collections::{HashMap, HashSet};
 
-use barline_core::model::score::{self as model, BusId, Condition, CueId, GroupId, Id, Pick, SegmentId, Table, Target};
+use barline_core::model::score::{
+    self as model, Condition, ControlId, CueId, GroupId, Id, Pick, SegmentId, Table, Target,
+};
 use barline_core::time::{Duration, Grid, Ratio};
 
 use super::condition;
@@ -40,7 +45,10 @@ struct Compiler<'a> {
     probes: HashMap<String, AudioInfo>,
     rulers: HashMap<SegmentId, Ruler>,
     cues: HashSet<(SegmentId, CueId)>,
+    controls: HashSet<ControlId>,
     ramps: usize,
+    /// The delays and reverbs so far.
+    echoing: usize,
 }
 
 /// Compiles a score. Every id of `previous` keeps its name, and what this score lacks of it is retired.
@@ -50,12 +58,13 @@ pub fn compile(
     previous: Option<(&model::Score, &Names)>,
 ) -> Result<(model::Score, Names, Notes)> {
     let keys = &document::read(source)?;
-    let (model, names) = previous.map(|(model, names)| (retired(model), names.retired())).unwrap_or_default();
-    let (notes, probes, rulers, cues) = Default::default();
-    let mut compiler = Compiler { source, files, keys, model, names, notes, probes, rulers, cues, ramps: 0 };
+    let (model, names) = previous.map(|(model, names)| (retired(model, names), names.retired())).unwrap_or_default();
+    let (notes, probes, rulers, cues, controls) = Default::default();
+    let mut compiler =
+        Compiler { source, files, keys, model, names, notes, probes, rulers, cues, controls, ramps: 0, echoing: 0 };
     compiler.declare_targets()?;
-    compiler.buses()?;
     compiler.parameters()?;
+    compiler.buses()?;
     // Any grid may name a cue of any segment, so every segment is timed before the first layer is read.
     for (name, segment) in entries(&keys.segments) {
         compiler.segment(name, segment)?;
@@ -74,7 +83,7 @@ pub fn compile(
 }
 
 /// A score with the tables of another, in which nothing plays or refers to anything else.
-fn retired(previous: &model::Score) -> model::Score {
+fn retired(previous: &model::Score, names: &Names) -> model::Score {
     let segment = |old: &model::Segment| model::Segment {
         retired: true,
         ..model::Segment::new(&old.name, None, Duration::millis(1000))
@@ -91,6 +100,9 @@ fn retired(previous: &model::Score) -> model::Score {
         clips: previous.clips.values().map(|old| model::Clip { retired: true, ..old.clone() }).collect(),
         clocks: previous.clocks.values().map(|old| model::NamedClock { running: false, ..old.clone() }).collect(),
         buses: previous.buses.values().map(|old| model::Bus { solo: false, ..old.clone() }).collect(),
+        strips: strip::retired(previous, names),
+        controls: previous.controls.clone(),
+        layers: previous.layers.clone(),
         cues: previous.cues.clone(),
         files: previous.files.clone(),
         choices: previous.choices.clone(),
@@ -155,7 +167,6 @@ impl Compiler<'_> {
         self.model.start = self.target(&keys.start, &["stop"])?.unwrap_or(Target::Stop);
         self.model.keep_pitch = given(&keys.keep_pitch).unwrap_or(true);
         self.model.seed = given(&keys.seed).unwrap_or(0);
-        self.model.gain = gain(&keys.gain);
         self.model.limiter = keys.limiter.as_ref().and_then(|ceiling| ceiling.0);
         self.notes.wait_budget = given(&keys.wait_budget).map(|budget| budget.0);
         Ok(())
@@ -209,10 +220,6 @@ impl Compiler<'_> {
         name.as_ref().map(|name| self.placed(&name.span, self.names.target(&name.0, keywords))).transpose()
     }
 
-    fn bus(&self, name: Option<&At<Name>>) -> Result<BusId> {
-        name.map_or(Ok(BusId::default()), |name| self.find(name))
-    }
-
     fn grid(&self, at: &Key<GridPhrase>, default: Grid) -> Result<Grid> {
         let Some(at) = at else { return Ok(default) };
         self.placed(&at.span, parse_grid(&at.0, |cue| self.names.find(cue)))
@@ -243,8 +250,11 @@ impl Compiler<'_> {
     }
 
     fn required<'k, T>(&self, key: &'k Key<T>, name: &str, owner: &Span) -> Result<&'k At<T>> {
-        key.as_ref()
-            .ok_or_else(|| self.error(owner, &format!("`{name}` is missing"), &format!("add `{name} = ...` here")))
+        key.as_ref().ok_or_else(|| self.missing(name, owner))
+    }
+
+    fn missing(&self, name: &str, owner: &Span) -> Error {
+        self.error(owner, &format!("`{name}` is missing"), &format!("add `{name} = ...` here"))
     }
 
     fn placed<T>(&self, span: &Span, result: Result<T>) -> Result<T> {
@@ -260,8 +270,4 @@ impl Compiler<'_> {
             self.notes.warnings.push(self.error(span, message, help));
         }
     }
-}
-
-fn gain(gain: &Key<document::Gain>) -> f32 {
-    given(gain).map_or(1.0, |gain| gain.0)
 }

@@ -4,6 +4,7 @@
 //! lets keys be in any letter case.
 
 mod node;
+mod quantity;
 mod table;
 mod tables;
 mod values;
@@ -16,6 +17,7 @@ use toml::de::{DeTable, DeValue};
 #[cfg(feature = "schema")]
 pub use node::Shape;
 pub use node::{At, FromToml, Key};
+pub use quantity::*;
 pub use tables::*;
 pub use values::*;
 

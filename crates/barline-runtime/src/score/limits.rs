@@ -9,7 +9,13 @@ pub const MANY: usize = 10_000;
 pub const SEVERAL: usize = 1024;
 pub const RULES: usize = 100_000;
 pub const LAYERS: usize = 256;
-pub const BUSES: usize = 16;
+pub const BUSES: usize = barline_core::model::score::MOST_BUSES;
+/// Effects in one list, or gains.
+pub const IN_A_CHAIN: usize = 16;
+/// Delays and reverbs, each of which has memory of its own.
+pub const ECHOING: usize = 128;
+/// Controls that differ from one another.
+pub const CONTROLS: usize = 4096;
 pub const CLOCKS: usize = 16;
 pub const CONDITION_TESTS: usize = 256;
 pub const CONDITION_DEPTH: usize = 32;

@@ -1,7 +1,7 @@
 //! Names to handles, and back.
 
 use barline_core::model::score::{BusId, ChoiceId, ClipId, ClockId, CueId, GroupId, ParameterId, ParameterKind};
-use barline_core::model::score::{Scope, SegmentId, StingerId, Target};
+use barline_core::model::score::{LayerId, Scope, SegmentId, StingerId, Target};
 
 use super::names::Handle;
 use super::{Score, condition};
@@ -57,6 +57,11 @@ impl Score {
 
     /// A bus. `"main"` always exists.
     pub fn bus(&self, name: &str) -> Result<BusId> {
+        self.0.names.find(name)
+    }
+
+    /// The layers of one name, in whichever segments have them.
+    pub fn layer(&self, name: &str) -> Result<LayerId> {
         self.0.names.find(name)
     }
 

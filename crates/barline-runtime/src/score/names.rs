@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::marker::PhantomData;
 
 use barline_core::model::score::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
-use barline_core::model::score::{SegmentId, StingerId, Target};
+use barline_core::model::score::{LayerId, SegmentId, StingerId, StripId, Target};
 
 use crate::text::{is_keyword, nfc, unknown};
 use crate::{Error, ErrorKind, Result};
@@ -39,6 +39,10 @@ impl NameList {
     /// The name at an index, retired or not.
     pub fn name(&self, index: usize) -> Option<&str> {
         self.entries.get(index).map(|(name, _)| name.as_str())
+    }
+
+    pub fn is_live(&self, index: usize) -> bool {
+        self.entries.get(index).is_some_and(|entry| entry.1)
     }
 
     /// The indices and names that are not retired.
@@ -80,6 +84,8 @@ handles! {
     7 CueId "cue",
     8 FileId "file",
     9 ChoiceId "choice",
+    10 LayerId "layer",
+    11 StripId "strip",
 }
 
 #[derive(Clone, Debug, Default)]

@@ -6,8 +6,9 @@ use barline_core::model::score::{File, ParameterId, RuleId, SegmentId};
 use barline_core::time::Duration;
 
 use super::Score;
+use super::document::At;
 use super::source::{Item, Span};
-use crate::Error;
+use crate::{Error, Result};
 
 #[derive(Debug, Default)]
 pub struct Notes {
@@ -15,6 +16,8 @@ pub struct Notes {
     pub places: HashMap<Item, Span>,
     pub ranges: HashMap<ParameterId, (f32, f32)>,
     pub wait_budget: Option<Duration>,
+    /// Of any filter, in hertz.
+    pub highest_frequency: Option<At<f64>>,
     /// Every file that it names, MIDI too.
     pub files: Vec<File>,
 }
@@ -63,6 +66,23 @@ impl Score {
             Some(span) => self.0.source.blame(&span, error),
             None => error,
         }
+    }
+
+    /// Refuses a filter whose frequency a rate cannot hold.
+    pub fn check_rate(&self, rate: u32) -> Result<()> {
+        let half = f64::from(rate) / 2.0;
+        let Some(At { value, span }) = self.0.notes.highest_frequency.as_ref().filter(|hertz| hertz.value > half)
+        else {
+            return Ok(());
+        };
+        let error = Error::invalid(format!("a `frequency` of {value} Hz is above half the rate, which is {rate} Hz"));
+        Err(self.0.source.blame(span, error.with_help(format!("write at most `{half} Hz`"))))
+    }
+
+    /// The same for a rate that a device may have forced. A headset must not stop a game's music, so under 48 kHz a
+    /// filter is held at half the rate.
+    pub(crate) fn check_live_rate(&self, rate: u32) -> Result<()> {
+        self.check_rate(rate.max(super::limits::CHECK_RATE))
     }
 
     /// The wait past which `check` warns, in seconds or frames.

@@ -112,13 +112,16 @@ impl RequestWriter<'_> {
             Request::Stinger(stinger, grid) => format!("stinger {}{}", name(score.name(stinger)), self.at(grid)),
             Request::Gain(fader, gain, when, length) => {
                 let fader = match fader {
-                    Fader::Master => "master".into(),
-                    Fader::Bus(id) => format!("bus {}", bus(id)),
-                    Fader::Clip(id) => format!("clip {}", clip(id)),
-                    Fader::Voice(voice) => format!("voice {}", ticket(voice)),
+                    Fader::Master => "gain master".into(),
+                    Fader::Bus(id) => format!("gain bus {}", bus(id)),
+                    Fader::Clip(id) => format!("gain clip {}", clip(id)),
+                    Fader::Voice(voice) => format!("gain voice {}", ticket(voice)),
+                    Fader::Layer(id) => format!("gain layer {}", name(score.name(id))),
+                    Fader::MasterVolume => "volume master".into(),
+                    Fader::BusVolume(id) => format!("volume bus {}", bus(id)),
                     other => format!("{other:?}"),
                 };
-                format!("gain {fader} {}{}{}", format_gain(gain), self.when(when), over(length))
+                format!("{fader} {}{}{}", format_gain(gain), self.when(when), over(length))
             }
             Request::Mute(id, on) => format!("{}mute {}", un(on), bus(id)),
             Request::Solo(id, on) => format!("{}solo {}", un(on), bus(id)),

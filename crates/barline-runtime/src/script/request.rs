@@ -66,11 +66,18 @@ impl RequestReader<'_> {
             }
             "stinger" => Request::Stinger(subject.name(|name| score.stinger(name))?, at()?),
             "gain master" => gain(Fader::Master, subject)?,
-            "gain bus" | "gain clip" | "gain voice" => match sentence.name_and_value()? {
-                (name, value) if verb == "gain bus" => gain(Fader::Bus(bus(name)?), value)?,
-                (name, value) if verb == "gain clip" => gain(Fader::Clip(clip(name)?), value)?,
-                (name, value) => gain(Fader::Voice(ticket(name)?), value)?,
-            },
+            "volume master" => gain(Fader::MasterVolume, subject)?,
+            "gain bus" | "gain clip" | "gain layer" | "gain voice" | "volume bus" => {
+                let (name, value) = sentence.name_and_value()?;
+                let fader = match verb {
+                    "gain bus" => Fader::Bus(bus(name)?),
+                    "gain clip" => Fader::Clip(clip(name)?),
+                    "gain layer" => Fader::Layer(name.name(|name| score.layer(name))?),
+                    "gain voice" => Fader::Voice(ticket(name)?),
+                    _ => Fader::BusVolume(bus(name)?),
+                };
+                gain(fader, value)?
+            }
             "mute" | "unmute" => Request::Mute(bus(subject)?, verb == "mute"),
             "solo" | "unsolo" => Request::Solo(bus(subject)?, verb == "solo"),
             "play" => Request::Play(clip(subject)?, self.when()?, self.option("gain", parse_gain)?.unwrap_or(1.0)),

@@ -1,10 +1,9 @@
 //! Gains. Decibels go through `libm`, so that a score has the same factors on every platform.
 
+use barline_core::model::score::LOUDEST_GAIN;
+
 use super::{is_keyword, parse_float, without_suffix};
 use crate::{Error, ErrorKind, Result};
-
-/// The largest gain, as a factor: +60 dB.
-pub const LOUDEST_GAIN: f32 = 1000.0;
 
 /// `-3 dB`, `0.5x`, `50%`, or `off` or `-inf dB` for silence, as a factor.
 pub fn parse_gain(text: &str) -> Result<f32> {

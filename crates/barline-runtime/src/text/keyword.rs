@@ -1,6 +1,6 @@
 //! Values that are one of a few words.
 
-use barline_core::model::score::{Align, Curve, Late, Order};
+use barline_core::model::score::{Align, Curve, EffectKind, Late, Order, Response};
 use barline_core::time::CountFrom;
 
 use super::unknown;
@@ -58,6 +58,21 @@ impl Keyword for Order {
     const NOUN: &'static str = "order";
     const WORDS: &'static [(&'static str, Order)] =
         &[("sequence", Order::Sequence), ("random", Order::Random), ("shuffle", Order::Shuffle)];
+}
+
+impl Keyword for EffectKind {
+    const NOUN: &'static str = "effect";
+    const WORDS: &'static [(&'static str, EffectKind)] = &[
+        ("low-pass", EffectKind::Filter(Response::LowPass)),
+        ("high-pass", EffectKind::Filter(Response::HighPass)),
+        ("band-pass", EffectKind::Filter(Response::BandPass)),
+        ("peak", EffectKind::Filter(Response::Peak)),
+        ("low-shelf", EffectKind::Filter(Response::LowShelf)),
+        ("high-shelf", EffectKind::Filter(Response::HighShelf)),
+        ("delay", EffectKind::Delay),
+        ("reverb", EffectKind::Reverb),
+        ("compressor", EffectKind::Compressor),
+    ];
 }
 
 impl Keyword for CountFrom {

@@ -2,6 +2,7 @@
 
 use barline_core::time::Ratio;
 
+use super::without_suffix;
 use crate::{Error, ErrorKind, Result};
 
 /// The most that a [`Ratio`] holds exactly.
@@ -44,6 +45,16 @@ pub fn parse_float(text: &str) -> Result<f32> {
     refuse_thousands(text.trim_start_matches(['+', '-', '−']))?;
     let number = text.replace(',', ".").replace('−', "-").parse::<f32>();
     number.ok().filter(|number| number.is_finite()).ok_or_else(|| not_a_number(text))
+}
+
+/// `400 Hz`, `1.5 kHz` or a bare number, in hertz.
+pub fn parse_frequency(text: &str) -> Result<f32> {
+    let units = [("khz", 1000.0), ("k", 1000.0), ("hz", 1.0)];
+    let found = units.into_iter().find_map(|(unit, hertz)| Some((without_suffix(text.trim(), unit)?, hertz)));
+    let (number, hertz) = found.unwrap_or((text, 1.0));
+    let help =
+        |error: Error| if error.help().is_some() { error } else { error.with_help("write `400 Hz` or `16 kHz`") };
+    parse_float(number).map(|number| number * hertz).map_err(help)
 }
 
 fn decimal(text: &str) -> Result<Ratio> {

@@ -1,12 +1,13 @@
 //! Clipping, when layers and tails add up, and jumps in loudness between segments.
 
-use barline_core::model::score::{Rule, RuleId, Scope, SegmentId, SoundId, Table};
+use barline_core::model::score::{Inlet, Rule, RuleId, Scope, SegmentId, SoundId, Table};
 use barline_core::supply::CHUNK_FRAMES;
 use barline_core::time::Exact;
 use ebur128::{EbuR128, Mode};
 
 use super::joins::{Sequel, named};
-use super::mixes::fullest;
+use super::mixes::{self, Mix, fullest};
+use super::rehearsal::{Rehearsal, is_shaped};
 use super::tape::{LayerFile, takes};
 use super::{Checker, CloseUp, Code, Finding, Preparation};
 use barline_runtime::score::Item;
@@ -29,6 +30,19 @@ struct Peak {
     voices: Chord,
 }
 
+impl Peak {
+    fn take_in(&mut self, mix: &[[f32; 2]], start: i64, voices: &Chord, meter: Option<&mut EbuR128>) {
+        let samples = mix.as_flattened();
+        let level = samples.iter().fold(0.0, |level: f32, sample| level.max(sample.abs()));
+        if level > self.level {
+            let at = samples.iter().position(|sample| sample.abs() == level).unwrap_or(0);
+            *self = Peak { level, frame: start + at as i64 / 2, voices: voices.clone() };
+        }
+        // It refuses only a buffer that is not whole frames.
+        let _ = meter.map(|meter| meter.add_frames_f32(samples));
+    }
+}
+
 impl Checker<'_> {
     /// The fullest mixes of a segment, with each layer's takes in turn.
     fn castings(&self, segment: SegmentId, origin: i64) -> Vec<Chord> {
@@ -39,7 +53,7 @@ impl Checker<'_> {
             sounding.map(|(takes, &gain)| (takes[turn % takes.len()], gain, origin)).collect()
         };
         let mixes = fullest(&self.arrangement.score, segment);
-        mixes.iter().flat_map(|gains| (0..turns).map(|turn| cast(gains, turn))).collect()
+        mixes.iter().flat_map(|mix| (0..turns).map(|turn| cast(&mix.gains, turn))).collect()
     }
 
     fn mix(&mut self, voices: &[(LayerFile, f32, i64)], from: i64, frames: i64) -> Vec<[f32; 2]> {
@@ -52,17 +66,32 @@ impl Checker<'_> {
     fn scan(&mut self, voices: &Chord, from: i64, to: i64, peak: &mut Peak, mut meter: Option<&mut EbuR128>) {
         for start in (from..to).step_by(CHUNK_FRAMES as usize) {
             let mix = self.mix(voices, start, CHUNK_FRAMES.min(to - start));
-            let samples = mix.as_flattened();
-            let level = samples.iter().fold(0.0, |level: f32, sample| level.max(sample.abs()));
-            if level > peak.level {
-                let at = samples.iter().position(|sample| sample.abs() == level).unwrap_or(0);
-                *peak = Peak { level, frame: start + at as i64 / 2, voices: voices.clone() };
-            }
-            if let Some(meter) = &mut meter {
-                // It refuses only a buffer that is not whole frames.
-                let _ = meter.add_frames_f32(samples);
+            peak.take_in(&mix, start, voices, meter.as_deref_mut());
+        }
+    }
+
+    /// The same through the effects of a segment, with the parameters that move them at each end.
+    fn rehearse(&self, segment: SegmentId, voices: &Chord, to: i64, peak: &mut Peak, mut meter: Option<&mut EbuR128>) {
+        let from = -self.arrangement.segments[segment].pickup.nearest();
+        for Mix { values: [highest, lowest], .. } in fullest(&self.arrangement.score, segment) {
+            for values in [&highest].into_iter().chain(Some(&lowest).filter(|lowest| **lowest != highest)) {
+                let mut rehearsal = Rehearsal::new(self.score, segment, values, self.arrangement.rate);
+                let mut meter = meter.take();
+                for start in (from..to).step_by(CHUNK_FRAMES as usize) {
+                    peak.take_in(&rehearsal.play(CHUNK_FRAMES.min(to - start)), start, voices, meter.as_deref_mut());
+                }
             }
         }
+    }
+
+    fn is_compressed(&self, segments: [SegmentId; 2]) -> bool {
+        let score = &self.arrangement.score;
+        mixes::is_compressed(score, segments.iter().flat_map(|&id| &score.segments[id].layers).map(|layer| layer.inlet))
+    }
+
+    fn has_effects(&self, segment: SegmentId) -> bool {
+        let score = &self.arrangement.score;
+        is_shaped(score, score.segments[segment].layers.iter().map(|layer| layer.inlet))
     }
 
     /// Where the last of some voices ends, counted from its bar 1.
@@ -86,6 +115,10 @@ impl Checker<'_> {
                 voices.iter().filter_map(|voice| self.tape.extent(voice.0.sound)).map(|extent| extent.frames).max();
             // A pass may last for hours, but past its longest file it is only silence and repeats.
             let end = self.rings_until(voices).min(2 * longest.unwrap_or(0));
+            if self.has_effects(segment) {
+                self.rehearse(segment, voices, end, &mut peak, meter.as_mut());
+                break;
+            }
             self.scan(voices, -pickup, end, &mut peak, meter.as_mut().filter(|_| turn == 0));
         }
         let tenths = |level: f64| level.is_finite().then_some((level * 10.0).round() / 10.0);
@@ -99,7 +132,7 @@ impl Checker<'_> {
         let end = self.arrangement.segments[from].length.nearest();
         let entering = self.castings(join.to, end - join.entry.nearest()).into_iter().next().unwrap_or_default();
         let leaving = self.castings(from, 0).into_iter().next().unwrap_or_default();
-        if join.entry == Exact::ZERO {
+        if join.entry == Exact::ZERO && !self.is_compressed([from, join.to]) {
             let (first, last) = (end - self.arrangement.segments[join.to].pickup.nearest(), self.rings_until(&leaving));
             let mut peak = Peak::default();
             self.scan(&[leaving, entering].concat(), first, last, &mut peak, None);
@@ -109,9 +142,12 @@ impl Checker<'_> {
     }
 
     /// Reports a stinger or a clip that passes full scale with nothing under it.
-    pub(super) fn judge_one_shot(&mut self, item: Item, sound: SoundId, peak: f32, gain: f32) {
+    pub(super) fn judge_one_shot(&mut self, item: Item, sound: SoundId, peak: f32, inlet: Inlet) {
         let (score, file) = (&self.arrangement.score, self.arrangement.sounds[sound].file);
-        let clips = score.limiter.is_none() && peak * gain > if gain <= 1.0 { OVERSHOOT } else { 1.001 };
+        let gain = mixes::gain(score, inlet);
+        let clips = score.limiter.is_none()
+            && !mixes::is_compressed(score, [inlet])
+            && peak * gain > if gain <= 1.0 { OVERSHOOT } else { 1.001 };
         if clips && self.reported.insert((Code::Clipping, file)) {
             let (path, over) = (&score.files[file].path, decibels(peak * gain));
             let message = format!("`{path}` peaks {over:.1} dB over full scale");

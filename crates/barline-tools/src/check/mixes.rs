@@ -1,19 +1,78 @@
 //! The fullest mixes that a segment can have, so that layers whose conditions exclude each other are not added up.
 
-use barline_core::model::score::{Layer, Score, SegmentId};
+use std::collections::{BTreeSet, HashMap};
+
+use barline_core::model::score::{
+    Amount, EffectKind, Inlet, Layer, ParameterId, Score, SegmentId, Strip, StripId, Table,
+};
 
 use super::conditions::TrialValues;
 
 /// The most mixes that are kept.
 const MOST_MIXES: usize = 4;
 
-/// A layer's gain when it sounds, with its bus's and the master's, but without `follow`.
-pub(super) fn gain(score: &Score, layer: &Layer) -> f32 {
-    layer.gain * score.buses[layer.bus].gain * score.gain
+pub(super) type Values = Table<ParameterId, f32>;
+
+/// A gain for each layer, and the highest and the lowest values of the parameters that give those.
+pub(super) struct Mix {
+    pub gains: Vec<f32>,
+    pub values: [Values; 2],
 }
 
-/// Gains for the layers, the fullest first. None is quieter than another in every layer, and there is at least one.
-pub(super) fn fullest(score: &Score, segment: SegmentId) -> Vec<Vec<f32>> {
+/// Every strip that some voices reach.
+pub(super) fn reached(score: &Score, inlets: impl IntoIterator<Item = Inlet>) -> impl Iterator<Item = &Strip> {
+    let (mut open, mut seen): (Vec<_>, _) = (inlets.into_iter().map(|inlet| inlet.strip).collect(), BTreeSet::new());
+    while let Some(id) = open.pop() {
+        if seen.insert(id) {
+            open.extend(score.strips[id].routes.iter().map(|route| route.to));
+        }
+    }
+    seen.into_iter().map(|id| &score.strips[id])
+}
+
+/// Whether a compressor may turn some voices down, so that their gains say too much.
+pub(super) fn is_compressed(score: &Score, inlets: impl IntoIterator<Item = Inlet>) -> bool {
+    reached(score, inlets).flat_map(|strip| &strip.effects).any(|effect| effect.kind == EffectKind::Compressor)
+}
+
+/// The gain of some voices at the master, by every way, with each control at its greatest and without `follow`.
+pub(super) fn gain(score: &Score, inlet: Inlet) -> f32 {
+    inlet.gain * Ways { score, values: None, known: HashMap::new() }.gain(inlet.strip)
+}
+
+/// Works out gains through the mix. Echoes come later than their sound, so they are left out.
+struct Ways<'a> {
+    score: &'a Score,
+    values: Option<&'a Values>,
+    known: HashMap<StripId, f32>,
+}
+
+impl Ways<'_> {
+    fn measure(&self, amount: &Amount) -> f32 {
+        amount.with(|id| {
+            let control = &self.score.controls[id];
+            self.values.map_or(control.most(), |values| control.at(values[control.parameter].into()))
+        }) as f32
+    }
+
+    fn gain(&mut self, id: StripId) -> f32 {
+        if let Some(&gain) = self.known.get(&id) {
+            return gain;
+        }
+        let strip = &self.score.strips[id];
+        let echoes =
+            strip.effects.iter().filter(|effect| matches!(effect.kind, EffectKind::Delay | EffectKind::Reverb));
+        let dry: f32 = echoes.map(|effect| 1.0 - self.measure(&effect.mix)).product();
+        let onward =
+            strip.routes.iter().map(|route| self.measure(&route.gain) * self.gain(route.to)).reduce(|a, b| a + b);
+        let gain = dry * self.measure(&strip.gain) * onward.unwrap_or(1.0);
+        self.known.insert(id, gain);
+        gain
+    }
+}
+
+/// The fullest first. None is quieter than another in every layer, and there is at least one.
+pub(super) fn fullest(score: &Score, segment: SegmentId) -> Vec<Mix> {
     let layers = &score.segments[segment].layers;
     let mut settings = TrialValues::default();
     for layer in layers {
@@ -24,21 +83,30 @@ pub(super) fn fullest(score: &Score, segment: SegmentId) -> Vec<Vec<f32>> {
             settings.add_values(curve.parameter, curve.points.iter().map(|point| point.0));
         }
     }
-    let mut mixes: Vec<Vec<f32>> = Vec::new();
+    for amount in reached(score, layers.iter().map(|layer| layer.inlet)).flat_map(Strip::amounts) {
+        for control in amount.controls.iter().map(|&id| &score.controls[id]) {
+            settings.add_values(control.parameter, control.points.iter().map(|point| point.0 as f32));
+        }
+    }
+    let mut mixes: Vec<Mix> = Vec::new();
     settings.try_each(score, |values| {
+        let mut ways = Ways { score, values: Some(values), known: HashMap::new() };
         let level = |layer: &Layer| {
-            let sounds = layer.when.as_ref().is_none_or(|condition| condition.holds(values, 0.0));
-            let follows = layer.follow.as_ref().map_or(1.0, |curve| curve.gain_at(values[curve.parameter]));
-            gain(score, layer) * follows * f32::from(sounds)
+            let (sounds, follows) = layer.on_entry(values);
+            layer.inlet.gain * ways.gain(layer.inlet.strip) * follows * f32::from(sounds)
         };
-        let mix: Vec<f32> = layers.iter().map(level).collect();
+        let gains: Vec<f32> = layers.iter().map(level).collect();
         let covers = |fuller: &[f32], thinner: &[f32]| fuller.iter().zip(thinner).all(|(one, other)| one >= other);
-        if !mixes.iter().any(|kept| covers(kept, &mix)) {
-            mixes.retain(|kept| !covers(&mix, kept));
-            mixes.push(mix);
+        match mixes.iter_mut().find(|kept| covers(&kept.gains, &gains)) {
+            Some(same) if same.gains == gains => same.values[1] = values.clone(),
+            Some(_) => {}
+            None => {
+                mixes.retain(|kept| !covers(&gains, &kept.gains));
+                mixes.push(Mix { gains, values: [values.clone(), values.clone()] });
+            }
         }
     });
-    mixes.sort_by(|one, other| other.iter().sum::<f32>().total_cmp(&one.iter().sum()));
+    mixes.sort_by(|one, other| other.gains.iter().sum::<f32>().total_cmp(&one.gains.iter().sum()));
     mixes.truncate(MOST_MIXES);
     mixes
 }

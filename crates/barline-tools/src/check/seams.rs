@@ -38,7 +38,7 @@ impl Checker<'_> {
 
     fn gain(&self, take: LayerFile) -> f32 {
         let score = &self.arrangement.score;
-        gain(score, &score.segments[take.segment].layers[take.layer])
+        gain(score, score.segments[take.segment].layers[take.layer].inlet)
     }
 
     /// Some layers around a time in their pass.

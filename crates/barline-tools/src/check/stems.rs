@@ -77,13 +77,13 @@ impl Checker<'_> {
         let score = &arrangement.score;
         let stingers = score.stingers.iter().flat_map(|(id, stinger)| {
             let sounds = arrangement.stingers[id].iter().flatten();
-            sounds.map(move |&sound| (Item::Stinger(id), sound, stinger.gain, stinger.bus))
+            sounds.map(move |&sound| (Item::Stinger(id), sound, stinger.inlet))
         });
-        let clips = score.clips.iter().map(|(id, clip)| (Item::Clip(id), arrangement.clips[id], clip.gain, clip.bus));
-        for (item, sound, gain, bus) in stingers.chain(clips) {
+        let clips = score.clips.iter().map(|(id, clip)| (Item::Clip(id), arrangement.clips[id], clip.inlet));
+        for (item, sound, inlet) in stingers.chain(clips) {
             self.tape.clear();
             if let Some(survey) = self.survey(sound, None) {
-                self.judge_one_shot(item, sound, survey.peak, gain * score.buses[bus].gain * score.gain);
+                self.judge_one_shot(item, sound, survey.peak, inlet);
             }
         }
     }

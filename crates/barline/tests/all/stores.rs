@@ -22,7 +22,11 @@ fn score_of(disk: &Disk, lengths_in_chunks: &[usize]) -> Score {
         let path = format!("{number}.wav");
         disk.write_audio(&path, &noise(number as u32, chunks * CHUNK), 48_000);
         let mut segment = Segment::new(&path, None, Duration::Frames(1000));
-        segment.layers.push(Layer::new("all", Pick::only(score.files.push(File { path, revision: 0 }))));
+        segment.layers.push(Layer::new(
+            "all",
+            Default::default(),
+            Pick::only(score.files.push(File { path, revision: 0 })),
+        ));
         score.segments.push(segment);
     }
     score

@@ -123,7 +123,7 @@ fn every_value_survives_being_written_and_read() {
         let groups: Vec<u32> = (0..random.u32(1..6)).map(|_| random.u32(1..4)).collect();
         let meter = Meter::grouped(&groups, 1 << random.u32(0..7)).unwrap();
         reads(parse_meter, &[&format_meter(meter)], meter);
-        let gain = f32::from_bits(random.u32(..=LOUDEST_GAIN.to_bits()));
+        let gain = f32::from_bits(random.u32(..=barline_core::model::score::LOUDEST_GAIN.to_bits()));
         reads(parse_gain, &[&format_gain(gain)], gain);
     }
 }

@@ -11,7 +11,7 @@ use super::attacks::Attacks;
 use super::phases::Phases;
 use super::{frame_to_read, pull_hop};
 use crate::dsp::Complexes;
-use crate::dsp::history::{History, Upstream};
+use crate::dsp::history::{History, Lane, Upstream};
 use crate::time::{ClockFrame, PlayedFrame, PlayedTime, Ratio, SpeedMap};
 
 #[derive(Debug)]
@@ -20,13 +20,13 @@ pub(super) struct Stretcher {
     attacks: Attacks,
     phases: Phases,
     analyser: Analyser,
-    /// Spectra of the sum of the buses: this grain, the last one, and the input a hop before this one.
+    /// Spectra of the sum of the lanes: this grain, the last one, and the input a hop before this one.
     grain: Complexes,
     last: Complexes,
     earlier: Complexes,
-    /// The spectrum of one bus.
+    /// The spectrum of one lane.
     scratch: Complexes,
-    /// For each bus, the sum of the grains so far, from the next hop on.
+    /// For each lane, the sum of the grains so far, from the next hop on.
     sums: Vec<Vec<f32>>,
     /// The played frame on which the next grain starts.
     next_grain: i64,
@@ -47,7 +47,7 @@ struct Reading {
 }
 
 impl Stretcher {
-    pub fn new(rate: u32, buses: usize) -> Stretcher {
+    pub fn new(rate: u32, lanes: usize) -> Stretcher {
         // A grain of 43 ms tells low notes apart, and is the longest that fits the look-ahead at half speed.
         let hop = (rate as usize * 512 / 48_000).max(pull_hop(rate));
         let analyser = Analyser::new(OVERLAP * hop);
@@ -60,7 +60,7 @@ impl Stretcher {
             last: spectrum(),
             earlier: spectrum(),
             scratch: spectrum(),
-            sums: (0..buses).map(|_| vec![0.0; 2 * OVERLAP * hop]).collect(),
+            sums: (0..lanes).map(|_| vec![0.0; 2 * OVERLAP * hop]).collect(),
             next_grain: 0,
             last_start: 0,
             last_is_known: false,
@@ -70,10 +70,10 @@ impl Stretcher {
         }
     }
 
-    pub fn restart(&mut self, played: i64, buses: usize) {
+    pub fn restart(&mut self, played: i64, lanes: &[Lane]) {
         self.attacks.restart(played);
         self.phases.restart();
-        self.sums[..buses].iter_mut().for_each(|sum| sum.fill(0.0));
+        lanes.iter().for_each(|lane| self.sums[lane.place].fill(0.0));
         self.next_grain = played - ((OVERLAP - 1) * self.hop()) as i64;
         self.last_start = self.next_grain - self.hop() as i64;
         (self.last_is_known, self.plain_grains, self.departure) = (false, 0, None);
@@ -104,7 +104,8 @@ impl Stretcher {
     ) -> usize {
         let hop = self.hop();
         while self.next_grain <= first {
-            for sum in &mut self.sums[..input.buses()] {
+            for lane in input.lanes() {
+                let sum = &mut self.sums[lane.place];
                 sum.copy_within(2 * hop.., 0);
                 sum[2 * (OVERLAP - 1) * hop..].fill(0.0);
             }
@@ -115,14 +116,14 @@ impl Stretcher {
         self.departure = self.departure.or_else(|| departure(map, first, first + hop as i64));
 
         let fade = self.rate as f32 * 0.004;
-        for (bus, (out, sum)) in out.iter_mut().zip(&self.sums).enumerate() {
-            let out = &mut out[..2 * hop];
+        for &Lane { place, .. } in input.lanes() {
+            let (out, sum) = (&mut out[place][..2 * hop], &self.sums[place]);
             match self.departure {
-                None => out.copy_from_slice(input.read(bus, first, hop)),
-                Some(_) if self.plain_grains >= OVERLAP => out.copy_from_slice(input.read(bus, self.last_start, hop)),
+                None => out.copy_from_slice(input.read(place, first, hop)),
+                Some(_) if self.plain_grains >= OVERLAP => out.copy_from_slice(input.read(place, self.last_start, hop)),
                 Some(departure) if (first - departure) as f32 >= fade => out.copy_from_slice(&sum[..2 * hop]),
                 Some(departure) => {
-                    for (index, (out, dry)) in out.iter_mut().zip(input.read(bus, first, hop)).enumerate() {
+                    for (index, (out, dry)) in out.iter_mut().zip(input.read(place, first, hop)).enumerate() {
                         let wet = (first + index as i64 / 2 - departure) as f32 / fade;
                         *out = if wet > 0.0 { dry + wet.min(1.0) * (sum[index] - dry) } else { *dry };
                     }
@@ -167,8 +168,8 @@ impl Stretcher {
         let last_start = std::mem::replace(&mut self.last_start, start);
         let jumps = start != last_start + hop;
         if !jumps && self.phases.are_plain() {
-            for (bus, sum) in self.sums[..input.buses()].iter_mut().enumerate() {
-                self.analyser.add_unchanged(input.read(bus, start, length), sum);
+            for &Lane { place, .. } in input.lanes() {
+                self.analyser.add_unchanged(input.read(place, start, length), &mut self.sums[place]);
             }
             (self.last_is_known, self.plain_grains) = (false, self.plain_grains.saturating_add(1));
             return;
@@ -189,19 +190,19 @@ impl Stretcher {
             self.phases.admit_attack(if jumps { &self.earlier } else { &self.last });
         }
 
-        for (bus, sum) in self.sums[..input.buses()].iter_mut().enumerate() {
-            let samples = input.read(bus, start, length);
+        for &Lane { place, .. } in input.lanes() {
+            let samples = input.read(place, start, length);
             if samples.iter().all(|&sample| sample == 0.0) {
                 continue;
             }
-            if input.buses() == 1 {
+            if input.lanes().len() == 1 {
                 self.scratch.re.copy_from_slice(&self.grain.re);
                 self.scratch.im.copy_from_slice(&self.grain.im);
             } else {
                 self.analyser.analyse(samples, &mut self.scratch);
             }
             self.phases.apply(&mut self.scratch);
-            self.analyser.add_spectrum(&mut self.scratch, sum);
+            self.analyser.add_spectrum(&mut self.scratch, &mut self.sums[place]);
         }
         std::mem::swap(&mut self.last, &mut self.grain);
         (self.last_is_known, self.plain_grains) = (true, 0);

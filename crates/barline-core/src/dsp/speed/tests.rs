@@ -1,5 +1,6 @@
 use super::*;
-use crate::dsp::testing::{decibels, fit_tone, noise, stereo, stream, tone};
+use crate::dsp::testing::{decibels, fit_tone, noise, stereo, tone};
+use crate::model::score::{Id, StripId};
 use crate::time::Ratio;
 use crate::time::{ClockFrame, Exact};
 
@@ -32,23 +33,38 @@ fn play_buses(
 ) -> Vec<Vec<f32>> {
     let mut stage = SpeedStage::new(rate, signals.len());
     assert!(stage.look_ahead(keep_pitch) < i64::from(rate) * 80 / 1_000);
-    let mut streams: Vec<_> = signals.iter().map(stream).collect();
-    let mut out = vec![vec![1.0; 2 * frames as usize]; signals.len()];
-    let (engagement, mut first, mut pulled) = (CHANGE - i64::from(rate) / 250, 0, 0);
-    while first < frames {
-        if first == engagement {
-            stage.engage(PlayedFrame(first), keep_pitch);
-        }
-        let end = (first + block).min(if first < engagement { engagement } else { frames });
-        let mut slices: Vec<_> = out.iter_mut().map(|bus| &mut bus[2 * first as usize..2 * end as usize]).collect();
-        stage.render(PlayedFrame(first), map, &mut slices, &mut |buses| {
-            pulled += buses[0].len() as i64 / 2;
-            buses.iter_mut().zip(&mut streams).for_each(|(bus, stream)| stream(bus));
+    let mut out = vec![vec![0.0; 2 * frames as usize]; signals.len()];
+    let mut pulled = CHANGE - i64::from(rate) / 250;
+    for (bus, signal) in out.iter_mut().zip(signals) {
+        bus[..2 * pulled as usize].copy_from_slice(&stereo(0..pulled, signal));
+    }
+    let mut first = PlayedFrame(pulled);
+    stage.engage(first, keep_pitch);
+    while first.0 < frames {
+        let end = stage.prepare(first, map, &mut |lanes, frames| {
+            for (bus, signal) in signals.iter().enumerate() {
+                // As a mixer does, it leaves silence alone.
+                let samples = stereo(pulled..pulled + frames as i64, signal);
+                if samples.iter().any(|&sample| sample != 0.0) {
+                    lanes.of(StripId::from_index(bus)).unwrap().copy_from_slice(&samples);
+                }
+            }
+            pulled += frames as i64;
         });
+        let end = end.0.min(first.0 + block).min(frames);
+        stage.read(first, &mut Spans(&mut out, 2 * first.0 as usize..2 * end as usize));
         assert!(played(map, pulled) - end <= stage.look_ahead(keep_pitch));
-        first = end;
+        first = PlayedFrame(end);
     }
     out
+}
+
+struct Spans<'a>(&'a mut [Vec<f32>], Range<usize>);
+
+impl Signals for Spans<'_> {
+    fn of(&mut self, strip: StripId) -> Option<&mut [f32]> {
+        Some(&mut self.0[strip.index()][self.1.clone()])
+    }
 }
 
 fn play(map: &SpeedMap, keep_pitch: bool, frames: i64, signal: impl Fn(i64) -> f32) -> Vec<f32> {
@@ -172,5 +188,17 @@ fn time_5_every_block_size_gives_the_same_bits_at_any_rate() {
             let [one, other] = [7, 4_096].map(|block| play_buses(rate, &map, keep_pitch, (40_000, block), &[&drums]));
             assert!(one == other);
         }
+    }
+}
+
+#[test]
+fn state_2_a_lane_that_another_strip_takes_over_is_empty() {
+    let (early, late) =
+        (|frame| drums(frame) * f32::from(frame < 20_000), |frame| drums(frame) * f32::from(frame > 46_000));
+    for (map, keep_pitch) in maps().flat_map(|map| [(map.clone(), false), (map, true)]) {
+        let apart = play_buses(RATE, &map, keep_pitch, (played(&map, 60_000), 512), &[&early, &late]);
+        let together = play(&map, keep_pitch, played(&map, 60_000), |frame| early(frame) + late(frame));
+        assert!(together.iter().enumerate().all(|(at, sum)| apart[0][at] + apart[1][at] == *sum));
+        assert!(part(&apart[1], 0..played(&map, 40_000)).iter().all(|&sample| sample == 0.0));
     }
 }

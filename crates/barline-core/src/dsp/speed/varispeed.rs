@@ -2,13 +2,11 @@
 
 use std::sync::LazyLock;
 
-use arrayvec::ArrayVec;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{frame_to_read, pull_hop};
-use crate::dsp::history::{History, Upstream};
+use crate::dsp::history::{History, Lane, Upstream};
 use crate::dsp::sinc::{Line, Sinc, TAPS, convolve};
-use crate::model::score::MOST_BUSES;
 use crate::time::{ClockFrame, ClockTime, Exact, PlayedFrame, PlayedTime, Ratio, SpeedMap};
 
 /// Filters from speed 1 to speed 2, an eighth of an octave apart, each with the highest speed that it does not alias.
@@ -24,17 +22,26 @@ const SLIDE: Exact = Exact::from_bits(1 << 55);
 pub(super) struct Varispeed {
     filters: &'static [(f64, Sinc); 9],
     hop: usize,
-    /// The weights of one position, which all buses share.
+    /// The weights of one position, which all lanes share.
     weights: Vec<Line>,
+    /// The places of the lanes that are not silent in this hop.
+    sounding: Vec<usize>,
     /// Added to the reading position. At speed 1 it slides that onto a whole frame, which is then copied.
     nudge: Exact,
     level: Level,
 }
 
 impl Varispeed {
-    pub fn new(rate: u32) -> Varispeed {
+    pub fn new(rate: u32, lanes: usize) -> Varispeed {
         let weights = vec![Line::default(); FILTERS[8].1.lines()];
-        Varispeed { filters: &FILTERS, hop: pull_hop(rate), weights, nudge: Exact::ZERO, level: Level::new() }
+        Varispeed {
+            filters: &FILTERS,
+            hop: pull_hop(rate),
+            weights,
+            sounding: Vec::with_capacity(lanes),
+            nudge: Exact::ZERO,
+            level: Level::new(),
+        }
     }
 
     pub fn restart(&mut self) {
@@ -88,8 +95,8 @@ impl Varispeed {
         let whole = frame_to_read(clock);
         let aim = if speed == Ratio::ONE { ClockTime::from(ClockFrame(whole)) - clock } else { Exact::ZERO };
         if speed == Ratio::ONE && self.nudge.is_at(aim) {
-            for (bus, out) in out.iter_mut().enumerate() {
-                out[..2 * frames].copy_from_slice(input.read(bus, whole, frames));
+            for &Lane { place, .. } in input.lanes() {
+                out[place][..2 * frames].copy_from_slice(input.read(place, whole, frames));
             }
             return;
         }
@@ -97,20 +104,24 @@ impl Varispeed {
         let step = Exact::frames(1).scaled(speed);
         let (earliest, length) =
             (whole - self.reach(), (step.repeated(frames as i64).ceil() + 2 * self.reach()) as usize);
-        let is_silent = |bus| {
-            input.read(bus, earliest, length.min((input.end() - earliest) as usize)).iter().all(|&sample| sample == 0.0)
+        let is_silent = |place| {
+            input
+                .read(place, earliest, length.min((input.end() - earliest) as usize))
+                .iter()
+                .all(|&sample| sample == 0.0)
         };
-        let silent: ArrayVec<bool, MOST_BUSES> = (0..out.len()).map(is_silent).collect();
-        out.iter_mut().for_each(|out| out[..2 * frames].fill(0.0));
+        self.sounding.clear();
+        self.sounding.extend(input.lanes().iter().map(|lane| lane.place).filter(|&place| !is_silent(place)));
+        input.lanes().iter().for_each(|lane| out[lane.place][..2 * frames].fill(0.0));
         for frame in 0..frames {
             self.nudge = aim.clamp(self.nudge - SLIDE, self.nudge + SLIDE);
             let position = (clock - ClockTime::ZERO + step.repeated(frame as i64) + self.nudge).to_bits();
             let (before, fraction) = ((position >> 64) as i64, (position as u64 >> 40) as f32 / (1 << 24) as f32);
             let weights = &mut self.weights[..sinc.lines()];
             sinc.weights(simd, fraction, weights);
-            for (bus, out) in out.iter_mut().enumerate().filter(|&(bus, _)| !silent[bus]) {
-                let taps = input.read(bus, before + 1 - sinc.reach(), 2 * sinc.reach() as usize);
-                out[2 * frame..][..2].copy_from_slice(&convolve(simd, weights, taps));
+            for &place in &self.sounding {
+                let taps = input.read(place, before + 1 - sinc.reach(), 2 * sinc.reach() as usize);
+                out[place][2 * frame..][..2].copy_from_slice(&convolve(simd, weights, taps));
             }
         }
     }

@@ -1,12 +1,9 @@
 //! What the renderer makes sure of before it trusts an operation, since the audio thread indexes by its ids.
 
-use super::{Action, ClockAction, MixAction, Operation, Plays, Recall, ScoreOperation};
+use super::{Action, ClockAction, MixAction, MixFader, Operation, Plays, Recall, ScoreOperation};
 use crate::model::event::Reason;
 use crate::model::request::{Claimant, Clock, Go, Saved, SavedPlace, When};
-use crate::model::score::{ClipId, GroupId, ParameterId, ParameterKind, Score, SegmentId, Target};
-
-/// Sixty decibels. More than that is a mistake, such as decibels given as a factor.
-const LOUDEST: f32 = 1000.0;
+use crate::model::score::{ClipId, GroupId, LOUDEST_GAIN, ParameterId, ParameterKind, Score, SegmentId, Target};
 
 type Checked = Result<(), Reason>;
 
@@ -33,7 +30,7 @@ fn in_range(is_in_range: bool) -> Checked {
 }
 
 fn gain(factor: f32) -> Checked {
-    in_range((0.0..=LOUDEST).contains(&factor))
+    in_range((0.0..=LOUDEST_GAIN).contains(&factor))
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +70,10 @@ impl Checker<'_> {
         let bus = |id| known(self.0.buses.get(id).is_some());
         let plays = |plays| if let Plays::Of(clip) = plays { self.clip(clip) } else { Ok(()) };
         match action {
-            Action::Mix(MixAction::Gain(id, factor, _)) => id.map_or(Ok(()), bus).and(gain(factor)),
+            Action::Mix(MixAction::Gain(fader, factor, _)) => gain(factor).and(match fader {
+                MixFader::Gain(id) | MixFader::Volume(id) => id.map_or(Ok(()), bus),
+                MixFader::Layer(id) => known(self.0.layers.get(id).is_some()),
+            }),
             Action::Mix(MixAction::Mute(id, _) | MixAction::Solo(id, _)) => bus(id),
             Action::Play(clip, factor) => self.clip(clip).and(gain(factor)),
             Action::Stop(which) => plays(which),

@@ -1,6 +1,6 @@
 //! A stretch of music and its layers.
 
-use super::{BusId, Condition, CueId, Curve, FileId, ParameterId, Pick, Table, Target};
+use super::{Condition, CueId, Curve, FileId, Inlet, LayerId, ParameterId, Pick, Table, Target};
 use crate::time::{Duration, Grid, Meter, Position, Tempo, TempoChange, Timeline};
 
 /// A stretch of music that plays in passes.
@@ -74,14 +74,14 @@ impl Segment {
 pub struct Layer {
     /// Its name.
     pub name: String,
+    /// The handle of that name.
+    pub id: LayerId,
     /// Its audio, drawn anew for each pass.
     pub files: Pick<FileId>,
-    /// Its gain, as a factor.
-    pub gain: f32,
+    /// Its way into the mix.
+    pub inlet: Inlet,
     /// A further gain that follows a parameter.
     pub follow: Option<GainCurve>,
-    /// Its bus.
-    pub bus: BusId,
     /// When it sounds (SOUND-6); `None` is always.
     pub when: Option<Condition>,
     /// How far a number may go back past its threshold before `when` stops holding.
@@ -100,13 +100,13 @@ pub struct Layer {
 
 impl Layer {
     /// A layer that always sounds, at 0 dB, on the main bus.
-    pub fn new(name: &str, files: Pick<FileId>) -> Layer {
+    pub fn new(name: &str, id: LayerId, files: Pick<FileId>) -> Layer {
         Layer {
             name: name.into(),
+            id,
             files,
-            gain: 1.0,
+            inlet: Inlet::default(),
             follow: None,
-            bus: BusId::default(),
             when: None,
             hysteresis: 0.0,
             at: Grid::BAR,

@@ -2,7 +2,7 @@
 
 use crate::arrangement::LayerLayout;
 use crate::mix::RunId;
-use crate::model::score::{FileId, LayerId, SoundId};
+use crate::model::score::{ChoiceId, FileId, SoundId};
 use crate::scene::Scene;
 use crate::time::ClockFrame;
 
@@ -10,7 +10,8 @@ use crate::time::ClockFrame;
 const KEPT_FOR_A_LAYER: usize = 2;
 
 struct Picked {
-    layer: LayerId,
+    /// That of its layer, which no other layer has.
+    choice: Option<ChoiceId>,
     run: RunId,
     origin: ClockFrame,
     file: FileId,
@@ -26,8 +27,10 @@ impl Picks {
 
     /// The sound that a layer has drawn already for the region at an origin, if it still has that file.
     pub fn drawn(&self, layer: &LayerLayout, run: RunId, origin: ClockFrame) -> Option<SoundId> {
-        let picked =
-            self.0.iter().rfind(|picked| (picked.layer, picked.run, picked.origin) == (layer.id, run, origin))?;
+        let picked = self
+            .0
+            .iter()
+            .rfind(|picked| (picked.choice, picked.run, picked.origin) == (layer.written.files.choice, run, origin))?;
         layer.sounds.get(layer.written.files.values.iter().position(|&file| file == picked.file)?).copied()
     }
 
@@ -45,10 +48,14 @@ impl Picks {
         };
         self.drawn(layer, run, origin).or_else(|| {
             scene.course.edit().memory.remember(Some(draw));
-            let own = self.0.iter().enumerate().filter(|(_, picked)| (picked.layer, picked.run) == (layer.id, run));
+            let own = self
+                .0
+                .iter()
+                .enumerate()
+                .filter(|(_, picked)| (picked.choice, picked.run) == (layer.written.files.choice, run));
             let oldest = own.map(|(place, _)| place).nth_back(KEPT_FOR_A_LAYER - 1);
             oldest.or((self.0.len() == self.0.capacity()).then_some(0)).map(|place| self.0.remove(place));
-            self.0.push(Picked { layer: layer.id, run, origin, file: *files.values.get(option)? });
+            self.0.push(Picked { choice: files.choice, run, origin, file: *files.values.get(option)? });
             layer.sounds.get(option).copied()
         })
     }

@@ -14,8 +14,8 @@ use crate::time::{ClockFrame, ClockTime};
 
 /// The place that a layer has now, given the one that it had.
 fn moved(place: u32, before: &Layout, after: &Layout) -> Option<u32> {
-    let id = before.layers.get(place as usize)?.id;
-    after.layers.iter().position(|layer| layer.id == id).map(|place| place as u32)
+    let id = before.layers.get(place as usize)?.written.id;
+    after.layers.iter().position(|layer| layer.written.id == id).map(|place| place as u32)
 }
 
 pub(super) fn splice(

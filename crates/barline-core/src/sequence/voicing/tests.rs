@@ -6,6 +6,15 @@ use crate::plan::{ClaimId, Wish};
 use crate::scene::testing::Bench;
 use crate::time::Duration;
 
+/// One signal for every strip.
+struct Everything<'a>(&'a mut [f32]);
+
+impl crate::dsp::Signals for Everything<'_> {
+    fn of(&mut self, _: crate::model::score::StripId) -> Option<&mut [f32]> {
+        Some(self.0)
+    }
+}
+
 struct Voiced {
     bench: Bench,
     voicing: Voicing,
@@ -27,7 +36,7 @@ impl Voiced {
             self.voicing.advance(true, &[value].into_iter().collect(), scene);
             self.voicing.settle(scene);
         });
-        self.voicing.mixer.render(ClockFrame(frame), &mut [&mut out], 0..1);
+        self.voicing.mixer.render(ClockFrame(frame), &mut Everything(&mut out), 0..1);
         out[0]
     }
 }

@@ -1,23 +1,24 @@
 //! A segment's layers.
 
-use barline_core::model::score::{GainCurve, Layer, Pick, SegmentId};
+use barline_core::model::score::{GainCurve, Inlet, Layer, LayerId, Pick, Role, SegmentId, Strip};
 use barline_core::time::{Duration, Grid};
 
-use super::{Compiler, fade, gain};
+use super::{Compiler, fade, put};
 use crate::Result;
 use crate::score::document::{At, FollowKeys, LayerKeys, OrFile, SegmentKeys, entries, given, items};
 use crate::score::limits::{LAYERS, SEVERAL};
 use crate::score::source::{Item, Span};
-use crate::text::LOUDEST_GAIN;
 
 /// The name of the layer that a segment's own `file` makes.
 const MAIN: &str = "main";
 
 impl Compiler<'_> {
     pub(super) fn layers(&mut self, segment: &str, keys: &At<SegmentKeys>) -> Result<()> {
-        let (id, bus) = (self.names.declare(segment), self.bus(keys.bus.as_ref())?);
+        let id = self.names.declare(segment);
+        self.bus(keys.bus.as_ref())?;
         if let Some(path) = &keys.file {
-            let layer = Layer { gain: gain(&keys.gain), bus, ..Layer::new(MAIN, Pick::only(self.file(path)?)) };
+            let (name, inlet) = self.layer_inlet([segment, MAIN], keys, None)?;
+            let layer = Layer { inlet, ..Layer::new(MAIN, name, Pick::only(self.file(path)?)) };
             self.add_layer(id, layer, &path.span)?;
         }
         for (name, own) in entries(&keys.layers) {
@@ -32,12 +33,13 @@ impl Compiler<'_> {
             for fade in [&own.fade, &own.fade_in, &own.fade_out].into_iter().flatten() {
                 self.measurable(&self.rulers[&id], fade.value, &fade.span)?;
             }
+            let (handle, inlet) = self.layer_inlet([segment, name], keys, Some(own))?;
             let layer = Layer {
                 name: name.clone(),
+                id: handle,
                 files,
-                gain: (gain(&own.gain) * gain(&keys.gain)).min(LOUDEST_GAIN),
+                inlet,
                 follow: own.follow.as_ref().map(|follow| self.follow(follow)).transpose()?,
-                bus: self.bus(own.bus.as_ref().or(keys.bus.as_ref()))?,
                 when: self.condition(&own.when)?,
                 hysteresis: self.hysteresis(&own.hysteresis)?,
                 at: self.grid(&own.at, Grid::BAR)?,
@@ -49,6 +51,24 @@ impl Compiler<'_> {
             self.add_layer(id, layer, &own.span)?;
         }
         Ok(())
+    }
+
+    /// The handle of a layer's name, and its way into the mix. A segment's own `file` has no keys of its own.
+    fn layer_inlet(
+        &mut self,
+        [segment, name]: [&str; 2],
+        keys: &SegmentKeys,
+        own: Option<&LayerKeys>,
+    ) -> Result<(LayerId, Inlet)> {
+        let id = self.names.declare(name);
+        put(&mut self.model.layers, id, name.into());
+        let bus = self.bus(own.and_then(|own| own.bus.as_ref()).or(keys.bus.as_ref()))?;
+        let gain = self.gain(&[own.and_then(|own| own.gain.as_ref()), keys.gain.as_ref()])?;
+        let mut strip = Strip { gain, ..Strip::plain(Role::Layer(id), Some(bus)) };
+        if let Some(own) = own {
+            (strip.effects, strip.pan) = (self.effects(&own.effects)?, self.pan(&own.pan)?);
+        }
+        Ok((id, self.inlet(&["segments", segment, name], strip, own.is_some_and(|own| own.pan.is_some()))))
     }
 
     fn add_layer(&mut self, id: SegmentId, layer: Layer, span: &Span) -> Result<()> {

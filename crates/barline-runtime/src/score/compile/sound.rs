@@ -1,29 +1,16 @@
-//! What stands beside the segments: buses, stingers, clips and clocks.
+//! What stands beside the segments: stingers, clips and clocks.
 
-use barline_core::model::score::{Bus, BusId, Clip, Duck, Id, NamedClock, Stinger};
+use barline_core::model::score::{Clip, Duck, Id, Inlet, NamedClock, Role, Stinger, Strip};
 use barline_core::time::{Duration, Grid, Ratio};
 
 use super::timing::Ruler;
-use super::{Compiler, gain, put};
+use super::{Compiler, put};
 use crate::Result;
-use crate::score::document::{At, DuckKeys, OrFile, given};
-use crate::score::limits::{BUSES, CLOCKS, MANY, SEVERAL, too_many};
+use crate::score::document::{At, DuckKeys, Gains, Key, Name, OrFile, given};
+use crate::score::limits::{CLOCKS, MANY, SEVERAL, too_many};
 use crate::score::source::{Item, Span};
 
 impl Compiler<'_> {
-    pub(super) fn buses(&mut self) -> Result<()> {
-        let main: BusId = self.names.declare("main");
-        self.model.buses[main] = Bus { name: "main".into(), gain: 1.0, mute: false, solo: false };
-        for (name, keys) in self.at_most(&self.keys.buses, BUSES, "buses")? {
-            self.unreserved(name, &keys.span, &["master"])?;
-            let id = self.declare(name, &keys.span, Item::Bus);
-            self.has_room(id.index(), BUSES, "buses", &keys.span)?;
-            let (mute, solo) = (given(&keys.mute).unwrap_or(false), given(&keys.solo).unwrap_or(false));
-            put(&mut self.model.buses, id, Bus { name: name.clone(), gain: gain(&keys.gain), mute, solo });
-        }
-        Ok(())
-    }
-
     pub(super) fn clocks(&mut self) -> Result<()> {
         for (name, keys) in self.at_most(&self.keys.clocks, CLOCKS, "clocks")? {
             self.unreserved(name, &keys.span, &["score"])?;
@@ -41,7 +28,7 @@ impl Compiler<'_> {
     }
 
     /// The renderer has a fixed number of places for these, and one that a reload removed keeps its own.
-    fn has_room(&self, index: usize, most: usize, what: &str, span: &Span) -> Result<()> {
+    pub(super) fn has_room(&self, index: usize, most: usize, what: &str, span: &Span) -> Result<()> {
         let help =
             "the bus `main` counts, and so does any name that a reload removed, until the music is started again";
         self.placed(span, if index < most { Ok(()) } else { Err(too_many(what, most).with_help(help)) })
@@ -65,13 +52,18 @@ impl Compiler<'_> {
                 over,
                 at: self.grid(&keys.at, Grid::BEAT)?,
                 pickup: given(&keys.pickup).unwrap_or(Duration::ZERO),
-                gain: gain(&keys.gain),
-                bus: self.bus(keys.bus.as_ref())?,
+                inlet: self.sound_inlet(&["stingers", name], &keys.gain, &keys.bus)?,
                 duck: keys.duck.as_ref().map(|duck| self.duck(duck)).transpose()?,
             };
             put(&mut self.model.stingers, id, stinger);
         }
         Ok(())
+    }
+
+    fn sound_inlet(&mut self, path: &[&str], gain: &Key<Gains>, bus: &Key<Name>) -> Result<Inlet> {
+        let strip =
+            Strip { gain: self.gain(&[gain.as_ref()])?, ..Strip::plain(Role::Sound, Some(self.bus(bus.as_ref())?)) };
+        Ok(self.inlet(path, strip, false))
     }
 
     fn duck(&self, keys: &At<DuckKeys>) -> Result<Duck> {
@@ -102,12 +94,8 @@ impl Compiler<'_> {
                 self.period(&Ruler::default(), period, &key.span, name)?;
                 repeat = Some(period);
             }
-            let (file, bus) = (self.file(path)?, self.bus(keys.bus.as_ref())?);
-            put(
-                &mut self.model.clips,
-                id,
-                Clip { name: name.clone(), retired: false, file, gain: gain(&keys.gain), bus, repeat },
-            );
+            let (file, inlet) = (self.file(path)?, self.sound_inlet(&["clips", name], &keys.gain, &keys.bus)?);
+            put(&mut self.model.clips, id, Clip { name: name.clone(), retired: false, file, inlet, repeat });
         }
         Ok(())
     }

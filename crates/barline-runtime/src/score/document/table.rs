@@ -74,6 +74,9 @@ macro_rules! audio_table {
 }
 
 macro_rules! key_name {
+    (r#type) => {
+        "type"
+    };
     (r#loop) => {
         "loop"
     };

@@ -1,9 +1,10 @@
 //! Every key of the format. Each comment here is also the key's help in an editor, and its builder method's doc.
 
-use barline_core::model::score::{Align, Curve, Late, Order};
+use barline_core::model::score::{Align, Curve, EffectKind, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 
 use super::node::{FromToml, Key, Node, Shape};
+use super::quantity::*;
 use super::table::{audio_table, key_name, setter, table, varied_table};
 use super::values::*;
 use crate::Result;
@@ -40,8 +41,10 @@ table!(ScoreKeys for ScoreBuilder, short [] {
     lead: Time,
     /// The segment or group that plays from frame 0. The default is silence, or what `select` picks.
     start: Name,
-    /// The master gain, such as `"-3 dB"`.
-    gain: Gain,
+    /// The master gain, such as `"-3 dB"`; a control; or a list of them.
+    gain: Gains,
+    /// Effects on the whole mix, in order, before its gain and the limiter.
+    effects: List<EffectKeys> => each effect,
     /// The ceiling of a limiter on the output. `true` is `"-1 dB"`.
     limiter: Ceiling,
     /// The seed of every random choice.
@@ -62,7 +65,7 @@ table!(ScoreKeys for ScoreBuilder, short [] {
     transitions: List<TransitionKeys> => each transition,
     /// Phrases that sound once over the music.
     stingers: Named<StingerKeys> => named stinger,
-    /// Voices that share a gain and an output. `main` always exists.
+    /// Voices and other buses that share effects, a gain and a way out. `main` always exists.
     buses: Named<BusKeys> => named bus,
     /// Sounds that a programmer schedules directly.
     clips: Named<ClipKeys> => named clip,
@@ -116,8 +119,8 @@ table!(SegmentKeys for Segment, short [] {
     curve: Curve,
     /// A longer lead than the score's, for entering this segment.
     lead: Time,
-    /// A gain on top of each layer's own.
-    gain: Gain,
+    /// A gain on top of each layer's own; a control; or a list of them.
+    gain: Gains,
     /// The bus of each layer that names none.
     bus: Name,
 });
@@ -143,10 +146,14 @@ table!(LoopKeys for LoopPoints, short [] {
 });
 
 audio_table!(LayerKeys for Layer {
-    /// Its gain, such as `"-3 dB"`.
-    gain: Gain,
+    /// Its gain, such as `"-3 dB"`; a control; or a list of them.
+    gain: Gains,
     /// A further gain that follows a parameter: its name, or a table.
     follow: FollowKeys,
+    /// Its balance, from -1 for the left alone to 1 for the right alone.
+    pan: Movable<f32>,
+    /// Its own effects, in order, before its gain.
+    effects: List<EffectKeys> => each effect,
     /// Its bus.
     bus: Name,
     /// When it sounds, such as `"intensity >= 0.5 and not boss"`.
@@ -232,8 +239,8 @@ audio_table!(StingerKeys for Stinger {
     at: GridPhrase,
     /// How much of its audio comes before the boundary.
     pickup: Duration,
-    /// Its gain, such as `"-3 dB"`.
-    gain: Gain,
+    /// Its gain, such as `"-3 dB"`; a control; or a list of them.
+    gain: Gains,
     /// Its bus.
     bus: Name,
     /// How it lowers the music under it: a gain, or a table.
@@ -252,19 +259,69 @@ table!(DuckKeys for Duck, short ["gain"] {
 });
 
 table!(BusKeys for Bus, short ["gain"] {
-    /// Its gain, such as `"-3 dB"`.
-    gain: Gain,
+    /// Its gain, such as `"-3 dB"`; a control; or a list of them.
+    gain: Gains,
+    /// Its balance, from -1 for the left alone to 1 for the right alone.
+    pan: Movable<f32>,
+    /// Its effects, in order, before its gain.
+    effects: List<EffectKeys> => each effect,
+    /// The bus that it feeds. The default is `"master"`.
+    to: Name,
+    /// Other buses that it feeds, each with a gain on top of its own.
+    sends: Named<Gains> => named send,
     /// Whether it starts muted.
     mute: bool,
     /// Whether it starts soloed.
     solo: bool,
 });
 
+table!(EffectKeys for Effect, short ["type"] {
+    /// What it does.
+    r#type: EffectKind => set kind,
+    /// A filter's corner or centre, such as `"400 Hz"`.
+    frequency: Movable<Hertz>,
+    /// How narrow or resonant a filter is. The default, 0.7071, has no resonance.
+    q: Movable<f32>,
+    /// The boost or cut of a `peak` or a shelf, such as `"-6 dB"`.
+    gain: Gains,
+    /// The time between a delay's echoes. A musical one, such as `"1/8 dotted"`, follows the tempo.
+    time: Movable<Duration>,
+    /// The level of each echo against the one before. The default, `"0%"`, is one echo.
+    feedback: Movable<Share>,
+    /// How long a reverb takes to fall by 60 dB. The default is `"2s"`.
+    decay: Movable<Duration>,
+    /// How much sooner a reverb's highs die away. The default is `"50%"`.
+    damping: Movable<Share>,
+    /// The time before a reverb starts. The default is none.
+    predelay: Movable<Duration>,
+    /// The level above which a compressor turns down. The default is `"-20 dB"`.
+    threshold: Movable<Gain>,
+    /// How many decibels over the threshold come out as one. The default is 4.
+    ratio: Movable<Squeeze>,
+    /// How long a compressor takes to turn down. The default is `"10ms"`.
+    attack: Movable<Duration>,
+    /// How long it takes to come back. The default is `"100ms"`.
+    release: Movable<Duration>,
+    /// A bus that a compressor listens to, in place of its own signal.
+    key: Name,
+    /// The effect's share of the output; the rest is its input. The default is `"100%"`.
+    mix: Movable<Share>,
+});
+
+table!(ControlKeys for Control, short [] {
+    /// The parameter that it follows.
+    parameter: Name,
+    /// Pairs of a value and the setting there: numbers in rising order, or every state, or both booleans.
+    points: List<ControlPoint> => each point,
+    /// How long it takes to follow a change. The default is `"10ms"`.
+    over: Duration,
+});
+
 table!(ClipKeys for Clip, short ["file"] {
     /// The path of its audio, relative to the score.
     file: FilePath,
-    /// Its gain, such as `"-3 dB"`.
-    gain: Gain,
+    /// Its gain, such as `"-3 dB"`; a control; or a list of them.
+    gain: Gains,
     /// Its bus.
     bus: Name,
     /// The period at which it repeats until it is stopped: a time, or `"file"`. The default is to play once.

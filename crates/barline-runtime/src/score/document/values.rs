@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use barline_core::model::score::{Align, Curve, Late, Order};
+use barline_core::model::score::{Align, Curve, EffectKind, Late, Order};
 use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
 use toml::de::DeValue;
 
 use super::node::{At, FromToml, Node, Shape};
+use super::quantity::{Hertz, Quantity, Share, Squeeze};
 use crate::score::limits::{COUNT, MUSICAL_UNITS, NAME_BYTES, SECONDS};
 use crate::text::{self, Keyword, is_keyword, nfc};
 use crate::{Error, ErrorKind, Result};
@@ -71,8 +72,7 @@ scalars! {
     Phrase, "text", Shape::Text(&[]), |text| Ok(Phrase(text.into()));
     GridPhrase, "a grid", Shape::Text(&["now", "beat", "bar", "2 bars", "1/8", "cue", "end"]),
         |text| Ok(GridPhrase(text.into()));
-    Duration, "a duration", Shape::Text(&["100ms", "1.5s", "1 beat", "2 bars"]),
-        |text| bounded(text::parse_duration(text)?);
+    Duration, "a duration", Shape::Text(&["100ms", "1.5s", "1 beat", "2 bars"]), Duration::parse;
     Time, "a time", Shape::Text(&["100ms", "1.5s", "4800f"]), time;
     Bars, "a number", Shape::Number, |text| bounded(Duration::Bars(text::parse_number(text)?)).map(Bars);
     Position, "a position", Shape::Text(&["3:1", "20s"]), position;
@@ -80,7 +80,7 @@ scalars! {
     Option<Tempo>, "a tempo", Shape::Either(&[TEMPO, Shape::Word(|| vec!["none"])]),
         |text| if is_keyword(text.trim(), "none") { Ok(None) } else { text::parse_tempo(text).map(Some) };
     Meter, "a meter", Shape::Text(&["4/4", "3/4", "6/8", "2+2+3/8"]), text::parse_meter;
-    Gain, "a gain", Shape::Text(&["-3 dB", "0.5x", "off"]), |text| text::parse_gain(text).map(Gain);
+    Gain, "a gain", Shape::Text(&["-3 dB", "0.5x", "off"]), Gain::parse;
     Ceiling, "a gain", Shape::Either(&[Shape::Boolean, Shape::Text(&["-1 dB"])]), ceiling;
     Count, "a whole number", Shape::Whole(1), |text| text::parse_count(text, COUNT).map(Count);
     Ratio, "a number", Shape::Number, text::parse_number;
@@ -92,6 +92,10 @@ scalars! {
     Align, "`start` or `end`", Shape::Word(words::<Align>), Align::parse;
     Late, "`defer`, `keep` or `join`", Shape::Word(words::<Late>), Late::parse;
     Order, "an order", Shape::Word(words::<Order>), Order::parse;
+    EffectKind, "a type of effect", Shape::Word(words::<EffectKind>), EffectKind::parse;
+    Hertz, "a frequency", Shape::Either(&[Shape::Number, Shape::Text(&["400 Hz", "16 kHz"])]), Hertz::parse;
+    Share, "a share", Shape::Either(&[Shape::Number, Shape::Text(&["30%"])]), Share::parse;
+    Squeeze, "a ratio", Shape::Either(&[Shape::Number, Shape::Text(&["4:1"])]), Squeeze::parse;
 }
 
 fn words<T: Keyword>() -> Vec<&'static str> {
@@ -117,7 +121,7 @@ fn path(text: &str) -> Result<FilePath> {
     Ok(FilePath(nfc(text).replace('\\', "/")))
 }
 
-fn bounded(duration: Duration) -> Result<Duration> {
+pub(super) fn bounded(duration: Duration) -> Result<Duration> {
     let fits = match duration {
         Duration::Seconds(seconds) => seconds <= Ratio::whole(SECONDS),
         Duration::Frames(frames) => frames <= u64::from(SECONDS) * 192_000,

@@ -161,6 +161,49 @@ fn select_2_time_played_counts_through_an_interruption() {
 }
 
 #[test]
+fn select_1_what_is_asked_on_frame_0_or_fails_keeps_the_selection() {
+    let rig = band(&[('a', 2, ""), ('b', 8, ""), ('c', 8, ""), ('d', 8, "")], SELECT);
+    tells(&rig, "0s seek 2:1", "a1 c0 c1");
+    tells(&rig, "0s seek 2:1; 0s set x true", "a1 b0");
+    tells(&rig, "0s go d", "a0 d0 d1 d2");
+    tells(&rig, "0s go d; 0s set x true", "a0 b0 b1");
+    tells(&rig, "0s missing d; 1s go d", "a0 a1 c0");
+    tells(&rig, "0s missing d; 0s go d", "a0 a1 c0");
+    tells(&rig.replace("start = 'a'", ""), "0s seek 2:1; 0s set x true", "c1 b0");
+}
+
+#[test]
+fn select_2_min_time_binds_under_an_interruption_and_after_a_next() {
+    let rig = pieces(&SELECT.replace("play = 'c'", "play = 'c', min_time = '7s'")).replace("start = 'a'", "");
+    tells(&rig, "1s push d; 3s set x true; 5s pop", "c0 d0 d1 c1 c2 c3 b0");
+    tells(&rig, "1s push j; 3s set x true", "c0 j0 j1 c1 c2 c3 b0");
+    tells(&rig, "1s go d; 3s set x true", "c0 d0 b0");
+    let intro = rig.replace("play = 'c'", "play = 'f'").replace("file = 'f'", "file = 'f'\nnext = 'c'");
+    tells(&intro, "4.5s set x true", "f0 f1 c0 c1 b0");
+}
+
+#[test]
+fn stack_1_a_push_does_not_take_the_music_under_it_into_or_out_of_a_group() {
+    let rig = |top: &str| band(&[('b', 2, ""), ('c', 1, ""), ('d', 1, "")], top);
+    let jingle = rig("start = 'b'\ngroups.g = { segments = ['b', 'c'], next = 'return' }");
+    tells(&jingle, "1s push g", "b0 b1 b0 b1 c0 b0 b1 b0");
+    tells(&jingle, "1s push g; 3s pop", "b0 b1 b0 b1 b0");
+    tells(&jingle, "3.95s push g; 8.5s pop", "b0 b1 b0 b1 c0 b0 b1 b0");
+    tells(&jingle, "1s push b; 1.5s go g", "b0 b1 b0 b1 b0 b1");
+    let playlist = rig("start = 'g'\ngroups.g = ['b', 'c', 'd']");
+    tells(&playlist, "3.95s push c; 7s pop", "b0 b1 c0 c0 c0 d0 b0");
+}
+
+#[test]
+fn load_1_a_late_join_comes_in_wherever_the_music_would_have_led() {
+    let rig =
+        |keys| band(&[('a', 8, ""), ('b', 1, keys), ('c', 8, ""), ('f', 1, "")], "transitions = [{ late = 'join' }]");
+    tells(&rig("next = 'c'"), "0s cold b 5.5s; 1s go b", "a0 a1 a2 c1 c2");
+    tells(&rig("").replace("late =", "via = 'f', late ="), "0s cold b 3.5s; 1s go b", "a0 a1 b0 b0");
+    tells(&rig("next = 'stop'"), "0s cold b 5.5s; 1s go b", "a0 a1 a2 - -");
+}
+
+#[test]
 fn state_4_seeks_do_not_pile_up() {
     for pause in ["1s pause;", ""] {
         let seeks: String = (0..40).map(|n| format!("{}f seek {}:2;", 60_000 + 50 * n, n % 4 + 1)).collect();

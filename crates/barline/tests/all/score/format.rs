@@ -24,9 +24,9 @@ fn expected_segments() -> [Segment; 3] {
     let flute = Layer {
         name: "flute".into(),
         files: Pick { values: vec![id(1), id(2)], choice: Some(id(0)) },
-        gain: 0.25,
+        id: id(1),
+        inlet: Inlet { strip: id(1), gain: 0.25 },
         follow: Some(GainCurve { parameter: id(0), points: vec![(1.0, 0.0), (5.0, 1.0)] }),
-        bus: id(0),
         when: Some(Condition::Compare(id(1), Comparison::Equal, 1.0)),
         hysteresis: 0.25,
         at: Grid::Cue(id(0)),
@@ -35,8 +35,11 @@ fn expected_segments() -> [Segment; 3] {
         curve: Curve::Logarithmic,
         length: Some(Duration::bars(1.0)),
     };
-    let air =
-        Layer { follow: flute.follow.clone(), length: Some(millis(3000)), ..Layer::new("air", Pick::only(id(3))) };
+    let air = Layer {
+        follow: flute.follow.clone(),
+        length: Some(millis(3000)),
+        ..Layer::new("air", id(2), Pick::only(id(3)))
+    };
     let ramp = Some(Duration::bars(1.0));
     let calm = Segment {
         name: "calm".into(),
@@ -54,7 +57,10 @@ fn expected_segments() -> [Segment; 3] {
         plays: 2,
         next: Some(Target::Return),
         cues: vec![(id(0), Position::bar(2)), (id(0), Position::Bar(3, Ratio::new(5, 2)))],
-        layers: vec![Layer { gain: 0.5, bus: id(1), ..Layer::new("main", Pick::only(id(0))) }, flute],
+        layers: vec![
+            Layer { inlet: Inlet { strip: id(2), gain: 0.5 }, ..Layer::new("main", id(0), Pick::only(id(0))) },
+            flute,
+        ],
     };
     let (meter, loop_start) = (Meter::new(3, 4).unwrap(), Some(Position::seconds(2.0)));
     let wind = Segment { meter, loop_start, layers: vec![air], ..Segment::new("wind", None, millis(10_000)) };
@@ -79,6 +85,22 @@ fn expected_rules() -> [Rule; 2] {
     })
 }
 
+fn expected_strips() -> Table<StripId, Strip> {
+    let effect = |kind, amounts, mix, key| Effect { kind, amounts, mix: Amount::fixed(mix), key };
+    let moving = Amount { controls: vec![id(0)], ..Amount::fixed(1.0) };
+    let filter = effect(EffectKind::Filter(Response::LowPass), vec![moving, Amount::fixed(2.0)], 1.0, None);
+    let note = Amount { unit: Unit::Notes, ..Amount::fixed(0.125) };
+    let delay = effect(EffectKind::Delay, vec![note, Amount::fixed(0.5)], 0.25, None);
+    let compressor = effect(EffectKind::Compressor, [0.5, 8.0, 0.01, 0.1].map(Amount::fixed).into(), 1.0, Some(id(2)));
+    let routes = [(1, 1.0), (0, 0.5)].map(|(to, gain)| Route { to: id(to), gain: Amount::fixed(gain) }).into();
+    let (gain, pan) = (Amount::fixed(0.75), Amount::fixed(-0.5));
+    table([
+        Strip { gain: Amount::fixed(0.5), effects: vec![compressor], ..Strip::plain(Role::Master, None) },
+        Strip::plain(Role::Bus(id(0)), Some(id(0))),
+        Strip { role: Role::Bus(id(1)), effects: vec![filter, delay], gain, pan, routes },
+    ])
+}
+
 fn table<I, T, const N: usize>(items: [T; N]) -> Table<I, T> {
     items.into_iter().collect()
 }
@@ -93,7 +115,7 @@ fn every_field_of_the_model_can_be_written() {
         avoid_repeats,
         options: options.map(|(weight, plays)| Odds { weight, plays }).into(),
     };
-    let bus = |name: &str, gain, flags| Bus { name: name.into(), gain, mute: flags, solo: flags };
+    let bus = |name: &str, strip, flags| Bus { name: name.into(), strip: id(strip), mute: flags, solo: flags };
     let members = Pick { values: vec![id(0), id(1)], choice: Some(id(1)) };
     let paths = ["calm.ogg", "f1.ogg", "f2.ogg", "wind.ogg", "hit.wav", "engine.wav"];
     let expected = model::Score {
@@ -101,7 +123,6 @@ fn every_field_of_the_model_can_be_written() {
         start: Target::Group(id(0)),
         keep_pitch: false,
         seed: 7,
-        gain: 0.5,
         limiter: Some(0.9),
         segments: table(expected_segments()),
         groups: table([Group { name: "explore".into(), retired: false, members, next: Some(Target::Stop) }]),
@@ -126,16 +147,14 @@ fn every_field_of_the_model_can_be_written() {
             over: vec![(Scope::Group(id(0)), Pick { values: vec![id(1), id(4)], choice: Some(id(2)) })],
             at: Grid::triplet(8),
             pickup: millis(10),
-            gain: 2.0,
-            bus: id(1),
+            inlet: Inlet { strip: id(2), gain: 2.0 },
             duck: Some(Duck { gain: 0.25, attack: Duration::Note(Ratio::new(1, 16)), release: Duration::bars(1.0) }),
         }]),
         clips: table([Clip {
             name: "engine".into(),
             retired: false,
             file: id(5),
-            gain: 0.1,
-            bus: id(1),
+            inlet: Inlet { strip: id(2), gain: 0.1 },
             repeat: Some(Duration::Frames(4800)),
         }]),
         clocks: table([NamedClock {
@@ -144,7 +163,15 @@ fn every_field_of_the_model_can_be_written() {
             meter: Meter::new(7, 8).unwrap(),
             running: false,
         }]),
-        buses: table([bus("main", 1.0, false), bus("strings", 0.75, true)]),
+        buses: table([bus("main", 1, false), bus("strings", 2, true)]),
+        strips: expected_strips(),
+        controls: table([Control {
+            parameter: id(1),
+            points: vec![(0.0, 16_000.0), (1.0, 400.0)],
+            scale: Scale::Geometric,
+            over: Some(millis(2000)),
+        }]),
+        layers: table(["main", "flute", "air"].map(String::from)),
         cues: table(["lift".into()]),
         files: table(paths.map(|path| File { path: path.into(), revision: 0 })),
         choices: table([
@@ -177,6 +204,10 @@ fn the_builder_says_all_that_toml_does() {
     let rule = rule.fade_out("0s").curve("linear").align("end").late("join").max_wait("3s").via("fill");
     let hit = b::Stinger::new().file("hit.wav").over("explore", ["f1.ogg", "hit.wav"]).at("1/8t").pickup("10ms");
     let hit = hit.gain("2x").bus("strings").duck(b::Duck::new().gain("0.25x").attack("1/16").release("1 bar"));
+    let muffle = b::Control::new().parameter("boss").point((true, 400)).point((false, "16 kHz")).over("2s");
+    let strings = b::Bus::new().to("main").send("master", "0.5x").pan(-0.5);
+    let strings = strings.effect(b::Effect::new().kind("low-pass").q(2).frequency(muffle));
+    let strings = strings.effect(b::Effect::new().kind("delay").time("1/8").feedback("50%").mix(0.25));
     let top = Score::builder().tempo(1).tempo(133.7).meter("3/4").lead("50ms").start("explore").gain("0.5x");
     let built = (top.limiter("0.9x").seed(7).keep_pitch(false))
         .parameter("threat", b::Parameter::new().initial(2).min(1).max(5).glide("2s"))
@@ -189,7 +220,8 @@ fn the_builder_says_all_that_toml_does() {
         .select(Select::new().when("threat > 3").play("explore").hysteresis(0.5).min_time("4 bars").hold("15s"))
         .transition(rule.overlap("500ms"))
         .stinger("hit", hit)
-        .bus("strings", b::Bus::new().gain("0.75x").mute(true).solo(true))
+        .bus("strings", strings.gain("0.75x").mute(true).solo(true))
+        .effect(b::Effect::new().kind("compressor").threshold("0.5x").ratio(8).key("strings"))
         .clip("engine", b::Clip::new().file("engine.wav").gain("0.1x").bus("strings").repeat("4800f"))
         .clock("rhythm", b::Clock::new().tempo(174).meter("7/8").running(false));
     assert_eq!(built.build_in(Placeholders).unwrap().model(), parse(EVERYTHING).unwrap().model());

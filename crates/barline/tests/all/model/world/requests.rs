@@ -62,12 +62,12 @@ impl World<'_> {
         }
     }
 
-    /// LOAD-2: whether a request fails before it can replace another.
+    /// LOAD-2: a request that fails takes the place of no other.
     fn fails_at_once(&mut self, id: usize, target: Target) -> bool {
         let replaces = self.claims.get(id).unwrap().asked.is_some();
         replaces
             && self.first_of(target).is_some_and(|segment| self.is_missing(segment))
-            && self.ways.whether("does a request that fails leave the pending one?")
+            && (id == BASE || self.ways.whether("does a `restart` that fails leave the pending one?"))
     }
 
     fn playing(&self) -> Music {
@@ -173,11 +173,16 @@ impl World<'_> {
                 return self.ways.open(SHARED);
             }
             let (id, target) = (claim.id, claim.asked.as_ref().filter(|it| !it.go.restart).map(|it| it.go.target));
-            if target.is_some_and(|target| self.is_part_of(self.playing(), target)) && terms.enter.is_some() {
+            let is_playing =
+                target.is_some_and(|target| self.is_part_of(self.playing(), target)) && terms.enter.is_some();
+            if is_playing && !target.is_some_and(|target| self.would_lead_astray(id, target)) {
                 self.take_over(id);
             } else if [terms.via, terms.segment].into_iter().flatten().any(|segment| self.is_missing(segment)) {
                 self.refuse();
             } else {
+                if is_playing {
+                    self.claims.get(id).unwrap().asked.as_mut().unwrap().go.at.get_or_insert(Grid::End);
+                }
                 self.need(terms);
                 break;
             }
@@ -186,6 +191,17 @@ impl World<'_> {
             }
         }
         self.claims.note(self.clock);
+    }
+
+    /// STACK-1: whether a claim would take another's music into a group.
+    fn would_lead_astray(&mut self, id: usize, target: Target) -> bool {
+        let Target::Group(group) = target else { return false };
+        let place = self.playing().unwrap();
+        if place.is_adopted {
+            self.ways.open("does a group go on from a member that was playing by itself?");
+        }
+        let has_owner = id != self.claims.owner && self.claims.get(self.claims.owner).is_some();
+        has_owner && place.round.is_none_or(|round| round.group != group)
     }
 
     /// Gives a claim the music that is playing, which is what it asked for.
