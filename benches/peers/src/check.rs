@@ -9,9 +9,9 @@ pub const WINDOW: usize = 512;
 
 /// How a window of output compares with the plain sum.
 #[derive(Clone, Copy, Debug)]
-struct Fit {
+pub struct Fit {
     level: f64,
-    correlation: f64,
+    pub correlation: f64,
 }
 
 /// Checks windows of output, each with its first frame, in the order in which they were rendered.
@@ -42,7 +42,7 @@ fn best_fit(workload: &Workload, first: usize, window: &[f32]) -> Fit {
     )
 }
 
-fn fit(workload: &Workload, first: usize, shift: f64, window: &[f32]) -> Fit {
+pub fn fit(workload: &Workload, first: usize, shift: f64, window: &[f32]) -> Fit {
     let (mut cross, mut wanted_power, mut found_power) = (0.0, 0.0, 0.0);
     for (index, &found) in window.iter().enumerate() {
         let position = (first + index / 2) as f64 * f64::from(workload.source_rate) / f64::from(RATE) + shift;

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::workload::Workload;
+use crate::workload::{Workload, effects::Effects};
 
 /// An audio callback: it fills interleaved stereo.
 pub type Player = Box<dyn FnMut(&mut [f32])>;
@@ -21,6 +21,14 @@ pub trait Engine {
 
     /// Plays stems that are wholly in memory.
     fn mix(&self, workload: &Workload, block: usize) -> Result<Player>;
+
+    /// The effects of the benchmark that it has.
+    fn has(&self) -> Effects {
+        Effects::ALL
+    }
+
+    /// Plays steady stems in buses, through those of its own effects that are asked for.
+    fn effects(&self, workload: &Workload, effects: Effects, block: usize) -> Result<Player>;
 
     /// Plays [`crate::workload::clicks`] by the engine's own means of scheduling.
     fn clicks(&self, block: usize) -> Result<Player>;

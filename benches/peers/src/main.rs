@@ -1,6 +1,7 @@
 //! Barline beside kira, firewheel and miniaudio. `docs/performance.md` says what each table measures.
 
 mod check;
+mod effects;
 mod engine;
 mod loading;
 mod mixing;
@@ -16,9 +17,10 @@ use anyhow::{Context, Result};
 type Report = fn() -> Result<()>;
 
 /// The tables that can be named, each with whether it is printed when none is.
-const TABLES: [(&str, bool, Report); 8] = [
+const TABLES: [(&str, bool, Report); 9] = [
     ("mixing", true, mixing::by_stems),
     ("blocks", true, mixing::by_blocks),
+    ("effects", true, effects::report),
     ("onsets", true, onsets::report),
     ("storm", true, storm::report),
     ("streaming", true, streaming::report),
@@ -33,7 +35,7 @@ fn main() -> Result<()> {
     let usage = || format!("usage: peers [--json | TABLE...]\ntables: {}", TABLES.map(|table| table.0).join(", "));
     match arguments[..] {
         [] => TABLES.iter().filter(|table| table.1).try_for_each(|table| table.2()),
-        ["--json"] => mixing::json(),
+        ["--json"] => mixing::json().and_then(|()| effects::json()),
         ["--help" | "-h"] => {
             println!("{}", usage());
             Ok(())

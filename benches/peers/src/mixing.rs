@@ -9,7 +9,7 @@ use crate::{check, loading, table};
 
 const CASES: [Case; 5] = [Case::Steady, Case::Steady16, Case::Fading, Case::FadingApart, Case::Resampled];
 const STEM_COUNTS: [usize; 3] = [8, 32, 128];
-const USUAL_BLOCK: usize = 512;
+pub const USUAL_BLOCK: usize = 512;
 const SHORT_BLOCKS: [usize; 2] = [128, 64];
 
 /// Engines take turns, so that a noisy moment falls on all of them. The rounds cross the end of the loop.
@@ -24,24 +24,46 @@ fn measure(workload: &Workload, block: usize) -> Result<Vec<f64>> {
     }
     players.extend(bare::mix(workload).map(|player| ("the bare loop", player)));
 
-    let mut costs = vec![Vec::new(); players.len()];
-    let mut windows = vec![Vec::new(); players.len()];
+    let rounds = take_turns(players.iter_mut().map(|(_, player)| player), workload.stems.len(), block);
+    for ((name, _), rounds) in players.iter().zip(&rounds) {
+        let case = workload.case.name();
+        check::output(workload, &rounds.windows).with_context(|| format!("{name} played `{case}` wrongly"))?;
+    }
+    Ok(rounds.iter().map(Rounds::cost).collect())
+}
+
+/// What one player did in each round.
+#[derive(Default)]
+pub struct Rounds {
+    costs: Vec<f64>,
+    /// The last frames of each, with the number of the first of them.
+    pub windows: Vec<(usize, Vec<f32>)>,
+}
+
+impl Rounds {
+    pub fn cost(&self) -> f64 {
+        table::quantile(&self.costs, 0.5)
+    }
+}
+
+pub fn take_turns<'a>(players: impl Iterator<Item = &'a mut Player>, stems: usize, block: usize) -> Vec<Rounds> {
+    let mut players: Vec<_> = players.map(|player| (player, Rounds::default())).collect();
     let mut window = vec![0.0; 2 * check::WINDOW];
     for round in 1..=ROUNDS {
-        for (index, (_, player)) in players.iter_mut().enumerate() {
+        for (player, rounds) in &mut players {
             let began = ThreadTime::now();
             for _ in 0..ROUND_FRAMES / check::WINDOW {
-                window.chunks_mut(2 * block).for_each(&mut *player);
+                window.chunks_mut(2 * block).for_each(&mut **player);
             }
-            costs[index].push(began.elapsed().as_nanos() as f64 / (ROUND_FRAMES * workload.stems.len()) as f64);
-            windows[index].push((round * ROUND_FRAMES - check::WINDOW, window.clone()));
+            rounds.costs.push(began.elapsed().as_nanos() as f64 / (ROUND_FRAMES * stems) as f64);
+            rounds.windows.push((round * ROUND_FRAMES - check::WINDOW, window.clone()));
         }
     }
-    for ((name, _), windows) in players.iter().zip(&windows) {
-        let case = workload.case.name();
-        check::output(workload, windows).with_context(|| format!("{name} played `{case}` wrongly"))?;
-    }
-    Ok(costs.iter().map(|costs| table::quantile(costs, 0.5)).collect())
+    players.into_iter().map(|(_, rounds)| rounds).collect()
+}
+
+pub fn print_json(engine: &str, case: &str, stems: usize, cost: f64) {
+    println!(r#"{{"engine":"{engine}","case":"{case}","stems":{stems},"ns_per_stem_frame":{cost:.4}}}"#);
 }
 
 fn print(title: &str, blocks: &[usize]) -> Result<()> {
@@ -90,8 +112,7 @@ pub fn json() -> Result<()> {
     for case in [Case::Steady, Case::Fading, Case::Resampled] {
         for stems in STEM_COUNTS {
             for (engine, cost) in ENGINES.iter().zip(measure(&Workload::new(case, stems), USUAL_BLOCK)?) {
-                let (engine, case) = (engine.name(), case.name());
-                println!(r#"{{"engine":"{engine}","case":"{case}","stems":{stems},"ns_per_stem_frame":{cost:.4}}}"#);
+                print_json(engine.name(), case.name(), stems, cost);
             }
         }
     }

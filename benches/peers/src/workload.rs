@@ -116,3 +116,40 @@ pub mod clicks {
         samples
     }
 }
+
+/// Stems in buses, each with a low-pass in motion, and each sent to one reverb and one delay.
+pub mod effects {
+    pub const STEMS: usize = 32;
+    pub const BUSES: usize = 8;
+    /// The level of each send.
+    pub const SEND_DB: f32 = -12.0;
+    pub const DELAY_SECONDS: f64 = 0.375;
+    pub const FEEDBACK: f32 = 0.4;
+    /// How long the filters take from one end to the other, which is longer than any measurement.
+    pub const SWEEP_SECONDS: f64 = 20.0;
+
+    /// Where a bus's filter starts and ends, in hertz.
+    pub fn sweep(bus: usize) -> [f64; 2] {
+        [8_000.0 + 500.0 * bus as f64, 200.0 + 20.0 * bus as f64]
+    }
+
+    #[derive(Clone, Copy, PartialEq)]
+    pub struct Effects {
+        pub low_pass: bool,
+        pub reverb: bool,
+        pub delay: bool,
+    }
+
+    impl Effects {
+        pub const ALL: Effects = Effects { low_pass: true, reverb: true, delay: true };
+        pub const NONE: Effects = Effects { low_pass: false, reverb: false, delay: false };
+
+        pub fn and(self, other: Effects) -> Effects {
+            Effects {
+                low_pass: self.low_pass && other.low_pass,
+                reverb: self.reverb && other.reverb,
+                delay: self.delay && other.delay,
+            }
+        }
+    }
+}

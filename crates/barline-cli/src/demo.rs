@@ -2,7 +2,6 @@
 
 mod notation;
 mod piece;
-mod reverb;
 mod stem;
 mod synth;
 
@@ -31,7 +30,7 @@ const INTRODUCTION: &str = "\
 \"The Long Way Home\": 48 s at 120 BPM, so a bar is 2 s, or 96000 frames.
 Listen for the pickup into the trail, the flute's other tune on its second pass,
 the bridge of clouds before the storm, and tails that ring over each join.
-Parameters bring in layers, and pick the way home.
+Parameters bring in layers, muffle the storm in a shelter, and pick the way home.
 
      time  the game asks      Barline answers";
 

@@ -28,6 +28,7 @@ mod kinds;
 mod clocks;
 mod conductor;
 mod loading;
+mod mixing;
 mod renderer;
 
 mod output;

@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use barline::{BusId, ClipId, ClockId, CueId, GroupId, Handle, ParameterId, SegmentId, StingerId};
+use barline::{BusId, ClipId, ClockId, CueId, GroupId, Handle, LayerId, ParameterId, SegmentId, StingerId};
 
 use crate::arguments::{Text, clear, need, owned_lines};
 use crate::files::Files;
@@ -49,8 +49,8 @@ pub extern "C" fn barline_score_parse(
     open(clear(score), || Ok(barline::Score::parse(text.get("text")?, need(files, "files")?.snapshot())?))
 }
 
-/// Gives the names in a table, one a line: "segments", "groups", "parameters", "stingers", "clips", "clocks", "buses"
-/// or "cues". Free them with barline_text_free.
+/// Gives the names in a table, one a line: "segments", "groups", "parameters", "stingers", "clips", "clocks", "buses",
+/// "layers" or "cues". Free them with barline_text_free.
 /// Thread: game.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_score_names(
@@ -72,6 +72,7 @@ pub extern "C" fn barline_score_names(
             "clips" => list::<ClipId>(score),
             "clocks" => list::<ClockId>(score),
             "buses" => list::<BusId>(score),
+            "layers" => list::<LayerId>(score),
             "cues" => list::<CueId>(score),
             _ => return Err(Failure::Argument("table", "is not a table of a score, such as \"segments\"")),
         };

@@ -244,6 +244,39 @@ static void a_saved_state_is_restored_into_a_reloaded_score(void) {
     end(music);
 }
 
+static void halve(void *user, float *block, size_t frames, int64_t first) {
+    (void)user, (void)first;
+    for (size_t each = 0; each < 2 * frames; each++) {
+        block[each] /= 2;
+    }
+}
+
+static void a_hosts_effect_is_heard_and_metered_and_released_once(void) {
+    const char *text = "start = 'a'\nbuses.b = {}\nsegments.a = { length = '20ms', file = 'click', bus = 'b' }";
+    Music music = start_loaded(parse_over_a_click(text), NULL);
+    int releases = 0;
+    BarlineEffect effect = {&releases, halve, NULL, count_release};
+    BarlineLevels *levels;
+    BarlineLevel bus, layer, master;
+    CHECK(barline_set_effect(music.conductor, "absent", &effect, sizeof effect) == BARLINE_ERROR_UNKNOWN_NAME);
+    OK(barline_set_effect(music.conductor, "b", &effect, sizeof effect));
+    OK(barline_levels_open(music.conductor, &levels));
+    OK(barline_ask(music.conductor, "volume master 50%", NULL));
+    OK(barline_render(music.renderer, samples, 9600, 1));
+    OK(barline_layer_level(levels, "main", &layer, sizeof layer));
+    OK(barline_bus_level(levels, "b", &bus, sizeof bus));
+    OK(barline_bus_level(levels, NULL, &master, sizeof master));
+    CHECK(samples[960] == 0.125f && layer.left == 0.5f && bus.right == 0.25f && master.left == 0.125f);
+    barline_levels_free(levels);
+
+    OK(barline_set_effect(music.conductor, "b", NULL, 0));
+    CHECK(releases == 1);
+    OK(barline_render(music.renderer, samples, 9600, 1));
+    next_of(music, BARLINE_EVENT_ENTERED);
+    CHECK(samples[0] == 0.25f && releases == 2);
+    end(music);
+}
+
 void test_playing(void) {
     a_path_gives_the_audio_and_the_events_of_the_command();
     memory_gives_the_same_audio_in_planes();
@@ -251,4 +284,5 @@ void test_playing(void) {
     a_ticket_says_where_it_lands_and_the_clocks_agree();
     clips_sound_on_frames_and_grids_each_on_its_bus();
     a_saved_state_is_restored_into_a_reloaded_score();
+    a_hosts_effect_is_heard_and_metered_and_released_once();
 }

@@ -33,3 +33,6 @@ internal sealed class RendererHandle() : Handle(Native.barline_renderer_free);
 
 [Preserve]
 internal sealed class OutputHandle() : Handle(Native.barline_output_free);
+
+[Preserve]
+internal sealed class LevelsHandle() : Handle(Native.barline_levels_free);

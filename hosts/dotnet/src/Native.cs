@@ -145,6 +145,22 @@ internal static unsafe class Native
     public static extern void barline_conductor_free(IntPtr conductor);
 
     [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_set_effect(
+        ConductorHandle conductor, IntPtr bus, EffectCallbacks.Table* effect, nint size);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_levels_open(ConductorHandle conductor, out LevelsHandle levels);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_bus_level(LevelsHandle levels, IntPtr bus, out Level level, nint size);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_layer_level(LevelsHandle levels, IntPtr layer, out Level level, nint size);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern void barline_levels_free(IntPtr levels);
+
+    [DllImport(Library, CallingConvention = C)]
     public static extern int barline_preload_segment(ConductorHandle conductor, IntPtr segment);
 
     [DllImport(Library, CallingConvention = C)]

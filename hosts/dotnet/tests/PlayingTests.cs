@@ -29,6 +29,21 @@ internal static class PlayingTests
         Check(IsExpected(samples) && lines.SequenceEqual(File.ReadLines("expected.jsonl")));
     }
 
+    public static void AnEffectOfTheGamesOwnIsHeardAndMetered()
+    {
+        using var score = Score.Open("score.toml");
+        using var music = Conductor.Start(score);
+        using var levels = music.OpenLevels();
+        music.WaitUntilLoaded();
+        music.SetEffect("main", (samples, _) => samples.Fill(0.25f));
+        var samples = new float[9600];
+        Check(music.Renderer.Render(samples, 2) && samples.All(sample => sample == 0.25f));
+        Check(levels.Bus().Left == 0.25f && levels.Layer("main").Right is > 0.1f and not 0.25f);
+        Check(levels.Layer("drums").Loudness == float.NegativeInfinity);
+        music.SetEffect("main", null);
+        Check(music.Renderer.Render(samples, 2) && samples.Any(sample => sample < 0));
+    }
+
     public static void MemoryGivesTheSameAudioInPlanes()
     {
         using var files = ScoreFiles.InMemory();

@@ -100,6 +100,13 @@ test("lossless files at another rate, with a change of tempo, equal barline rend
     assert.equal((await streamed(site, { changes, requests, allFormats: true })).first, -1);
   }));
 
+test("every effect gives the bits of barline render", () =>
+  withPage(async (site) => {
+    const effects = readFileSync(new URL("../../fixture/effects.toml", import.meta.url), "utf8");
+    const changes = { "[stingers.hit]": `${effects}\n[stingers.hit]` };
+    assert.equal((await streamed(site, { changes, requests: "250000f volume master -3 dB\n" })).first, -1);
+  }));
+
 test("a resampled loop whose passes round both ways equals barline render", () =>
   withPage(async (site) => {
     const changes = {

@@ -4,10 +4,11 @@ use std::io::Cursor;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use barline::build::{Layer, Segment, Transition};
-use barline::{Audio, Conductor, Folder, Frame, Go, Renderer, Request, Score, Settings, Target};
+use barline::build::{Bus, Control, Effect, Layer, Segment, Transition};
+use barline::{Audio, Conductor, Duration, Folder, Frame, Go, Renderer, Request, Score, Settings, Target};
 
 use super::{Engine, Player};
+use crate::workload::effects::{BUSES, DELAY_SECONDS, Effects, FEEDBACK, SEND_DB, SWEEP_SECONDS, sweep};
 use crate::workload::{Case, GAIN_DB, LOOP_SECONDS, Pcm, RATE, Workload, clicks};
 
 pub struct Barline;
@@ -85,6 +86,35 @@ impl Engine for Barline {
             Case::FadingApart => drop(conductor.ask_at(soon, Request::Set(score.parameter("playing")?, 0.0, None))?),
             Case::Steady | Case::Steady16 | Case::Resampled => {}
         }
+        Ok(player((conductor, renderer)))
+    }
+
+    fn effects(&self, workload: &Workload, effects: Effects, _block: usize) -> Result<Player> {
+        let delay = Effect::new().kind("delay").time(format!("{DELAY_SECONDS}s")).feedback(FEEDBACK);
+        let returns = [("hall", Effect::new().kind("reverb"), effects.reverb), ("echo", delay, effects.delay)];
+        let returns: Vec<_> = returns.into_iter().filter(|(.., is_on)| *is_on).collect();
+        let mut score = Score::builder().tempo(120).start("music").parameter("depth", 0);
+        for (name, effect, _) in &returns {
+            score = score.bus(name, Bus::new().effect(effect.clone()));
+        }
+        for index in 0..BUSES {
+            let mut bus = returns.iter().fold(Bus::new(), |bus, (name, ..)| bus.send(name, format!("{SEND_DB} dB")));
+            if effects.low_pass {
+                let [from, to] = sweep(index);
+                let frequency = Control::new().parameter("depth").point((0, from)).point((1, to));
+                bus = bus.effect(Effect::new().kind("low-pass").frequency(frequency));
+            }
+            score = score.bus(&format!("bus{index}"), bus);
+        }
+        let mut music = Segment::new().bars(LOOP_SECONDS / 2).gain(format!("{GAIN_DB} dB"));
+        for (index, stem) in workload.stems.iter().enumerate() {
+            let name = format!("stem{index}");
+            music = music.layer(&name, Layer::new().file(&name).bus(format!("bus{}", index % BUSES)));
+            score = score.audio(&name, wav(stem, RATE)?);
+        }
+        let score = score.segment("music", music).build()?;
+        let (mut conductor, renderer) = start_loaded(&score)?;
+        conductor.ask(Request::Set(score.parameter("depth")?, 1.0, Some(Duration::seconds(SWEEP_SECONDS))))?;
         Ok(player((conductor, renderer)))
     }
 

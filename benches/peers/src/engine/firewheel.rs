@@ -10,13 +10,17 @@ use audioadapter_buffers::direct::InterleavedSlice;
 use firewheel::backend::BackendProcessInfo;
 use firewheel::clock::{EventInstant, InstantMusical, MusicalTransport, StaticTransport, TransportState};
 use firewheel::diff::{Diff, PathBuilder};
+use firewheel::dsp::coeff_update::CoeffUpdateFactor;
 use firewheel::node::{AudioNode, NodeID, StreamStatus};
+use firewheel::nodes::freeverb::FreeverbNode;
 use firewheel::nodes::sampler::{RepeatMode, SamplerNode};
+use firewheel::nodes::svf::SvfNode;
 use firewheel::nodes::volume::VolumeNode;
 use firewheel::sample_resource::{SampleResource, SampleResourceInfo};
 use firewheel::{ActivateInfo, FirewheelConfig, FirewheelContext, Volume};
 
 use super::{Engine, Player};
+use crate::workload::effects::{BUSES, Effects, SEND_DB, SWEEP_SECONDS, sweep};
 use crate::workload::{GAIN_DB, Pcm, RATE, Workload, clicks};
 
 pub struct Firewheel;
@@ -61,6 +65,19 @@ fn play(context: &mut FirewheelContext, id: NodeID, before: SamplerNode, time: O
     let mut playing = before;
     playing.start_or_restart();
     playing.diff(&before, PathBuilder::default(), &mut context.event_queue_scheduled(id, time));
+}
+
+fn looped(context: &mut FirewheelContext, stem: &Pcm, rate: u32, volume: Volume) -> Result<NodeID> {
+    let speed = f64::from(rate) / f64::from(RATE);
+    let sampler = SamplerNode { volume, repeat_mode: RepeatMode::RepeatEndlessly, speed, ..SamplerNode::default() };
+    let id = add(context, sampler)?;
+    let samples = match stem {
+        Pcm::Float(samples) => SamplerNode::set_sample_event(Vec::from(planar(samples))),
+        Pcm::Short(samples) => SamplerNode::set_sample_event(Shorts(planar(samples))),
+    };
+    context.queue_event_for(id, samples);
+    play(context, id, sampler, None);
+    Ok(id)
 }
 
 /// `after_first_block` makes the changes that have to wait until something sounds.
@@ -109,20 +126,9 @@ impl Engine for Firewheel {
         let mut faders = Vec::new();
         for (index, stem) in workload.stems.iter().enumerate() {
             let fade = workload.fade_seconds(index);
-            let sampler = SamplerNode {
-                // One multiplication a stem: the volume node's, if there is one.
-                volume: if fade.is_some() { Volume::UNITY_GAIN } else { Volume::Decibels(GAIN_DB) },
-                repeat_mode: RepeatMode::RepeatEndlessly,
-                speed: f64::from(workload.source_rate) / f64::from(RATE),
-                ..SamplerNode::default()
-            };
-            let mut last = add(&mut context, sampler)?;
-            let samples = match stem {
-                Pcm::Float(samples) => SamplerNode::set_sample_event(Vec::from(planar(samples))),
-                Pcm::Short(samples) => SamplerNode::set_sample_event(Shorts(planar(samples))),
-            };
-            context.queue_event_for(last, samples);
-            play(&mut context, last, sampler, None);
+            // One multiplication a stem: the volume node's, if there is one.
+            let volume = if fade.is_some() { Volume::UNITY_GAIN } else { Volume::Decibels(GAIN_DB) };
+            let mut last = looped(&mut context, stem, workload.source_rate, volume)?;
             if let Some(seconds) = fade {
                 let fader = VolumeNode { smooth_seconds: seconds as f32, ..VolumeNode::from_decibels(GAIN_DB) };
                 let id = add(&mut context, fader)?;
@@ -137,6 +143,42 @@ impl Engine for Firewheel {
             for (id, fader) in faders {
                 let silent = VolumeNode { volume: Volume::SILENT, ..fader };
                 silent.diff(&fader, PathBuilder::default(), &mut context.event_queue(id));
+            }
+        })
+    }
+
+    fn has(&self) -> Effects {
+        Effects { delay: false, ..Effects::ALL }
+    }
+
+    /// A bus with no filter is no node, and the sends share one volume node.
+    fn effects(&self, workload: &Workload, effects: Effects, block: usize) -> Result<Player> {
+        let (mut context, mut filters) = (context(), Vec::new());
+        let mut outlets = vec![context.graph_out_node_id()];
+        if effects.reverb {
+            let send = add(&mut context, VolumeNode::from_decibels(SEND_DB))?;
+            let reverb = add(&mut context, FreeverbNode::default())?;
+            context.connect_stereo(send, reverb, false)?;
+            context.connect_stereo(reverb, outlets[0], false)?;
+            outlets.push(send);
+        }
+        for bus in (0..BUSES).filter(|_| effects.low_pass) {
+            let [from, to] = sweep(bus).map(|hertz| hertz as f32);
+            // Its coefficients change once a block, which is the least that still moves.
+            let (smooth_seconds, coeff_update_factor) = (SWEEP_SECONDS as f32, CoeffUpdateFactor(block.ilog2()));
+            let filter = SvfNode::<2> { cutoff_hz: from, smooth_seconds, coeff_update_factor, ..SvfNode::default() };
+            let id = add(&mut context, filter)?;
+            outlets.iter().try_for_each(|&outlet| context.connect_stereo(id, outlet, false).map(drop))?;
+            filters.push((id, filter, to));
+        }
+        for (index, stem) in workload.stems.iter().enumerate() {
+            let id = looped(&mut context, stem, RATE, Volume::Decibels(GAIN_DB))?;
+            let inlets = filters.get(index % BUSES).map_or(&outlets[..], |filter| std::slice::from_ref(&filter.0));
+            inlets.iter().try_for_each(|&inlet| context.connect_stereo(id, inlet, false).map(drop))?;
+        }
+        player(context, block, |context| {
+            for (id, filter, cutoff_hz) in filters {
+                SvfNode { cutoff_hz, ..filter }.diff(&filter, PathBuilder::default(), &mut context.event_queue(id));
             }
         })
     }

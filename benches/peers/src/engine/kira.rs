@@ -1,4 +1,4 @@
-//! Kira, with every sound on the main track and no effects.
+//! Kira, with every sound on the main track unless there are buses.
 
 use std::convert::Infallible;
 use std::path::PathBuf;
@@ -7,12 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use kira::backend::{Backend, Renderer};
 use kira::clock::ClockSpeed;
+use kira::effect::{delay::DelayBuilder, filter::FilterBuilder, reverb::ReverbBuilder};
 use kira::sound::static_sound::{StaticSoundData, StaticSoundSettings};
 use kira::sound::streaming::StreamingSoundData;
-use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Tween};
+use kira::track::{SendTrackBuilder, TrackBuilder};
+use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Mix, Tween};
 
 use super::{Engine, Player};
-use crate::workload::{GAIN_DB, RATE, Workload, clicks};
+use crate::workload::effects::{BUSES, DELAY_SECONDS, Effects, FEEDBACK, SEND_DB, SWEEP_SECONDS, sweep};
+use crate::workload::{GAIN_DB, Pcm, RATE, Workload, clicks};
 
 pub struct Kira;
 
@@ -51,6 +54,12 @@ fn sound(sample_rate: u32, frames: impl Iterator<Item = Frame>) -> StaticSoundDa
     StaticSoundData { sample_rate, frames: frames.collect(), settings: StaticSoundSettings::default(), slice: None }
 }
 
+/// Kira holds only floats.
+fn looped(stem: &Pcm, rate: u32) -> StaticSoundData {
+    let frames = (0..stem.len() / 2).map(|at| Frame::new(stem.sample(2 * at), stem.sample(2 * at + 1)));
+    sound(rate, frames).loop_region(..).volume(GAIN_DB)
+}
+
 impl Engine for Kira {
     fn name(&self) -> &'static str {
         "kira"
@@ -59,15 +68,39 @@ impl Engine for Kira {
     fn mix(&self, workload: &Workload, block: usize) -> Result<Player> {
         let mut manager = manager(block)?;
         for (index, stem) in workload.stems.iter().enumerate() {
-            // Kira holds only floats.
-            let frames = (0..stem.len() / 2).map(|at| Frame::new(stem.sample(2 * at), stem.sample(2 * at + 1)));
-            let mut handle = manager.play(sound(workload.source_rate, frames).loop_region(..).volume(GAIN_DB))?;
+            let mut handle = manager.play(looped(stem, workload.source_rate))?;
             if let Some(seconds) = workload.fade_seconds(index) {
                 let tween = Tween { duration: Duration::from_secs_f64(seconds), ..Tween::default() };
                 handle.set_volume(Decibels::SILENCE, tween);
             }
         }
         player(manager, ())
+    }
+
+    fn effects(&self, workload: &Workload, effects: Effects, block: usize) -> Result<Player> {
+        let (mut manager, mut returns, mut buses) = (manager(block)?, Vec::new(), Vec::new());
+        if effects.reverb {
+            returns
+                .push(manager.add_send_track(SendTrackBuilder::new().with_effect(ReverbBuilder::new().mix(Mix::WET)))?);
+        }
+        if effects.delay {
+            let delay = DelayBuilder::new().delay_time(Duration::from_secs_f64(DELAY_SECONDS));
+            let delay = delay.feedback(20.0 * FEEDBACK.log10()).mix(Mix::WET);
+            returns.push(manager.add_send_track(SendTrackBuilder::new().with_effect(delay))?);
+        }
+        for index in 0..BUSES {
+            let mut bus = returns.iter().fold(TrackBuilder::new(), |bus, send| bus.with_send(send, SEND_DB));
+            if effects.low_pass {
+                let ([from, to], duration) = (sweep(index), Duration::from_secs_f64(SWEEP_SECONDS));
+                bus.add_effect(FilterBuilder::new().cutoff(from))
+                    .set_cutoff(to, Tween { duration, ..Tween::default() });
+            }
+            buses.push(manager.add_sub_track(bus)?);
+        }
+        for (index, stem) in workload.stems.iter().enumerate() {
+            buses[index % BUSES].play(looped(stem, RATE))?;
+        }
+        player(manager, (returns, buses))
     }
 
     fn clicks(&self, _block: usize) -> Result<Player> {

@@ -4,12 +4,13 @@
 
 use std::ffi::{CStr, CString};
 use std::path::PathBuf;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 use anyhow::{Context, Result, ensure};
 use maudio_sys::ffi::*;
 
 use super::{Engine, Player};
+use crate::workload::effects::{BUSES, DELAY_SECONDS, Effects, FEEDBACK, SEND_DB, SWEEP_SECONDS, sweep};
 use crate::workload::{Pcm, RATE, Workload, clicks, gain};
 
 pub struct Miniaudio;
@@ -90,6 +91,36 @@ impl Graph {
         Ok(sound)
     }
 
+    /// Where a bus's sounds go so as to reach the output and, if it is wanted, a delay.
+    fn outlet(&mut self, has_delay: bool) -> Result<*mut ma_node> {
+        let (splitter, delay) = (room::<ma_splitter_node>(), room::<ma_delay_node>());
+        // SAFETY: the engine is initialised, and each node has room and is initialised before it is attached.
+        unsafe {
+            let (graph, output) = (ma_engine_get_node_graph(self.engine), ma_engine_get_endpoint(self.engine));
+            if !has_delay {
+                return Ok(output);
+            }
+            let echoes = ma_delay_node_config_init(2, RATE, (DELAY_SECONDS * f64::from(RATE)) as u32, FEEDBACK);
+            check(ma_delay_node_init(graph, &echoes, null(), delay))?;
+            check(ma_splitter_node_init(graph, &ma_splitter_node_config_init(2), null(), splitter))?;
+            check(ma_node_attach_output_bus(splitter.cast(), 0, output, 0))?;
+            check(ma_node_attach_output_bus(splitter.cast(), 1, delay.cast(), 0))?;
+            check(ma_node_set_output_bus_volume(splitter.cast(), 1, 10f32.powf(SEND_DB / 20.0)))?;
+            check(ma_node_attach_output_bus(delay.cast(), 0, output, 0))?;
+        }
+        Ok(splitter.cast())
+    }
+
+    fn low_pass(&mut self, hertz: f64, outlet: *mut ma_node) -> Result<*mut ma_lpf_node> {
+        let (filter, graph) = (room(), self.engine.cast());
+        // SAFETY: an engine starts with its graph, the filter has room, and the outlet is a node of that graph.
+        unsafe {
+            check(ma_lpf_node_init(graph, &ma_lpf_node_config_init(2, RATE, hertz, 2), null(), filter))?;
+            check(ma_node_attach_output_bus(filter.cast(), 0, outlet, 0))?;
+        }
+        Ok(filter)
+    }
+
     fn render(&mut self, out: &mut [f32]) {
         // SAFETY: the engine writes two floats for each frame, and `out` holds that many.
         unsafe { ma_engine_read_pcm_frames(self.engine, out.as_mut_ptr().cast(), out.len() as u64 / 2, null_mut()) };
@@ -128,6 +159,37 @@ impl Engine for Miniaudio {
             }
         }
         Ok(graph.into_player())
+    }
+
+    fn has(&self) -> Effects {
+        Effects { reverb: false, ..Effects::ALL }
+    }
+
+    /// A bus with no filter is no node, and the sends share one splitter. Nothing glides, so a filter is set each block.
+    fn effects(&self, workload: &Workload, effects: Effects, block: usize) -> Result<Player> {
+        let mut graph = Graph::new(block)?;
+        let outlet = graph.outlet(effects.delay)?;
+        let buses = (0..BUSES).filter(|_| effects.low_pass);
+        let filters = buses.map(|bus| graph.low_pass(sweep(bus)[0], outlet)).collect::<Result<Vec<_>>>()?;
+        for (index, stem) in workload.stems.iter().enumerate() {
+            let (sound, bus) =
+                (graph.play(stem, RATE)?, filters.get(index % BUSES).map_or(outlet, |filter| filter.cast()));
+            // SAFETY: the graph keeps the sound and the node valid.
+            unsafe {
+                ma_sound_set_looping(sound, 1);
+                check(ma_node_attach_output_bus(sound.cast(), 0, bus, 0))?;
+            }
+        }
+        let mut share = 0.0;
+        Ok(Box::new(move |out| {
+            share += (out.len() / 2) as f64 / f64::from(RATE) / SWEEP_SECONDS;
+            for (&filter, [from, to]) in filters.iter().zip((0..).map(sweep)) {
+                let hertz = from + (to - from) * share;
+                // SAFETY: the filter is initialised, with this format and order.
+                unsafe { ma_lpf_node_reinit(&ma_lpf_config_init(ma_format_ma_format_f32, 2, RATE, hertz, 2), filter) };
+            }
+            graph.render(out);
+        }))
     }
 
     /// It has no musical clock, so the game works out each frame.

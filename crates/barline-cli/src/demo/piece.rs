@@ -101,8 +101,8 @@ fn bars(pattern: &str, count: usize) -> String {
     format!("|{pattern}").repeat(count)
 }
 
-fn part(instrument: &'static dyn Instrument, notes: Vec<Note>, gain: f32, pan: f32, hall: f32) -> InstrumentPart {
-    InstrumentPart { instrument, notes, gain, pan, hall }
+fn part(instrument: &'static dyn Instrument, notes: Vec<Note>, gain: f32, pan: f32, width: f32) -> InstrumentPart {
+    InstrumentPart { instrument, notes, gain, pan, width }
 }
 
 fn harp(notes: Vec<Note>) -> InstrumentPart {

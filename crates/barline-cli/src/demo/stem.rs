@@ -1,11 +1,10 @@
 //! Mixes parts into one of the demo's audio files.
 
 use super::notation::Note;
-use super::reverb;
 use super::synth::{BEAT, Instrument, RATE, ease};
 use barline_runtime::wav;
 
-/// The seconds after the last bar in which notes and the hall ring out.
+/// The seconds after the last bar in which notes ring out.
 const TAIL: f32 = 1.7;
 
 /// What one instrument plays, and where it sits in the mix.
@@ -15,8 +14,8 @@ pub struct InstrumentPart {
     pub gain: f32,
     /// From -1 (left) to 1.
     pub pan: f32,
-    /// How much of it goes to the hall.
-    pub hall: f32,
+    /// How far its chords spread from there.
+    pub width: f32,
 }
 
 /// One audio file.
@@ -38,22 +37,18 @@ impl DemoStem {
         let frames = |seconds: f32| (seconds * RATE as f32).round() as usize;
         let (pickup, pass) = self.beats;
         let mut mix = vec![[0.0; 2]; frames((pickup + pass) * BEAT + TAIL)];
-        let mut to_hall = vec![0.0; mix.len()];
         for part in &self.parts {
             for &note in &part.notes {
                 // Neighbouring keys lean to different sides, which widens chords.
-                let pan = part.pan + part.hall * 0.12 * ((note.key + 2) % 5 - 2) as f32;
+                let pan = part.pan + part.width * 0.12 * ((note.key + 2) % 5 - 2) as f32;
                 let [left, right] = [1.0 - pan, 1.0 + pan].map(f32::sqrt);
                 let start = frames((pickup + note.start) * BEAT);
-                let places = mix[start..].iter_mut().zip(&mut to_hall[start..]);
-                for ((frame, hall), sample) in places.zip(part.instrument.play(note)) {
+                for (frame, sample) in mix[start..].iter_mut().zip(part.instrument.play(note)) {
                     let sample = sample * part.gain;
                     *frame = [frame[0] + left * sample, frame[1] + right * sample];
-                    *hall += part.hall * sample;
                 }
             }
         }
-        reverb::add(&to_hall, &mut mix);
         let closing = frames(TAIL / 2.0);
         for (left, frame) in mix.iter_mut().rev().take(closing).enumerate() {
             *frame = frame.map(|sample| sample * ease(left as f32 / closing as f32));

@@ -94,3 +94,18 @@ fn an_output_that_is_an_input_or_cannot_be_written_is_refused() {
     }
     assert!(std::fs::read(shop.path("calm.wav")).unwrap() == stem);
 }
+
+#[test]
+fn stems_are_a_file_for_each_bus_under_a_safe_name() {
+    let shop = clicks();
+    let buses = "\n[buses.main]\nsends.'../Echo' = '0.5x'\n[buses.'../Echo']\neffects = { type = 'delay', time = '100f' }\n[buses.'..\\echo']\n";
+    shop.write("score.toml", &(shop.read("score.toml") + buses));
+    shop.succeed(&words("render score.toml --length 1s -o mix.wav --stems parts"));
+    let [mix, main, echo, empty] =
+        ["mix", "parts/main", "parts/.._Echo", "parts/.._echo 2"].map(|name| read_wav(&shop, &format!("{name}.wav")).1);
+    let sum: Vec<_> = main.iter().zip(&echo).map(|(one, other)| [one[0] + other[0], one[1] + other[1]]).collect();
+    assert!(mix.len() == 48_000 && mix == sum && empty == [[0.0; 2]; 48_000]);
+    assert_eq!(onsets(&echo)[0].0, onsets(&main)[0].0 + 100);
+    shop.write("score.toml", &(shop.read("score.toml") + "[buses.high]\n"));
+    assert!(shop.refuse(&words("render score.toml --stems .")).contains("is also an input"));
+}

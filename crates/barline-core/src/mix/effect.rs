@@ -12,8 +12,6 @@ mod delay;
 mod filter;
 mod reverb;
 mod tape;
-#[cfg(test)]
-mod tests;
 
 pub(super) use chain::{Chain, run};
 

@@ -374,3 +374,17 @@ fn waits_are_those_that_the_rendered_audio_shows() {
         assert!(errors.iter().all(|error| error.abs() < half_a_step), "{stated:?} is off by {errors:?} in\n{text}");
     }
 }
+
+#[test]
+fn clipping_is_judged_through_the_mix() {
+    let clips = |mix: &str, level| {
+        let found = report(&format!("parameters.x = 0\n{mix}\n{ONE}"), &[pad(200.0, level)]).findings;
+        found.iter().any(|finding| finding.code == Code::Clipping)
+    };
+    let boost = "{ parameter = 'x', points = [[0, '9 dB'], [1, '0 dB']] }";
+    assert!(!clips("", 0.6) && clips(&format!("gain = {boost}"), 0.6));
+    assert!(clips("buses.main.sends.other = '0 dB'\nbuses.other = {}", 0.6));
+    assert!(clips(&format!("effects = {{ type = 'peak', frequency = 200, gain = {boost} }}"), 0.6));
+    assert!(!clips(&format!("effects = {{ type = 'peak', frequency = 5000, gain = {boost} }}"), 0.6));
+    assert!(!clips("buses.main = '9 dB'\neffects = { type = 'compressor', attack = 0 }", 0.6));
+}

@@ -2,6 +2,7 @@
 
 mod ask;
 mod clock;
+mod effects;
 mod event;
 mod form;
 mod load;
@@ -12,6 +13,7 @@ mod random;
 mod real_time;
 mod reload;
 pub mod rig;
+mod routing;
 mod seams;
 mod select;
 mod sound;

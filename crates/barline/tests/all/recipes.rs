@@ -26,6 +26,19 @@ fn tap(music: &mut Conductor, song: ClockId, hit: ClipId, heard: Frame) -> Resul
     Ok(fraction - fraction.round())
 }
 
+fn show_menu(music: &mut Conductor, menu: ParameterId, is_open: bool) -> Result<Ticket> {
+    music.set(menu, is_open)
+}
+
+/// `position` is from 0 to 1. Its cube moves about evenly to the ear, and reaches silence.
+fn move_slider(music: &mut Conductor, position: f32) -> Result<Ticket> {
+    music.set_volume(None, position.powi(3))
+}
+
+fn report_speech(music: &mut Conductor, speech: ParameterId, lines_playing: u8) -> Result<Ticket> {
+    music.set(speech, lines_playing > 0)
+}
+
 /// A recipe's score. Each file says which it is on the left, as 1, 2, 4 and so on, and its own second on the right.
 fn recipe(title: &str, files: &[(&str, usize)]) -> Score {
     let page = PAGE.replace("\r\n", "\n");
@@ -99,4 +112,36 @@ fn a_rhythm_games_clock() {
     });
     assert!((errors[0] - 0.25).abs() < 1e-4 && (errors[1] + 0.25).abs() < 1e-4, "{errors:?}");
     assert_eq!((0..heard.len()).filter(|&at| heard[at][0] != 0.0).collect::<Vec<_>>(), [28_800, 57_600]);
+}
+
+/// The left channel at some times, in decibels.
+fn decibels<const COUNT: usize>(heard: &[[f32; 2]], times: [f32; COUNT]) -> [f32; COUNT] {
+    times.map(|time| (20.0 * heard[(time * 48_000.0) as usize][0].log10()).round())
+}
+
+#[test]
+fn a_pause_menu() {
+    let score = recipe("A pause menu", &[("theme", 8 * SECOND)]);
+    let menu = score.parameter("menu").unwrap();
+    let heard = play(&score, 4, |music, tenth| _ = show_menu(music, menu, (15..25).contains(&tenth)).unwrap());
+    assert_eq!(decibels(&heard, [1.4, 1.65, 1.9, 2.9]), [0.0, -3.0, -6.0, 0.0]);
+    // The right channel steps up by 1 on each second.
+    let rise = |second: usize| heard[second * SECOND + 3][1] - heard[second * SECOND - 1][1];
+    assert!(rise(1) > 0.8 && rise(2) < 0.02 && rise(3) > 0.8);
+}
+
+#[test]
+fn a_volume_slider() {
+    let score = recipe("A volume slider", &[("theme", 8 * SECOND)]);
+    let heard = play(&score, 3, |music, tenth| _ = move_slider(music, [0.5, 1.0, 0.0][tenth / 10]).unwrap());
+    assert_eq!(decibels(&heard, [0.0, 1.1, 2.1]), [-24.0, -6.0, f32::NEG_INFINITY]);
+}
+
+#[test]
+fn music_that_ducks_under_speech() {
+    let score = recipe("Music that ducks", &[("band", 8 * SECOND), ("melody", 8 * SECOND)]);
+    let speech = score.parameter("speech").unwrap();
+    let heard = play(&score, 3, |music, tenth| _ = report_speech(music, speech, u8::from(tenth / 10 == 1)).unwrap());
+    // The band is 1 and the melody 2, so that is 3, and then 0.5 and 0.2.
+    assert_eq!(decibels(&heard, [0.9, 1.2, 2.2]), [10.0, -3.0, 10.0]);
 }

@@ -43,7 +43,8 @@ impl Dice {
             );
         }
         rig = rig
-            .and("parameters = { x = 0, y = { glide = '1s' }, on = false }\nbuses.b = {}\nclocks.k = { tempo = 133 }");
+            .and("parameters = { x = 0, y = { glide = '1s' }, on = false }\nbuses.b.mute = false\nclocks.k = { tempo = 133 }");
+        rig = rig.and(&self.mix());
         rig = rig.and("clips.c = 'short'\nclips.r = { file = 'short', repeat = 'file' }");
         rig = rig.and("stingers.t = { files = ['short', 'other'], order = 'random', over.s1 = 'long', pickup = '50ms', duck = '-9 dB' }");
         rig = rig.and(&format!(
@@ -61,6 +62,28 @@ impl Dice {
             rig = rig.and("[[select]]\nwhen = 'on and x > 0.3'\nplay = 's4'\nhold = '1s'\nmin_time = '1 bar'\n[[select]]\nwhen = 'y > 0.5'\nplay = 'g'");
         }
         rig
+    }
+
+    fn mix(&mut self) -> String {
+        let keys: &[&[&str]] = &[
+            &[
+                "buses.b.to = 'main'",
+                "buses.b.sends.hall = { parameter = 'on', points = [[false, 'off'], [true, '0 dB']] }",
+            ],
+            &[
+                "buses.b.effects = [{ type = 'low-pass', frequency = { parameter = 'y', points = [[0, 7000], [1, 90]] } }]",
+            ],
+            &["buses.main.sends.hall = '-9 dB'"],
+            &[
+                "buses.main.effects = { type = 'low-shelf', frequency = 300, gain = { parameter = 'x', points = [[0, '-9 dB'], [1, '3 dB']] } }",
+            ],
+            &[
+                "buses.hall.effects = { type = 'reverb', decay = '1 bar' }",
+                "buses.hall.effects = { type = 'delay', time = '1 beat', feedback = 0.4 }",
+            ],
+            &["effects = { type = 'compressor', key = 'b' }"],
+        ];
+        format!("buses.hall.gain = '-6 dB'\n{}", self.some(keys, "\n"))
     }
 
     fn segment(&mut self, id: usize) -> String {
@@ -91,6 +114,11 @@ impl Dice {
                     &["fade = '300ms'"],
                     &["follow = 'y'"],
                     &["bus = 'b'"],
+                    &[
+                        "pan = -0.5",
+                        "gain = { parameter = 'x', points = [[0, '-6 dB'], [1, '0 dB']] }",
+                        "effects = { type = 'low-pass', frequency = 2000 }",
+                    ],
                     &["length = '700ms'"],
                 ],
                 ", ",
@@ -136,7 +164,18 @@ impl Dice {
                 13 => format!("pause\n{}f resume", stamp + self.0.usize(..3000)),
                 14 => format!("play {} {}", self.one(&["c", "r"]), self.one(&["", "at beat", "on k at 1/8"])),
                 15 => self
-                    .one(&["stop clip r", "mute b", "unmute b", "gain master -3 dB", "tempo 90 on k", "reset clock k"])
+                    .one(&[
+                        "stop clip r",
+                        "mute b",
+                        "unmute b",
+                        "gain master -3 dB",
+                        "tempo 90 on k",
+                        "reset clock k",
+                        "gain layer l0 -9 dB",
+                        "volume bus b 0.5x over 1s",
+                        "solo hall",
+                        "unsolo hall",
+                    ])
                     .into(),
                 _ => self
                     .one(&[

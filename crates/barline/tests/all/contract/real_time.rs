@@ -12,6 +12,15 @@ use super::rig::*;
 #[global_allocator]
 static ALLOCATOR: AllocDisabler = AllocDisabler;
 
+/// A host's effect that owns memory.
+struct Gain(Box<f32>);
+
+impl barline::HostEffect for Gain {
+    fn process(&mut self, samples: &mut [f32], _: barline::Frame) {
+        samples.iter_mut().for_each(|sample| *sample *= *self.0);
+    }
+}
+
 /// Plays a random score live, in a budget so small that audio is loaded, evicted and late all the time.
 fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
     let mut dice = Dice(Rng::with_seed(seed));
@@ -21,12 +30,14 @@ fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
         barline::start(&score, Settings::new(RATE).memory_budget(500_000).record(true)).unwrap();
     let mut player = ScriptPlayer::new(&Script::parse(&script, &score).unwrap(), RATE);
     let (mut audio, mut events, mut branch) = (vec![0.0; 2 * FRAMES], Vec::new(), None);
+    let _levels = seed.is_multiple_of(3).then(|| conductor.levels());
     reset_violation_count();
     for (count, block) in audio.chunks_mut(2 * 500).enumerate() {
         player.ask_until(conductor.rendered().frame(), &mut conductor).unwrap();
         if reloads && count % 90 == 40 {
             conductor.reload(&dice.rig().score()).unwrap();
             branch.get_or_insert_with(|| conductor.branch().unwrap());
+            conductor.set_effect(score.bus("b").ok(), Some(Box::new(Gain(Box::new(0.5))))).unwrap();
             conductor.release(score.segment("s1").unwrap());
         }
         assert_no_alloc(|| renderer.render(block));

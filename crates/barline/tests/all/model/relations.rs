@@ -59,8 +59,11 @@ fn any_case(seed: u64) -> Case {
 #[test]
 fn buses_at_0_db_change_nothing() {
     hold("buses", 40, any_case, |case| {
+        let mut case = case.clone();
+        // What is done to `main` would be done to fewer layers.
+        case.more.retain(|key| !key.starts_with("buses.main"));
         let [plain, routed] = [false, true].map(|has_buses| render(&Case { has_buses, ..case.clone() }));
-        alike(case, &routed.audio, &plain.audio)
+        alike(&case, &routed.audio, &plain.audio)
     });
 }
 

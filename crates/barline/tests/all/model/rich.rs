@@ -18,6 +18,20 @@ const RULE_KEYS: &[&[&str]] = &[
     &["fade = '1 beat'", "fade_out = '700ms'", "fade_in = '80ms'", "fade = '200ms', align = 'end'"],
     &["max_wait = '400ms'"],
 ];
+const LAYER_MIX: &[&[&str]] = &[
+    &["pan = -0.5", "pan = { parameter = 'glides', points = [[0, -1], [1, 1]] }"],
+    &["gain = { parameter = 'n', points = [[0, '-9 dB'], [1, '0 dB']], over = '1 beat' }"],
+    &[
+        "effects = { type = 'delay', time = '1/8', feedback = 0.3, mix = 0.4 }",
+        "effects = { type = 'band-pass', frequency = 700 }",
+    ],
+];
+const MIX_KEYS: &[&[&str]] = &[
+    &["effects = { type = 'low-pass', frequency = { parameter = 'muffled', points = [[false, 3900], [true, 900]] } }"],
+    &["gain = { parameter = 'glides', points = [[0, '0 dB'], [1, '-6 dB']] }"],
+    &["buses.main.sends.fx = '-6 dB'", "buses.main.to = 'fx'"],
+    &["buses.fx.effects = [{ type = 'reverb', decay = '1s', mix = 0.5 }, 'compressor']"],
+];
 const TABLES: [&str; 5] = [
     "parameters.n = 0",
     "parameters.glides = { glide = '500ms' }",
@@ -43,13 +57,24 @@ pub const OUTPUT: Lines = &[
     "gain master -6 dB over 300ms",
     "gain master 0 dB at bar",
 ];
-pub const EVERYTHING: &[Lines] = &[LAYERS, STINGERS, RETURNS, SPEEDS, OUTPUT];
+/// With these come effects and controls, which keep the output's time too.
+pub const MIX: Lines = &[
+    "volume master -3 dB",
+    "volume bus fx 0.5x at beat",
+    "gain layer main -9 dB over 1s",
+    "set muffled true",
+    "set muffled false",
+];
+pub const EVERYTHING: &[Lines] = &[LAYERS, STINGERS, RETURNS, SPEEDS, OUTPUT, MIX];
 
 /// A case with no `Save` or `Restore`, whose stems are noise.
 pub fn case(dice: &mut Dice, seed: u64, kinds: &[Lines]) -> Case {
     let mut case = Case { stems: Stems::Noise, frames: 12 * BAR, ..plain::score(dice, seed) };
     plain::script(dice, &mut case);
     dress(dice, &mut case);
+    if kinds.contains(&MIX) {
+        add_a_mix(dice, &mut case);
+    }
     for step in &mut case.steps {
         if let Request::Go(go) | Request::Push(go, _) = &mut step.request {
             go.more = dice.some(10, &[&["fade 150ms", "fade 0s"]]);
@@ -77,6 +102,19 @@ fn dress(dice: &mut Dice, case: &mut Case) {
     case.more = dice.some(40, &[&["keep_pitch = false"]]);
     case.more.extend(dice.some(15, &[&["limiter = '-9 dB'"], &["lead = '12ms'"]]));
     case.more.extend(TABLES.map(String::from));
+}
+
+fn add_a_mix(dice: &mut Dice, case: &mut Case) {
+    let percent = dice.one(&[0, 40, 80]);
+    case.segments
+        .iter_mut()
+        .flat_map(|segment| &mut segment.layers)
+        .for_each(|keys| keys.extend(dice.some(percent / 2, LAYER_MIX)));
+    case.more.extend(dice.some(percent, MIX_KEYS));
+    // The layer `main` is there for a script to name, whatever else is left out.
+    let always =
+        ["parameters.muffled = false", "buses.fx.pan = 0.2", "segments.spare = { bars = 1, file = 'short.wav' }"];
+    case.more.extend(always.map(String::from));
 }
 
 /// Gives some segments a pickup or a tail.

@@ -152,7 +152,7 @@ pub fn score(case: &Case) -> String {
     let has_draws = (0..case.groups.len()).any(is_drawn) || case.stems == Stems::Noise;
     let mut keys = vec![Some("tempo = 480".into()), bare("seed", has_draws.then_some(case.seed))];
     keys.push(quoted("start", case.start));
-    keys.push(case.has_buses.then(|| "buses = { one = {}, two = {} }".into()));
+    keys.push(case.has_buses.then(|| "buses.one.to = 'two'\nbuses.two = {}".into()));
     keys.extend(FLAGS.map(|flag| has_flags.then(|| format!("parameters.{flag} = false"))));
     keys.extend((0..case.segments.len()).map(|id| named.contains(&Target::Segment(id)).then(|| segment(case, id))));
     keys.extend((0..case.groups.len()).map(|id| named.contains(&Target::Group(id)).then(|| group(case, id))));

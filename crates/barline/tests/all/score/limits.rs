@@ -23,7 +23,15 @@ fn each_limit_is_reached_and_not_passed() {
     for (head, line, tail, most) in [
         ("", "segments.sN.length = '1s'", "", 10_000),
         (layers, "layers.lN = 'a'", "", 255),
-        ("", "[buses.bN]", "", 15),
+        ("", "[buses.bN]", "", 63),
+        ("effects = [", "'compressor',", "]", 16),
+        (layers, "layers.lN = { file = 'a', effects = 'reverb' }", "", 128),
+        (
+            "parameters.x = 0\n",
+            "clips.cN = { file = 'a', gain = { parameter = 'x', points = [[N, 'off']] } }",
+            "",
+            4096,
+        ),
         ("", "clocks.cN = 120", "", 16),
         ("", "parameters.pN = 0", "", 1024),
         ("stingers.a = [", "'N',", "]", 64),

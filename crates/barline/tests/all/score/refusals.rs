@@ -179,3 +179,56 @@ fn what_is_only_doubtful_is_a_warning() {
         assert_points_at(&parse(&text).unwrap().warnings()[0], &text, cause);
     }
 }
+
+#[test]
+fn the_mix_is_checked() {
+    let control = |keys: &str| format!("pan = {{ parameter = {keys} }}");
+    refused(
+        "parameters = { x = 0, on = false, area = ['wood', 'cave'] }\n[buses.near]\nto = 'far'\n[buses.far]\n",
+        &[
+            ("sends.near = '-6 dB'", "`near` feeds `far` feeds `near`"),
+            ("to = 'far'", "`far` feeds `far`"),
+            ("effects = { type = 'compressor', key = 'far' }", "cycle"),
+            ("to = 'nera'", "did you mean `near`?"),
+            ("sends.master = '0 dB'", "already"),
+            ("effects = 'reverbe'", "did you mean `reverb`?"),
+            ("effects = { frequency = 100 }", "`type` is missing"),
+            ("effects = 'low-pass'", "`frequency` is missing"),
+            ("effects = { type = 'reverb', time = '1s' }", "its keys are `decay`, `damping`, `predelay`, `mix`"),
+            ("effects = { type = 'delay', time = '1s', feedback = '100%' }", "never die away"),
+            ("effects = { type = 'delay', time = '11s' }", "from `1ms` to `10s`"),
+            ("effects = { type = 'low-pass', frequency = '1 kHertz' }", "`400 Hz`"),
+            ("effects = { type = 'reverb', mix = 30 }", "from `0%` to `100%`"),
+            (
+                "effects = { type = 'delay', time = { parameter = 'x', points = [[0, '1s'], [1, '1/8']] } }",
+                "different units",
+            ),
+            ("pan = 2", "from `-1` to `1`"),
+            (&control("'y', points = [[0, 0]]"), "unknown parameter"),
+            (&control("'x'"), "`points` is missing"),
+            (&control("'x', points = []"), "empty"),
+            (&control("'x', points = [0, 1]"), "list of pairs"),
+            (&control("'x', points = [[1, 0], [0, 1]]"), "rising value"),
+            (&control("'x', points = [[0, 0], [1, 3]]"), "out of range"),
+            (&control("'on', points = [[true, 1]]"), "no point for `false`"),
+            (&control("'area', points = [['wood', 1]]"), "no point for `cave`"),
+            (&control("'area', points = [['wood', 1], ['wood', 0]]"), "two points"),
+        ],
+    );
+}
+
+#[test]
+fn a_frequency_above_half_the_rate_is_refused_unless_a_device_may_have_forced_that_rate() {
+    let text = |hertz| {
+        format!(
+            "parameters.x = 0\n[[effects]]\ntype = 'low-pass'\nfrequency = {{ parameter = 'x', points = [[0, 90], [1, {hertz}]] }} #!"
+        )
+    };
+    let offline = |hertz, rate| {
+        barline::Offline::new(&parse(&text(hertz)).unwrap(), &Default::default(), barline::Settings::new(rate))
+    };
+    let live = |hertz, rate| barline::start(&parse(&text(hertz)).unwrap(), barline::Settings::new(rate));
+    assert_points_at(&offline(16_000, 22_050).unwrap_err(), &text(16_000), "at most `11025 Hz`");
+    assert_points_at(&live(30_000, 48_000).unwrap_err(), &text(30_000), "half the rate");
+    assert!(offline(30_000, 96_000).is_ok() && live(16_000, 22_050).is_ok());
+}

@@ -66,6 +66,6 @@ fn what_is_gone_is_retired_until_it_comes_back() {
 
 #[test]
 fn retired_buses_count_towards_the_limit() {
-    let buses = |prefix| parse(&(0..15).map(|index| format!("[buses.{prefix}{index}]\n")).collect::<String>()).unwrap();
+    let buses = |prefix| parse(&(0..32).map(|index| format!("[buses.{prefix}{index}]\n")).collect::<String>()).unwrap();
     assert_eq!(buses("a").rebased(&buses("b")).unwrap_err().kind(), ErrorKind::Limit);
 }
