@@ -133,7 +133,7 @@ impl Engine {
             let (now, scene) = (self.world.now(), &mut self.world.scene(tell));
             let metered =
                 self.meters.advance(now, || scene.course.transport.speed.speed_at(scene.present.clock.into()).to_f64());
-            let stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
+            let mut stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
             if !Arc::ptr_eq(&self.arrangement, &scene.course.arrangement) {
                 self.arrangement = Arc::clone(&scene.course.arrangement);
                 self.coming.take().inspect(|rack| self.graph.reload(rack, now, self.arrangement.smoothing()));
@@ -141,7 +141,9 @@ impl Engine {
             }
             let scheduled =
                 self.scheduler.advance(&mut self.graph, scene).min(scene.out.release(&scene.course.transport));
-            self.path.follow_faders(stretch, &self.graph.faders, &mut self.sequencer, scene);
+            if self.path.follow_faders(stretch, &self.graph.faders, &mut self.sequencer, scene) {
+                stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
+            }
             report_outages(scene);
 
             let supplied = self.supplied.1.min(scene.supply.next_rehearsed());

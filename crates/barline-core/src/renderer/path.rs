@@ -101,16 +101,23 @@ impl ScorePath {
     /// Gives the voices the gains of their layers, which are on the output's clock (MIX-11).
     ///
     /// That is exact while the speed stage is out. Once it is in, the next frame that can be changed is up to 80 ms on.
+    /// Gives whether any has changed, so that the voices must be settled again.
     #[inline]
-    pub fn follow_faders(&mut self, stretch: Stretch, faders: &Faders, sequencer: &mut Sequencer, scene: &Scene<'_>) {
+    pub fn follow_faders(
+        &mut self,
+        stretch: Stretch,
+        faders: &Faders,
+        sequencer: &mut Sequencer,
+        scene: &Scene<'_>,
+    ) -> bool {
         let (layers, changes) = faders.layers();
         if layers.all().is_empty() {
-            return;
+            return false;
         }
         let (now, clock) = (scene.out.now, scene.present.clock);
         let seen = (changes, stretch.is_running, scene.course.transport.speed.speed_at(clock.into()));
         if std::mem::replace(&mut self.faders_seen, seen) == seen {
-            return;
+            return false;
         }
         for &(layer, fader) in layers.all() {
             let frames = seen.2.of((fader.end - now).max(0));
@@ -119,5 +126,6 @@ impl ScorePath {
                 false => Ramp::linear(clock + (fader.start - now), clock + (fader.end - now), fader.from, fader.to),
             });
         }
+        true
     }
 }

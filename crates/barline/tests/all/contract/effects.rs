@@ -187,7 +187,7 @@ fn mix_10_no_edit_of_the_mix_clicks() {
             "",
             "buses.main = { to = 'b', sends.c = '-3 dB' }\nbuses.b = '-9 dB'\nbuses.c.effects = { type = 'delay', time = '3ms' }",
         ),
-        ("bus = 'b'", "buses.b.to = 'main'\ngain = { parameter = 'x', points = [[0, '-6 dB']] }"),
+        ("bus = 'd'", "buses.d.to = 'main'\ngain = { parameter = 'x', points = [[0, '-6 dB']] }"),
         ("effects = [{ type = 'peak', frequency = 200, gain = '-9 dB' }]", "effects = 'reverb'"),
     ];
     let rigs = versions.map(|(layer, tables)| steady(layer, tables).file("a", mono(PASS, 48_000, tone(201.3))));

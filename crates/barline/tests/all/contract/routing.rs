@@ -91,7 +91,7 @@ fn mix_11_volumes_multiply_the_games_gains_and_are_not_saved() {
 
 #[test]
 fn mix_11_a_layers_gain_holds_for_that_name_in_every_segment() {
-    let rig = steady("", "segments.b = { bars = 1, layers = { pad = 'a', other = 'a' } }");
+    let rig = steady("", "segments.b = { bars = 4, layers = { pad = 'a', other = 'a' } }");
     let take = rig.render("0.5s gain layer pad 0.25x over 1s; 1s go b", 3 * BAR);
     assert_audio(&take.left[..BAR - RAMP], 1e-6, |frame| 1.0 - 0.75 * progress(frame, BEAT, 2 * BEAT));
     assert_audio(&take.left[BAR..], 0.0, |_| 1.25);
