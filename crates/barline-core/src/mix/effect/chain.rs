@@ -148,7 +148,7 @@ pub(in crate::mix) fn run<'a>(
 ) {
     static SILENCE: Buffer = Buffer::SILENT;
     for place in 0..chains.iter().map(|(chain, _)| chain.0.len()).max().unwrap_or(0) {
-        let mut filters = ArrayVec::<_, { filter::LANES }>::new();
+        let mut filters = ArrayVec::<_, { filter::STRIPS }>::new();
         for (chain, signal) in chains.iter_mut() {
             let Some(slot) = chain.0.get_mut(place).filter(|slot| slot.gone > first) else { continue };
             let key = slot.key.map(|place| key(place).unwrap_or(&SILENCE.0));

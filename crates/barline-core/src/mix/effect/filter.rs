@@ -1,26 +1,19 @@
-//! Filters of the second order, eight strips at a time.
+//! Filters of the second order.
 //!
 //! Each is a state-variable filter with trapezoidal integrators. At rest that has the responses of the Audio EQ
 //! Cookbook. Unlike a direct form, its state keeps its meaning when its settings change, so no sweep can upset it.
 //!
-//! One filter cannot use a vector, since each frame waits for the last. So a lane of the vector is a strip.
+//! This file works out what a filter should be. The `bank` runs it.
+
+mod bank;
 
 use std::f64::consts::PI;
 
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+pub use bank::{STRIPS, process};
 
 use super::{Aim, Processor, Settings, Tools};
-use crate::mix::Kernel;
 use crate::model::score::Response;
 use crate::time::Frame;
-
-pub const LANES: usize = 8;
-/// The frames of each strip that fill a vector.
-const TILE: usize = LANES / 2;
-/// State this small is flushed once in so many frames, which is too few for it to stay long among the denormals.
-const TINY: f32 = 1e-12;
-const FLUSH: i64 = 16;
 
 /// The fourth root of the prewarped frequency, the damping, and the output's shares of the input, the band and the lows.
 ///
@@ -35,7 +28,7 @@ pub struct Filter {
     end: Frame,
     from: Shape,
     to: Shape,
-    /// The two integrators on the left, and the two on the right.
+    /// The integrator of the band, left and right, and then that of the lows.
     state: [f32; 4],
 }
 
@@ -64,23 +57,29 @@ impl Filter {
         [g.sqrt().sqrt(), k, 1.0 + mix * (input - 1.0), mix * band / 2.0, mix * lows / 2.0].map(|number| number as f32)
     }
 
-    /// Where its shape starts, what each frame adds, and how many frames have passed.
-    fn line(&self, frame: Frame) -> (Shape, Shape, f32) {
+    fn line(&self, frame: Frame) -> Line {
         if frame >= self.end {
-            return (self.to, [0.0; 5], 0.0);
+            return Line { from: self.to, ..Line::default() };
         }
-        let per_frame = 1.0 / (self.end - self.start) as f32;
-        (
-            self.from,
-            std::array::from_fn(|index| (self.to[index] - self.from[index]) * per_frame),
-            (frame - self.start) as f32,
-        )
+        let length = (self.end - self.start) as f32;
+        let slope = std::array::from_fn(|index| (self.to[index] - self.from[index]) / length);
+        Line { from: self.from, slope, passed: (frame - self.start) as f32, length }
     }
+}
+
+/// A filter's way from one shape to the next, as of one frame.
+#[derive(Default)]
+struct Line {
+    from: Shape,
+    /// What each frame adds.
+    slope: Shape,
+    passed: f32,
+    length: f32,
 }
 
 impl Processor for Filter {
     fn aim(&mut self, settings: Settings, mix: f32, aim: Aim) {
-        let (to, (from, slope, passed)) = (self.shape(settings, mix), self.line(aim.now));
+        let (to, Line { from, slope, passed, .. }) = (self.shape(settings, mix), self.line(aim.now));
         let is_new = self.to == [0.0; 5];
         self.from = if is_new {
             self.shape(settings, 0.0)
@@ -100,153 +99,4 @@ impl Processor for Filter {
         }
         self.state != [0.0; 4]
     }
-}
-
-/// Runs each of up to eight filters on its own signal. The signals are of one length.
-pub fn process(filters: &mut [(&mut Filter, &mut [f32])], first: Frame, kernel: Kernel) {
-    if !filters.is_empty() {
-        dispatch!(kernel.level(), simd => run(simd, filters, first));
-    }
-}
-
-/// The coefficients for one frame.
-#[derive(Clone, Copy)]
-struct Coefficients<S: Simd> {
-    keep: f32x8<S>,
-    to_band: f32x8<S>,
-    to_lows: f32x8<S>,
-    shares: [f32x8<S>; 3],
-}
-
-impl<S: Simd> Coefficients<S> {
-    #[inline(always)]
-    fn new([root, k, input, band, lows]: [f32x8<S>; 5]) -> Self {
-        let g = (root * root) * (root * root);
-        let scale = f32x8::splat(root.simd, 2.0) / (g * (g + k) + 1.0);
-        Coefficients { keep: scale - 1.0, to_band: scale * g, to_lows: scale * g * g, shares: [input, band, lows] }
-    }
-
-    /// One frame of one side.
-    #[inline(always)]
-    fn step(&self, input: f32x8<S>, band: &mut f32x8<S>, lows: &mut f32x8<S>) -> f32x8<S> {
-        let (was_band, was_lows, error) = (*band, *lows, input - *lows);
-        *band = self.keep * was_band + self.to_band * error;
-        *lows = (was_lows + self.to_band * was_band) + self.to_lows * error;
-        self.shares[0] * input + self.shares[1] * (was_band + *band) + self.shares[2] * (was_lows + *lows)
-    }
-}
-
-#[inline(always)]
-fn run<S: Simd>(simd: S, filters: &mut [(&mut Filter, &mut [f32])], first: Frame) {
-    let (mut from, mut slope, mut passed, mut state) =
-        ([[0.0; LANES]; 5], [[0.0; LANES]; 5], [0.0; LANES], [[0.0; LANES]; 4]);
-    for (lane, (filter, _)) in filters.iter().enumerate().take(LANES) {
-        let line = filter.line(first);
-        (0..5).for_each(|index| (from[index][lane], slope[index][lane]) = (line.0[index], line.1[index]));
-        (0..4).for_each(|index| state[index][lane] = filter.state[index]);
-        passed[lane] = line.2;
-    }
-    let moves = slope != [[0.0; LANES]; 5];
-    let mut bank = Bank {
-        still: Coefficients::new(vectors(simd, &from)),
-        from: vectors(simd, &from),
-        slope: vectors(simd, &slope),
-        passed: f32x8::from_slice(simd, &passed),
-        state: vectors(simd, &state),
-    };
-    if moves {
-        bank.run::<true>(simd, filters, first)
-    } else {
-        bank.run::<false>(simd, filters, first)
-    }
-    for (lane, (filter, _)) in filters.iter_mut().enumerate().take(LANES) {
-        filter.state = std::array::from_fn(|index| bank.state[index][lane]);
-    }
-}
-
-#[inline(always)]
-fn vectors<S: Simd, const COUNT: usize>(simd: S, rows: &[[f32; LANES]; COUNT]) -> [f32x8<S>; COUNT] {
-    let mut vectors = [f32x8::splat(simd, 0.0); COUNT];
-    for (vector, row) in vectors.iter_mut().zip(rows) {
-        *vector = f32x8::from_slice(simd, row);
-    }
-    vectors
-}
-
-/// Eight filters, a lane each.
-struct Bank<S: Simd> {
-    still: Coefficients<S>,
-    from: [f32x8<S>; 5],
-    slope: [f32x8<S>; 5],
-    passed: f32x8<S>,
-    state: [f32x8<S>; 4],
-}
-
-impl<S: Simd> Bank<S> {
-    #[inline(always)]
-    fn run<const MOVES: bool>(&mut self, simd: S, filters: &mut [(&mut Filter, &mut [f32])], first: Frame) {
-        let (samples, zero) = (filters[0].1.len(), f32x8::splat(simd, 0.0));
-        for at in (0..samples - samples % LANES).step_by(LANES) {
-            let mut rows = [zero; LANES];
-            for (lane, row) in rows.iter_mut().enumerate() {
-                if let Some((_, signal)) = filters.get(lane) {
-                    *row = f32x8::from_slice(simd, &signal[at..at + LANES]);
-                }
-            }
-            let mut columns = transposed(rows);
-            for frame in 0..TILE {
-                let [left, right] =
-                    self.step::<MOVES>([columns[2 * frame], columns[2 * frame + 1]], first + (at / 2 + frame) as i64);
-                (columns[2 * frame], columns[2 * frame + 1]) = (left, right);
-            }
-            for (lane, row) in transposed(columns).iter().enumerate() {
-                if let Some((_, signal)) = filters.get_mut(lane) {
-                    row.store_slice(&mut signal[at..at + LANES]);
-                }
-            }
-        }
-        for at in (samples - samples % LANES..samples).step_by(2) {
-            let mut sides = [zero; 2];
-            for (lane, (_, signal)) in filters.iter().enumerate() {
-                (sides[0][lane], sides[1][lane]) = (signal[at], signal[at + 1]);
-            }
-            let sides = self.step::<MOVES>(sides, first + at as i64 / 2);
-            for (lane, (_, signal)) in filters.iter_mut().enumerate() {
-                (signal[at], signal[at + 1]) = (sides[0][lane], sides[1][lane]);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn step<const MOVES: bool>(&mut self, [left, right]: [f32x8<S>; 2], frame: Frame) -> [f32x8<S>; 2] {
-        let mut coefficients = self.still;
-        if MOVES {
-            let mut shape = self.from;
-            for (number, &slope) in shape.iter_mut().zip(&self.slope) {
-                *number += slope * self.passed;
-            }
-            coefficients = Coefficients::new(shape);
-            self.passed += 1.0;
-        }
-        let [a, b, c, d] = &mut self.state;
-        let sides = [coefficients.step(left, a, b), coefficients.step(right, c, d)];
-        if (frame.0 + 1) % FLUSH == 0 {
-            for state in &mut self.state {
-                *state = state.abs().simd_lt(TINY).select(f32x8::splat(left.simd, 0.0), *state);
-            }
-        }
-        sides
-    }
-}
-
-/// Three perfect shuffles of 64 numbers swap their rows and columns.
-#[inline(always)]
-fn transposed<S: Simd>(mut rows: [f32x8<S>; LANES]) -> [f32x8<S>; LANES] {
-    for _ in 0..3 {
-        let before = rows;
-        for pair in 0..LANES / 2 {
-            (rows[2 * pair], rows[2 * pair + 1]) = before[pair].interleave(before[pair + LANES / 2]);
-        }
-    }
-    rows
 }

@@ -14,17 +14,18 @@
 //! together these make a shelf.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{dispatch, f32x16};
 
 use super::tape::Tape;
 use super::{Aim, Blend, FAINT, Processor, Settings, Tools, frames, peak};
 use crate::mix::STEP;
 use crate::ramp::Ramp;
+use crate::supply::Aligned;
 use crate::time::Frame;
 
 /// Hops start on multiples of this many frames. It is also the least predelay.
 const HOP: usize = 64;
-const LANES: usize = 8;
+const LANES: usize = 16;
 const LINES: usize = 16;
 
 /// In milliseconds. No two have a simple ratio, and together they are over a second, which puts the modes of the
@@ -39,45 +40,54 @@ const SIDES: [[usize; 4]; 2] = [[0, 5, 10, 15], [1, 7, 8, 14]];
 /// What is left once it is below this for longer than any line is dropped: -140 dB.
 const QUIET: f32 = 1e-7;
 
-type Row = [f32; HOP];
+/// A hop of one signal, on whole cache lines.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Row([f32; HOP]);
 
-/// One delay. Its start is written again after its end, so that a hop can be read in one piece.
+/// One delay. If the hop at hand is written before it is read, the distance can be as little as 0.
 struct Line {
-    ring: Vec<f32>,
+    ring: Aligned<f32>,
+    /// Where the hop at hand is written.
     head: usize,
-    /// The distance that is read, and how many frames before that too.
+    /// The distance that is read, and how many frames on each side of that too.
     distance: usize,
     margin: usize,
 }
 
 impl Line {
-    fn new(distance: usize, margin: usize) -> Line {
-        Line { ring: vec![0.0; (distance + margin).next_multiple_of(HOP) + 2 * HOP], head: 0, distance, margin }
-    }
+    /// The start of the ring is written again after its end, so that a hop can be read in one piece.
+    const REPEATED: usize = 2 * HOP;
 
-    fn length(&self) -> usize {
-        self.ring.len() - 2 * HOP
+    fn new(distance: usize, margin: usize) -> Line {
+        let length = (distance + margin + HOP).next_multiple_of(HOP).max(Line::REPEATED);
+        Line { ring: Aligned::zeros(length + Line::REPEATED), head: 0, distance, margin }
     }
 
     /// A hop from its distance back, with the margin on each side.
     #[inline(always)]
     fn read(&self) -> &[f32] {
-        let start = self.head + self.length() - self.distance - self.margin;
-        &self.ring[if start >= self.length() { start - self.length() } else { start }..][..HOP + 2 * self.margin]
+        let length = self.ring.len() - Line::REPEATED;
+        let start = self.head + length - self.distance - self.margin;
+        &self.ring[if start >= length { start - length } else { start }..][..HOP + 2 * self.margin]
     }
 
     #[inline(always)]
-    fn write(&mut self, row: &Row) {
-        let length = self.length();
-        self.ring[self.head..][..HOP].copy_from_slice(row);
-        if self.head < 2 * HOP {
-            self.ring[length + self.head..][..HOP].copy_from_slice(row);
+    fn write<S: Simd>(&mut self, simd: S, row: &Row) {
+        let length = self.ring.len() - Line::REPEATED;
+        for start in [self.head, length + self.head] {
+            if let Some(kept) = self.ring.get_mut(start..start + HOP) {
+                (0..HOP).step_by(LANES).for_each(|at| store(load(simd, &row.0, at), kept, at));
+            }
         }
-        self.head = if self.head + HOP == length { 0 } else { self.head + HOP };
+    }
+
+    #[inline(always)]
+    fn move_on(&mut self) {
+        self.head = if self.head + HOP + Line::REPEATED == self.ring.len() { 0 } else { self.head + HOP };
     }
 }
 
-#[repr(align(64))]
 pub struct Reverb {
     rows: [Row; LINES],
     /// The hop at hand, in interleaved stereo.
@@ -103,12 +113,11 @@ impl Reverb {
         let length = |millis: f64| frames(millis / 1000.0, rate);
         let spacing = |line: usize| frames((line / 4 + 1) as f64 / 48_000.0, rate).max(1);
         Reverb {
-            rows: [[0.0; HOP]; LINES],
+            rows: [Row([0.0; HOP]); LINES],
             wet: [0.0; 2 * HOP],
             rate,
             predelay: Tape::new(frames(predelay, rate).max(HOP), HOP, rate),
-            // These are written before they are read, so their distances count from the hop after.
-            diffuser: DIFFUSER.map(|step| step.map(|millis| Line::new(length(millis) + HOP, 0))),
+            diffuser: DIFFUSER.map(|step| step.map(|millis| Line::new(length(millis), 0))),
             lines: std::array::from_fn(|line| Line::new(length(LENGTHS[line]), spacing(line))),
             gains: [Ramp::steady(0.0); LINES],
             damping: Ramp::steady(0.0),
@@ -129,49 +138,17 @@ impl Reverb {
     #[inline(always)]
     fn hop<S: Simd>(&mut self, simd: S, first: Frame) {
         let loudest_input = peak(&self.wet);
-        let (mut diffused, input) = ([[0.0; HOP]; 4], Slide::new(&self.input, first));
+        let diffused = self.diffuse(simd, first);
+        self.read_lines(simd, first);
         for at in (0..HOP).step_by(LANES) {
-            let (early, late) = (load(simd, &self.wet, 2 * at), load(simd, &self.wet, 2 * at + LANES));
-            let (left, right) = early.deinterleave(late);
-            for (row, side) in diffused.iter_mut().zip([left, right, right, left]) {
-                store(side * input.at(simd, at), row, at);
-            }
-        }
-        for step in &mut self.diffuser {
-            for (line, row) in step.iter_mut().zip(&diffused) {
-                line.write(row);
-            }
-            let delayed = [step[0].read(), step[1].read(), step[2].read(), step[3].read()];
-            for at in (0..HOP).step_by(LANES) {
-                let mut tile = [f32x8::splat(simd, 0.0); 4];
-                for (vector, delayed) in tile.iter_mut().zip(delayed) {
-                    *vector = load(simd, &delayed[..HOP], at);
-                }
-                for (row, vector) in diffused.iter_mut().zip(hadamard(tile)) {
-                    store(vector, row, at);
-                }
-            }
-        }
-
-        let damping = Slide::new(&self.damping, first);
-        for ((line, row), gain) in self.lines.iter().zip(&mut self.rows).zip(&self.gains) {
-            let (delayed, gain) = (line.read(), Slide::new(gain, first));
-            let [before, middle, after] = [0, 1, 2].map(|tap| &delayed[tap * line.margin..][..HOP]);
-            for at in (0..HOP).step_by(LANES) {
-                let middle = load(simd, middle, at);
-                let highs = middle - (load(simd, before, at) + load(simd, after, at)) * 0.5;
-                store((middle - highs * damping.at(simd, at)) * gain.at(simd, at), row, at);
-            }
-        }
-        for at in (0..HOP).step_by(LANES) {
-            let mut tile = [f32x8::splat(simd, 0.0); LINES];
+            let mut tile = [f32x16::splat(simd, 0.0); LINES];
             for (vector, row) in tile.iter_mut().zip(&self.rows) {
-                *vector = load(simd, row, at);
+                *vector = load(simd, &row.0, at);
             }
             tile = hadamard(tile);
             for (line, vector) in tile.iter_mut().enumerate() {
-                *vector += load(simd, &diffused[line % 4], at);
-                store(*vector, &mut self.rows[line], at);
+                *vector += load(simd, &diffused[line % 4].0, at);
+                store(*vector, &mut self.rows[line].0, at);
             }
             let [[a, b, c, d], [e, f, g, h]] = SIDES;
             let (early, late) =
@@ -180,9 +157,61 @@ impl Reverb {
             store(late, &mut self.wet, 2 * at + LANES);
         }
         for (line, row) in self.lines.iter_mut().zip(&self.rows) {
-            line.write(row);
+            line.write(simd, row);
+            line.move_on();
         }
         self.peak = peak(&[self.peak, loudest_input, peak(&self.wet)]);
+    }
+
+    #[inline(always)]
+    fn diffuse<S: Simd>(&mut self, simd: S, first: Frame) -> [Row; 4] {
+        let (mut rows, input) = ([Row([0.0; HOP]); 4], Slide::new(&self.input, first));
+        for at in (0..HOP).step_by(LANES) {
+            let (left, right) = load(simd, &self.wet, 2 * at).deinterleave(load(simd, &self.wet, 2 * at + LANES));
+            for (row, side) in rows.iter_mut().zip([left, right, right, left]) {
+                store(side * input.at(simd, at), &mut row.0, at);
+            }
+        }
+        for step in &mut self.diffuser {
+            for (line, row) in step.iter_mut().zip(&rows) {
+                line.write(simd, row);
+            }
+            let delayed = [step[0].read(), step[1].read(), step[2].read(), step[3].read()];
+            for at in (0..HOP).step_by(LANES) {
+                let mut tile = [f32x16::splat(simd, 0.0); 4];
+                for (vector, delayed) in tile.iter_mut().zip(delayed) {
+                    *vector = load(simd, &delayed[..HOP], at);
+                }
+                for (row, vector) in rows.iter_mut().zip(hadamard(tile)) {
+                    store(vector, &mut row.0, at);
+                }
+            }
+            step.iter_mut().for_each(Line::move_on);
+        }
+        rows
+    }
+
+    /// Fills `rows` with what comes out of the lines, less their losses.
+    #[inline(always)]
+    fn read_lines<S: Simd>(&mut self, simd: S, first: Frame) {
+        let damping = Slide::new(&self.damping, first);
+        for ((line, row), gain) in self.lines.iter().zip(&mut self.rows).zip(&self.gains) {
+            let delayed = line.read();
+            let (before, middle, after) =
+                (&delayed[..HOP], &delayed[line.margin..][..HOP], &delayed[2 * line.margin..][..HOP]);
+            // Few hops have a setting in motion, and the rest need less work.
+            let gain_slide = (gain.end > first).then(|| Slide::new(gain, first));
+            for at in (0..HOP).step_by(LANES) {
+                let middle = load(simd, middle, at);
+                let highs = middle - (load(simd, before, at) + load(simd, after, at)) * 0.5;
+                let damped = middle - highs * damping.at(simd, at);
+                store(
+                    if let Some(slide) = gain_slide { damped * slide.at(simd, at) } else { damped * gain.to },
+                    &mut row.0,
+                    at,
+                );
+            }
+        }
     }
 }
 
@@ -255,24 +284,24 @@ impl Slide {
     }
 
     #[inline(always)]
-    fn at<S: Simd>(self, simd: S, at: usize) -> f32x8<S> {
-        f32x8::from_fn(simd, |lane| (at + lane) as f32) * self.slope + self.from
+    fn at<S: Simd>(self, simd: S, at: usize) -> f32x16<S> {
+        f32x16::from_fn(simd, |lane| (at + lane) as f32) * self.slope + self.from
     }
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, samples: &[f32], at: usize) -> f32x8<S> {
-    f32x8::from_slice(simd, &samples[at..at + LANES])
+fn load<S: Simd>(simd: S, samples: &[f32], at: usize) -> f32x16<S> {
+    f32x16::from_slice(simd, &samples[at..at + LANES])
 }
 
 #[inline(always)]
-fn store<S: Simd>(vector: f32x8<S>, samples: &mut [f32], at: usize) {
+fn store<S: Simd>(vector: f32x16<S>, samples: &mut [f32], at: usize) {
     vector.store_slice(&mut samples[at..at + LANES]);
 }
 
 /// Sums and differences of pairs, then of pairs of those, and so on. It gains the root of their number.
 #[inline(always)]
-fn hadamard<S: Simd, const COUNT: usize>(mut vectors: [f32x8<S>; COUNT]) -> [f32x8<S>; COUNT] {
+fn hadamard<S: Simd, const COUNT: usize>(mut vectors: [f32x16<S>; COUNT]) -> [f32x16<S>; COUNT] {
     for _ in 0..COUNT.ilog2() {
         let before = vectors;
         for pair in 0..COUNT / 2 {
