@@ -117,7 +117,9 @@ pub mod clicks {
     }
 }
 
-/// Stems in buses, each with a low-pass in motion, and each sent to one reverb and one delay.
+/// Stems in buses, each with a low-pass in motion, and all sent to one reverb and one delay.
+///
+/// The sends have one level, so every engine sums the buses first and sends that.
 pub mod effects {
     pub const STEMS: usize = 32;
     pub const BUSES: usize = 8;

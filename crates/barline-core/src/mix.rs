@@ -41,7 +41,7 @@ use crate::time::Frame;
 ///
 /// Controls are followed, tempo is read and silent effects are put to rest on that grid of absolute frames, so none of
 /// it depends on where a block ends (TIME-5).
-const STEP: usize = 256;
+const STEP: usize = 512;
 
 /// The first frame of that grid after a frame.
 fn next_step(frame: Frame) -> Frame {

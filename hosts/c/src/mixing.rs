@@ -15,7 +15,7 @@ use crate::status::{Result, Status, call, free};
 pub struct Effect {
     /// The first argument of each callback.
     pub user: *mut c_void,
-    /// Changes up to 256 frames of interleaved stereo in place, at the engine's rate. They start on the frame `first`.
+    /// Changes up to 512 frames of interleaved stereo in place, at the engine's rate. They start on the frame `first`.
     pub process: Option<unsafe extern "C" fn(user: *mut c_void, samples: *mut f32, frames: usize, first: i64)>,
     /// Optional. Whether `process` has to be called even while the bus is silent, as for a tail. The default is always.
     pub is_ringing: Option<unsafe extern "C" fn(user: *mut c_void) -> bool>,

@@ -4,7 +4,7 @@ using static Barline.Interop;
 
 namespace Barline;
 
-/// <summary>Changes up to 256 frames of interleaved stereo in place, on the audio thread.</summary>
+/// <summary>Changes up to 512 frames of interleaved stereo in place, on the audio thread.</summary>
 /// <param name="samples">The frames, at the engine's rate.</param>
 /// <param name="first">The number of the first.</param>
 public delegate void MusicEffect(Span<float> samples, long first);

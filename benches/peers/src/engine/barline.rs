@@ -92,13 +92,14 @@ impl Engine for Barline {
     fn effects(&self, workload: &Workload, effects: Effects, _block: usize) -> Result<Player> {
         let delay = Effect::new().kind("delay").time(format!("{DELAY_SECONDS}s")).feedback(FEEDBACK);
         let returns = [("hall", Effect::new().kind("reverb"), effects.reverb), ("echo", delay, effects.delay)];
-        let returns: Vec<_> = returns.into_iter().filter(|(.., is_on)| *is_on).collect();
         let mut score = Score::builder().tempo(120).start("music").parameter("depth", 0);
-        for (name, effect, _) in &returns {
-            score = score.bus(name, Bus::new().effect(effect.clone()));
+        let mut band = Bus::new();
+        for (name, effect, _) in returns.into_iter().filter(|(.., is_on)| *is_on) {
+            (score, band) = (score.bus(name, Bus::new().effect(effect)), band.send(name, format!("{SEND_DB} dB")));
         }
+        score = score.bus("band", band);
         for index in 0..BUSES {
-            let mut bus = returns.iter().fold(Bus::new(), |bus, (name, ..)| bus.send(name, format!("{SEND_DB} dB")));
+            let mut bus = Bus::new().to("band");
             if effects.low_pass {
                 let [from, to] = sweep(index);
                 let frequency = Control::new().parameter("depth").point((0, from)).point((1, to));

@@ -88,19 +88,21 @@ impl Engine for Kira {
             let delay = delay.feedback(20.0 * FEEDBACK.log10()).mix(Mix::WET);
             returns.push(manager.add_send_track(SendTrackBuilder::new().with_effect(delay))?);
         }
+        let band = returns.iter().fold(TrackBuilder::new(), |band, send| band.with_send(send, SEND_DB));
+        let mut band = manager.add_sub_track(band)?;
         for index in 0..BUSES {
-            let mut bus = returns.iter().fold(TrackBuilder::new(), |bus, send| bus.with_send(send, SEND_DB));
+            let mut bus = TrackBuilder::new();
             if effects.low_pass {
                 let ([from, to], duration) = (sweep(index), Duration::from_secs_f64(SWEEP_SECONDS));
                 bus.add_effect(FilterBuilder::new().cutoff(from))
                     .set_cutoff(to, Tween { duration, ..Tween::default() });
             }
-            buses.push(manager.add_sub_track(bus)?);
+            buses.push(band.add_sub_track(bus)?);
         }
         for (index, stem) in workload.stems.iter().enumerate() {
             buses[index % BUSES].play(looped(stem, RATE))?;
         }
-        player(manager, (returns, buses))
+        player(manager, (returns, band, buses))
     }
 
     fn clicks(&self, _block: usize) -> Result<Player> {

@@ -26,7 +26,7 @@ use crate::time::Frame;
 /// Its methods are called on the audio thread, so they must not allocate, free, lock, wait or panic. It is dropped on
 /// another thread.
 pub trait HostEffect: Send {
-    /// Changes up to 256 frames of interleaved stereo in place, at the engine's rate. They start on `first`.
+    /// Changes up to 512 frames of interleaved stereo in place, at the engine's rate. They start on `first`.
     fn process(&mut self, samples: &mut [f32], first: Frame);
 
     /// Whether it has to be called even while its bus is silent, as it does for a tail. The default is always.

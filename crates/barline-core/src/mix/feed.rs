@@ -112,6 +112,7 @@ impl<F: Count> Feed<F> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn source(&self, first: F, frames: usize) -> Option<Pcm<'_>> {
         let start = 2 * ((first - self.origin) % CHUNK_FRAMES) as usize;
         let chunk = &self.playing.as_ref()?.1;

@@ -16,14 +16,21 @@ pub(super) struct Gain {
 impl Gain {
     #[inline]
     pub fn of<'a>(ramps: impl IntoIterator<Item = &'a Ramp<Frame>>, first: Frame) -> Gain {
-        let mut gain = Gain { steady: 1.0, moving: ArrayVec::new() };
+        let mut gain = Gain::default();
+        gain.set(ramps, first);
+        gain
+    }
+
+    #[inline(always)]
+    pub fn set<'a>(&mut self, ramps: impl IntoIterator<Item = &'a Ramp<Frame>>, first: Frame) {
+        self.steady = 1.0;
+        self.moving.clear();
         for ramp in ramps {
             match ramp.is_moving_at(first) {
-                true => gain.moving.push(ramp.numbered()),
-                false => gain.steady *= ramp.to,
+                true => self.moving.push(ramp.numbered()),
+                false => self.steady *= ramp.to,
             }
         }
-        gain
     }
 
     pub fn is_silent(&self) -> bool {

@@ -128,7 +128,11 @@ impl<F: Count> Mixer<F> {
             for batch in on_strip.chunks(BATCH) {
                 // Filled in place, since `collect` would copy all of it.
                 let mut stems = ArrayVec::<Stem<'_>, BATCH>::new();
-                stems.extend(batch.iter().filter_map(|&(_, place)| self.voices[place].stem(first, span.len())));
+                for &(_, place) in batch {
+                    if let Some(stem) = self.voices[place].stem(first, span.len()) {
+                        stems.push(stem);
+                    }
+                }
                 self.kernel.mix(out, first.number(), &stems, &mut self.scratch);
             }
         }

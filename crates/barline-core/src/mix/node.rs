@@ -37,6 +37,8 @@ pub(super) struct Node {
     pub outlets: Vec<Outlet>,
     pub weighting: Weighting,
     written: Strip,
+    /// Whether any number of it follows a parameter or the tempo.
+    can_move: bool,
     /// The part of its gain that no request moves.
     gain: Amount,
     level: Ramp<Frame>,
@@ -79,6 +81,7 @@ impl Node {
             outlets: outlets.collect(),
             weighting: Weighting::default(),
             written: strip.clone(),
+            can_move: strip.amounts().any(|amount| !amount.controls.is_empty() || amount.unit.is_musical()),
             gain: Amount { fixed: if is_on_the_desk { 1.0 } else { strip.gain.fixed }, ..strip.gain.clone() },
             level: Ramp::steady(1.0),
             sides: [Ramp::steady(1.0); 2],
@@ -122,7 +125,7 @@ impl Node {
     pub fn follow(&mut self, controls: &Controls, now: Frame, until: Frame) {
         let (knot, next) = controls.knot();
         let has_rested = std::mem::replace(&mut self.done, until) != now;
-        let is_new_knot = self.knot.replace(knot) != Some(knot);
+        let is_new_knot = self.knot.replace(knot).is_none_or(|old| old != knot && self.can_move);
         if has_rested {
             self.aim(controls, Aim { now, until: now });
         }
@@ -160,7 +163,7 @@ impl Node {
 
     /// Works out the gain of each outlet for a span.
     pub fn open_outlets(&mut self, faders: &Faders, first: Frame) {
-        let ramps = self.ramps(faders);
-        self.outlets.iter_mut().for_each(|outlet| outlet.gain = Gain::of(ramps.iter().chain([&outlet.ramp]), first));
+        let [gain, volume] = &faders.of(self.role);
+        self.outlets.iter_mut().for_each(|outlet| outlet.gain.set([gain, volume, &self.level, &outlet.ramp], first));
     }
 }

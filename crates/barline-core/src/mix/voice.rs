@@ -271,6 +271,7 @@ impl<F: Count> Voice<F> {
     }
 
     /// Its part in a span that lies before its edge.
+    #[inline(always)]
     pub(super) fn stem(&self, first: F, frames: usize) -> Option<Stem<'_>> {
         let source = self.feed.source(first, frames)?;
         Some(Stem { source, gain: self.steady, ramps: &self.moving })

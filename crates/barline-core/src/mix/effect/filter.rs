@@ -57,6 +57,11 @@ impl Filter {
         [g.sqrt().sqrt(), k, 1.0 + mix * (input - 1.0), mix * band / 2.0, mix * lows / 2.0].map(|number| number as f32)
     }
 
+    /// Whether its output has nothing of the input or the band from a frame on.
+    fn is_low_pass(&self, frame: Frame) -> bool {
+        self.to[2..4] == [0.0; 2] && (frame >= self.end || self.from[2..4] == [0.0; 2])
+    }
+
     fn line(&self, frame: Frame) -> Line {
         if frame >= self.end {
             return Line { from: self.to, ..Line::default() };

@@ -237,7 +237,7 @@ impl Processor for Reverb {
     }
 
     fn process(&mut self, signal: &mut [f32], _: Option<&[f32]>, first: Frame, tools: &mut Tools) {
-        let (Tools { kernel, scratch, buffers: [wet, _] }, mut at) = (tools, 0);
+        let (Tools { kernel, scratch, .. }, mut at) = (tools, 0);
         while at < signal.len() {
             let now = first + at as i64 / 2;
             let done = 2 * (now.0 as usize % HOP);
@@ -251,10 +251,9 @@ impl Processor for Reverb {
                 }
                 self.predelay.write(&signal[at..end]);
             });
-            wet.0[at..end].copy_from_slice(&self.wet[done..done + end - at]);
+            self.blend.apply(&mut signal[at..end], &self.wet[done..], now, *kernel, scratch);
             at = end;
         }
-        self.blend.apply(signal, &wet.0, first, *kernel, scratch);
     }
 
     fn settle(&mut self) -> bool {
