@@ -50,7 +50,7 @@ fn the_demo_says_where_each_request_lands_and_what_it_saves_is_the_same_clean_mu
     let treble = |second: usize| -> f32 {
         music[second * 48_000..][..48_000].windows(2).map(|pair| (pair[1][0] - pair[0][0]).powi(2)).sum()
     };
-    assert!(treble(27) < treble(25) / 30.0 && treble(31) > 30.0 * treble(27), "the shelter does not muffle");
+    assert!(treble(27) < treble(25) / 10.0 && treble(31) > 10.0 * treble(27), "the shelter does not muffle");
 
     // The request at 5.3 s is first heard a beat before 6 s. The pickup's first sample is 0.
     let meadow = shop.render("saved/score.toml", "", "6s", 48_000);

@@ -49,6 +49,8 @@ fn useful_range(parameter: ParameterId, score: &Score) -> (f32, f32) {
     let layers = || model.segments.values().flat_map(|segment| &segment.layers);
     let curves = layers().flat_map(|layer| &layer.follow).filter(|curve| curve.parameter == parameter);
     let mut values: Vec<f32> = curves.flat_map(|curve| &curve.points).map(|point| point.0).collect();
+    let controls = model.controls.values().filter(|control| control.parameter == parameter);
+    values.extend(controls.flat_map(|control| &control.points).map(|point| point.0 as f32));
     let mut conditions: Vec<&Condition> = layers().flat_map(|layer| &layer.when).collect();
     conditions.extend(model.selections.iter().flat_map(|selection| &selection.when));
     while let Some(condition) = conditions.pop() {

@@ -18,7 +18,7 @@ const FUSED: usize = 8;
 /// The samples that are worked on at once: eight frames, or one cache line of floats.
 const TILE: usize = 16;
 /// How many bytes ahead each stem is fetched.
-const AHEAD: usize = 256;
+const AHEAD: usize = 1024;
 
 /// A type that a source can hold.
 trait Sample: Sized {

@@ -20,10 +20,17 @@ export function written(...path) {
 }
 
 /**
+ * Whether a value has a control in it, which no field can hold.
+ * @param {Step[]} path
+ */
+export const isControlled = (...path) => [written(...path)].flat().some((part) => entries(part).length > 0);
+
+/**
  * A value as a field shows it: a list has commas between its members.
  * @param {Step[]} path
  */
 export function writtenText(...path) {
   const value = written(...path) ?? "";
+  if (isControlled(...path)) return "follows a parameter";
   return Array.isArray(value) ? value.join(", ") : String(value);
 }

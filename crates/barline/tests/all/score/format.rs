@@ -266,9 +266,7 @@ fn tools_can_find_the_line_of_each_thing() {
 
 #[test]
 fn every_example_in_the_reference_is_a_valid_score() {
-    let Ok(page) = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/score.md")) else {
-        return eprintln!("skipped: docs/score.md is not beside this crate");
-    };
+    let page = [include_str!("../../../../../docs/score.md"), include_str!("../../../../../docs/mixing.md")].concat();
     let examples: Vec<_> = page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(examples.len() >= 10);
     for example in examples {

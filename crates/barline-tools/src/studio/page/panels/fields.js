@@ -4,7 +4,7 @@
 import { call, faultOf, faultView, tell } from "../api.js";
 import { make, refill } from "../dom.js";
 import { follow, live, readScore } from "../live.js";
-import { writtenText } from "../written.js";
+import { isControlled, writtenText } from "../written.js";
 
 /**
  * @typedef {object} Field
@@ -60,7 +60,8 @@ function fieldView(field, faults) {
   /** @type {string | null} The fingerprint of the text when typing began. */
   let seen = null;
   const refresh = () => {
-    input.disabled = !live.score.file.isWritable || live.score.file.base !== live.score.base;
+    const { isWritable, base } = live.score.file;
+    input.disabled = !isWritable || base !== live.score.base || isControlled(...field.path);
     if (seen === null) Object.assign(input, { value: writtenText(...field.path), ariaInvalid: "false" });
   };
   input.oninput = () => {
