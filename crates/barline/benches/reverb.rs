@@ -19,7 +19,7 @@ fn energy(samples: &[f32]) -> f32 {
     samples.iter().map(|sample| sample * sample).sum()
 }
 
-/// The share of samples that lie outside their deviation, over that share for noise (Abel and Huang's measure).
+/// The share of samples that lie outside their deviation, over that share for noise.
 fn density(window: &[f32]) -> f32 {
     let deviation = (energy(window) / window.len() as f32).sqrt();
     window.iter().filter(|sample| sample.abs() > deviation).count() as f32 / window.len() as f32 / 0.3173
@@ -59,7 +59,7 @@ fn panel(place: usize, title: &str, [low, high]: [f32; 2], marks: [&str; 3], cur
 fn main() -> Result<()> {
     let click = &response(0.5, "")?[..RATE / 2];
     let extremes = |piece: &[f32]| [f32::min, f32::max].map(|pick| piece.iter().copied().fold(0.0, pick));
-    let decays = |damping| OCTAVES.iter().map(|&hertz| decay(damping, hertz)).collect();
+    let decays = |damping| OCTAVES.iter().map(|&hertz| decay(damping, hertz)).collect::<Result<_>>();
     let (times, densities) = (["0", "0.25", "0.5 s"], click.windows(RATE / 50).step_by(RATE / 250).map(density));
     println!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 950 210" font-family="sans-serif" font-size="12">"#
@@ -67,7 +67,7 @@ fn main() -> Result<()> {
     println!(r#"<rect width="950" height="210" fill="white"/>"#);
     panel(0, "Impulse response", [-0.1, 0.1], times, &[click.chunks(96).flat_map(extremes).collect()]);
     panel(1, "Echo density; noise is 1", [0.0, 2.0], times, &[densities.collect()]);
-    let title = "Decay in seconds at damping 0, 50 and 100%";
+    let title = "Decay in s, at damping 0, 50 and 100%";
     panel(2, title, [0.0, 4.0], ["63 Hz", "1 kHz", "16 kHz"], &[decays(0.0)?, decays(0.5)?, decays(1.0)?]);
     println!("</svg>");
     Ok(())

@@ -179,6 +179,9 @@ typedef struct BarlineConductor BarlineConductor;
 // Where a score and its audio come from: memory, or the host's callbacks.
 typedef struct BarlineFiles BarlineFiles;
 
+// The meters of the mix. They are measured for as long as any such handle exists.
+typedef struct BarlineLevels BarlineLevels;
+
 // A score playing on a sound device.
 typedef struct BarlineOutput BarlineOutput;
 
@@ -308,6 +311,31 @@ typedef struct {
     uint64_t lost_events;
 } BarlineUsage;
 
+// An effect of the host's own. It runs after the score's effects on its bus, before the gain. `process` and
+// `is_ringing` are called on the audio thread, so they must not allocate, free, lock, wait, throw or call Barline.
+typedef struct {
+    // The first argument of each callback.
+    void *user;
+    // Changes up to 512 frames of interleaved stereo in place, at the engine's rate. They start on the frame `first`.
+    void (*process)(void *user, float *samples, size_t frames, int64_t first);
+    // Optional. Whether `process` has to be called even while the bus is silent, as for a tail. The default is always.
+    bool (*is_ringing)(void *user);
+    // Optional. The last call, from a game's thread. It must not call Barline.
+    void (*release)(void *user);
+} BarlineEffect;
+
+// How loud a part of the mix has just been.
+typedef struct {
+    // The highest sample of the last 50 ms on the left. Full scale is 1.
+    float left;
+    // The same on the right.
+    float right;
+    // The momentary loudness over the last 400 ms, in LUFS. Silence is minus infinity.
+    float loudness;
+    // Always zeros.
+    uint8_t reserved[4];
+} BarlineLevel;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -337,8 +365,8 @@ BarlineStatus barline_score_open_in(const BarlineFiles *files, const char *path,
 // Thread: game. It waits for files.
 BarlineStatus barline_score_parse(const BarlineFiles *files, const char *text, BarlineScore **score);
 
-// Gives the names in a table, one a line: "segments", "groups", "parameters", "stingers", "clips", "clocks", "buses"
-// or "cues". Free them with barline_text_free.
+// Gives the names in a table, one a line: "segments", "groups", "parameters", "stingers", "clips", "clocks", "buses",
+// "layers" or "cues". Free them with barline_text_free.
 // Thread: game.
 BarlineStatus barline_score_names(const BarlineScore *score, const char *table, char **names);
 
@@ -526,6 +554,29 @@ BarlineStatus barline_load_errors(BarlineConductor *conductor, char **text);
 // Reads the figures.
 // Thread: game.
 BarlineStatus barline_usage(BarlineConductor *conductor, BarlineUsage *usage, size_t size);
+
+// Puts an effect on a bus or, with NULL, on the master, from the next block on. It takes the place of any that was
+// there; a NULL `effect` only removes that. An effect is released by a barline_poll after it has been replaced, or with
+// the last handle of its music, or at once if this call fails.
+// Thread: game.
+BarlineStatus barline_set_effect(BarlineConductor *conductor, const char *bus, const BarlineEffect *effect,
+                                 size_t size);
+
+// Starts the meters. The handle knows the names of the score as it is now, so open another for those of a reload.
+// Thread: game.
+BarlineStatus barline_levels_open(BarlineConductor *conductor, BarlineLevels **levels);
+
+// Gives the level of a bus after its effects and its gain or, with NULL, of the whole mix before the limiter.
+// Thread: game. It takes no lock.
+BarlineStatus barline_bus_level(const BarlineLevels *levels, const char *bus, BarlineLevel *level, size_t size);
+
+// Gives the level of the layers of one name, as they enter their buses.
+// Thread: game. It takes no lock.
+BarlineStatus barline_layer_level(const BarlineLevels *levels, const char *layer, BarlineLevel *level, size_t size);
+
+// Frees the handle, and stops the meters if it was the last.
+// Thread: game.
+void barline_levels_free(BarlineLevels *levels);
 
 // Overwrites a block of any size with interleaved samples. One channel gets the mean of left and right; those past
 // two get silence. If `renderer` is NULL or busy, the block is silent.

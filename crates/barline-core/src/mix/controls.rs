@@ -46,6 +46,8 @@ pub(super) struct Controls {
     moves: Table<ControlId, Move>,
     moving: Vec<ControlId>,
     pulse: Pulse,
+    /// The frame by which musical times have gone over to that pulse.
+    retuned: Frame,
     next_knot: Frame,
     knots: u64,
 }
@@ -64,6 +66,7 @@ impl Controls {
                 .collect(),
             moving: Vec::with_capacity(score.controls.len()),
             pulse: Pulse::first(&score),
+            retuned: Frame::LONG_AGO,
             next_knot: Frame::NEVER,
             knots: 0,
             parameters,
@@ -89,7 +92,8 @@ impl Controls {
                 self.moving.push(id);
             }
         }
-        (self.pulse, self.next_knot, self.knots) = (old.pulse, old.next_knot, old.knots);
+        (self.pulse, self.retuned) = (old.pulse, old.retuned);
+        (self.next_knot, self.knots) = (old.next_knot, old.knots);
         !old.parameters.iter().all(|(id, _)| is_kept(id))
     }
 
@@ -140,7 +144,7 @@ impl Controls {
 
     pub fn follow(&mut self, pulse: Pulse, now: Frame) {
         if std::mem::replace(&mut self.pulse, pulse) != pulse {
-            self.next_knot = now;
+            (self.next_knot, self.retuned) = (now, if now == Frame(0) { now } else { next_step(now) });
         }
     }
 
@@ -150,7 +154,7 @@ impl Controls {
         if now >= self.next_knot {
             let ends = |id: ControlId| [self.moves[id].end, self.parameters[self.score.controls[id].parameter].end];
             self.moving.retain(|&id| ends(id).iter().any(|&end| end > now));
-            let end = self.moving.iter().flat_map(|&id| ends(id)).filter(|&end| end > now).min();
+            let end = self.moving.iter().flat_map(|&id| ends(id)).chain([self.retuned]).filter(|&end| end > now).min();
             (self.next_knot, self.knots) = (end.map_or(Frame::NEVER, |end| end.min(next_step(now))), self.knots + 1);
         }
         self.next_knot
