@@ -10,7 +10,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::{Pulse, next_step};
-use crate::model::score::{Amount, ControlId, LOUDEST_GAIN, ParameterId, ParameterKind, Scale, Score, Table};
+use crate::model::score::{Amount, ControlId, LOUDEST_GAIN, ParameterId, ParameterKind, Scale, Score, Table, Unit};
 use crate::time::{Duration, Frame};
 
 /// A way from one number to another. Parameters can be so far apart that `f32` would overflow.
@@ -117,7 +117,7 @@ impl Controls {
         for &follower in &self.followers[id] {
             let control = &self.score.controls[follower];
             // Before the first frame nothing has been heard, so there is nothing to move from.
-            let over = if now == Frame(0) { 0 } else { frames(control.over).max(frames(Some(Duration::millis(4)))) };
+            let over = if now == Frame(0) { 0 } else { self.frames_over(control.over, &frames) };
             let (from, was) = (self.value_at(follower, now), self.moves[follower]);
             let to = control.at(value);
             if to == was.to && end == now && old.end <= now {
@@ -130,6 +130,13 @@ impl Controls {
             }
         }
         self.parameters[id] = Move { start: now, end, from: old.value_at(now), to: value };
+    }
+
+    /// How long a control takes. Silence has no beats to count, so there they are those that were last heard.
+    fn frames_over(&self, over: Option<Duration>, frames: impl Fn(Option<Duration>) -> i64) -> i64 {
+        let by_pulse = |(count, unit)| (self.pulse.plain(count, unit, self.rate) * f64::from(self.rate)).round() as i64;
+        let length = Some(frames(over)).filter(|&length| length > 0).or(over.map(Unit::count).map(by_pulse));
+        length.unwrap_or(0).max(frames(Some(Duration::millis(4))))
     }
 
     /// Has every control that is on its way get there in so many frames at most.
@@ -211,7 +218,7 @@ mod tests {
 
     #[test]
     fn mix_8_a_jump_passes_through_no_other_point() {
-        let expected = [(100, 0.0), (256, 156.0), (512, 412.0), (580, 480.0)];
+        let expected = [(100, 0.0), (512, 412.0), (580, 480.0)];
         assert_eq!(knots(ParameterKind::State(Vec::new()), 2.0, None), expected);
         assert_eq!(knots(ParameterKind::Number, 3e38, None), expected);
     }

@@ -25,8 +25,8 @@ pub(super) struct Node {
     pub id: StripId,
     pub role: Role,
     pub wave: usize,
-    /// Whether a compressor listens to it, so that it is needed even when it cannot be heard.
-    pub is_key: bool,
+    /// The places of the nodes whose compressors have it as a key. With any, it is needed even when it cannot be heard.
+    pub listeners: Vec<usize>,
     pub signal: Box<Buffer>,
     /// The first frame of the span that `signal` holds, and the frame after the last that has been worked on.
     pub holds: Frame,
@@ -72,7 +72,7 @@ impl Node {
             id,
             role: strip.role,
             wave,
-            is_key: false,
+            listeners: Vec::new(),
             signal: Box::new(Buffer::SILENT),
             holds: Frame::LONG_AGO,
             done: Frame::LONG_AGO,
@@ -108,7 +108,7 @@ impl Node {
     /// Whether all that it does is scale its signal, so that the signal may as well be the host's buffer.
     #[inline]
     pub fn is_plain(&self, now: Frame) -> bool {
-        self.chain.is_empty() && !self.is_key && !self.written.shapes_its_signal() && self.settled <= now
+        self.chain.is_empty() && self.listeners.is_empty() && !self.written.shapes_its_signal() && self.settled <= now
     }
 
     /// Its signal for a span, which is zeroed when it is first asked for.

@@ -20,8 +20,9 @@ impl Pulse {
 
     /// What counts until music with a tempo has played.
     pub(super) fn first(score: &Score) -> Pulse {
-        let first = score.segments.values().find_map(|segment| Some((segment.tempo?, segment.meter)));
-        let (tempo, meter) = first.unwrap_or_default();
+        let segments = score.segments.values().filter_map(|segment| Some((segment.tempo?, segment.meter)));
+        let clocks = score.clocks.values().map(|clock| (clock.tempo, clock.meter));
+        let (tempo, meter) = score.tempo.into_iter().chain(segments).chain(clocks).next().unwrap_or_default();
         Pulse::new(tempo, meter, Ratio::ONE)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::controls::Controls;
 use super::node::Node;
 use super::{Desk, Pulse};
-use crate::model::score::{Amount, Route, Score, Strip, StripId, Table, waves};
+use crate::model::score::{Amount, Route, Score, Strip, StripId, Table, Unit, waves};
 use crate::time::Frame;
 
 /// All of the mix that depends on the score. A reload brings a new one, which takes over the state of the old.
@@ -46,15 +46,19 @@ impl Rack {
         let mut inputs = vec![0; nodes.len()];
         strips.values().flat_map(|strip| &strip.routes).for_each(|route| inputs[places[route.to]] += 1);
         nodes.iter_mut().zip(inputs).for_each(|(node, inputs)| node.arrivals.reserve(inputs));
-        for key in strips.values().flat_map(|strip| &strip.effects).filter_map(|effect| effect.key) {
-            nodes[places[key]].is_key = true;
+        for (id, strip) in strips.iter() {
+            for key in strip.effects.iter().filter_map(|effect| effect.key) {
+                nodes[places[key]].listeners.push(places[id]);
+            }
         }
+        let amounts = strips.values().flat_map(Strip::amounts).map(|amount| amount.unit);
+        let overs = score.controls.values().filter_map(|control| Some(Unit::count(control.over?).1));
         Rack {
             awake: Awake(vec![0; nodes.len().div_ceil(64)]),
             controls: Controls::new(Arc::clone(score), rate),
             written: Desk::written(score),
             has_effects: nodes.iter().any(Node::has_effects),
-            follows_tempo: strips.values().flat_map(Strip::amounts).any(|amount| amount.unit.is_musical()),
+            follows_tempo: amounts.chain(overs).any(Unit::is_musical),
             nodes,
             places,
         }
@@ -70,6 +74,11 @@ impl Rack {
                 self.awake.wake(place);
             }
         }
+    }
+
+    /// Whether gains can be stacked so high that a sample is no longer a number.
+    pub(super) fn can_overflow(&self) -> bool {
+        self.has_effects || self.master().wave > 1
     }
 
     pub(super) fn master(&self) -> &Node {

@@ -11,6 +11,8 @@ mod rule;
 mod segment;
 mod strip;
 
+use std::collections::BTreeSet;
+
 pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick, Round};
 pub use condition::{Comparison, Condition};
 pub use control::{Amount, Control, Scale, Unit};
@@ -37,6 +39,8 @@ pub struct Score {
     pub start: Target,
     /// Whether a change of speed leaves the pitch alone (STATE-2).
     pub keep_pitch: bool,
+    /// The tempo and meter at the top of the score, if it states a tempo.
+    pub tempo: Option<(Tempo, Meter)>,
     /// The seed of every random choice.
     pub seed: u64,
     /// The limiter's ceiling, as a factor, if there is a limiter.
@@ -232,6 +236,17 @@ impl Score {
     pub fn way_from(&self, strip: StripId) -> impl Iterator<Item = &Strip> {
         std::iter::successors(self.strips.get(strip), |strip| Some(&self.strips[strip.routes.first()?.to]))
     }
+
+    /// Some strips, and each that they feed by any way.
+    pub fn reached_from(&self, strips: impl IntoIterator<Item = StripId>) -> impl Iterator<Item = &Strip> {
+        let (mut open, mut seen) = (Vec::from_iter(strips), BTreeSet::new());
+        while let Some(id) = open.pop() {
+            if seen.insert(id) {
+                open.extend(self.strips[id].routes.iter().map(|route| route.to));
+            }
+        }
+        seen.into_iter().map(|id| &self.strips[id])
+    }
 }
 
 impl Default for Score {
@@ -243,6 +258,7 @@ impl Default for Score {
             lead: Duration::millis(100),
             start: Target::Stop,
             keep_pitch: true,
+            tempo: None,
             seed: 0,
             limiter: None,
             segments: Table::default(),

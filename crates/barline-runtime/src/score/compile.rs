@@ -166,6 +166,10 @@ impl Compiler<'_> {
         }
         self.model.start = self.target(&keys.start, &["stop"])?.unwrap_or(Target::Stop);
         self.model.keep_pitch = given(&keys.keep_pitch).unwrap_or(true);
+        self.model.tempo = match keys.tempo.as_deref() {
+            Some(&document::OrFile::Stated(Some(tempo))) => Some((tempo, given(&keys.meter).unwrap_or_default())),
+            _ => None,
+        };
         self.model.seed = given(&keys.seed).unwrap_or(0);
         self.model.limiter = keys.limiter.as_ref().and_then(|ceiling| ceiling.0);
         self.notes.wait_budget = given(&keys.wait_budget).map(|budget| budget.0);

@@ -75,7 +75,7 @@ impl Score {
         else {
             return Ok(());
         };
-        let error = Error::invalid(format!("a `frequency` of {value} Hz is above half the rate, which is {rate} Hz"));
+        let error = Error::invalid(format!("a `frequency` of {value} Hz is above half the rate of {rate} Hz"));
         Err(self.0.source.blame(span, error.with_help(format!("write at most `{half} Hz`"))))
     }
 

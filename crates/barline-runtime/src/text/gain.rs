@@ -34,7 +34,8 @@ pub fn parse_gain(text: &str) -> Result<f32> {
         return Err(Error::invalid(format!("a gain of `{text}` is a negative factor")).with_help(help));
     }
     if factor > LOUDEST_GAIN {
-        return Err(Error::new(ErrorKind::Limit, format!("a gain of `{text}` is over the limit of +60 dB")));
+        let error = Error::new(ErrorKind::Limit, format!("a gain of `{text}` is over the limit of +60 dB"));
+        return Err(error.with_help("write less: `0 dB` and `1x` leave a sound as it is"));
     }
     Ok(factor.abs())
 }

@@ -1,12 +1,16 @@
 //! Clipping, when layers and tails add up, and jumps in loudness between segments.
 
-use barline_core::model::score::{Inlet, Rule, RuleId, Scope, SegmentId, SoundId, Table};
+use std::ops::Range;
+
+use barline_core::model::score::{
+    Inlet, Layer, LayerId, Pick, Rule, RuleId, Scope, Segment, SegmentId, SoundId, Table,
+};
 use barline_core::supply::CHUNK_FRAMES;
-use barline_core::time::Exact;
+use barline_core::time::{Duration, Exact};
 use ebur128::{EbuR128, Mode};
 
 use super::joins::{Sequel, named};
-use super::mixes::{self, Mix, fullest};
+use super::mixes::{fullest, gain};
 use super::rehearsal::{Rehearsal, is_shaped};
 use super::tape::{LayerFile, takes};
 use super::{Checker, CloseUp, Code, Finding, Preparation};
@@ -14,6 +18,8 @@ use barline_runtime::score::Item;
 
 /// Lossy codecs and resampling overshoot a file that was mastered to full scale by up to 1 dB, which is not a sum.
 const OVERSHOOT: f32 = 1.122;
+/// The seconds for which the effects are heard after a stinger or a clip.
+const RING: f64 = 1.0;
 /// The difference, in LU, past which one segment sounds like a mistake beside another.
 const LOUDNESS_JUMP: f64 = 12.0;
 /// How many of the loudest and of the quietest segments on each side of a rule are compared.
@@ -52,7 +58,7 @@ impl Checker<'_> {
             let sounding = layers.iter().zip(gains).filter(|(takes, gain)| **gain > 0.0 && !takes.is_empty());
             sounding.map(|(takes, &gain)| (takes[turn % takes.len()], gain, origin)).collect()
         };
-        let mixes = fullest(&self.arrangement.score, segment);
+        let mixes = fullest(&self.arrangement.score, &self.arrangement.score.segments[segment].layers);
         mixes.iter().flat_map(|mix| (0..turns).map(|turn| cast(&mix.gains, turn))).collect()
     }
 
@@ -70,28 +76,26 @@ impl Checker<'_> {
         }
     }
 
-    /// The same through the effects of a segment, with the parameters that move them at each end.
-    fn rehearse(&self, segment: SegmentId, voices: &Chord, to: i64, peak: &mut Peak, mut meter: Option<&mut EbuR128>) {
-        let from = -self.arrangement.segments[segment].pickup.nearest();
-        for Mix { values: [highest, lowest], .. } in fullest(&self.arrangement.score, segment) {
-            for values in [&highest].into_iter().chain(Some(&lowest).filter(|lowest| **lowest != highest)) {
-                let mut rehearsal = Rehearsal::new(self.score, segment, values, self.arrangement.rate);
-                let mut meter = meter.take();
-                for start in (from..to).step_by(CHUNK_FRAMES as usize) {
-                    peak.take_in(&rehearsal.play(CHUNK_FRAMES.min(to - start)), start, voices, meter.as_deref_mut());
-                }
+    /// The same through the effects, for segments that play in turn. Only the first mix is metered.
+    fn rehearse(
+        &self,
+        segments: &[&Segment],
+        pickup: i64,
+        voices: &Chord,
+        span: Range<i64>,
+        mut meter: Option<&mut EbuR128>,
+    ) -> Peak {
+        let (mut peak, rate) = (Peak::default(), self.arrangement.rate);
+        for mut rehearsal in Rehearsal::each(self.score, segments, rate) {
+            let mut meter = meter.take();
+            for start in (-pickup..span.start).step_by(CHUNK_FRAMES as usize) {
+                rehearsal.play(CHUNK_FRAMES.min(span.start - start));
+            }
+            for start in span.clone().step_by(CHUNK_FRAMES as usize) {
+                peak.take_in(&rehearsal.play(CHUNK_FRAMES.min(span.end - start)), start, voices, meter.as_deref_mut());
             }
         }
-    }
-
-    fn is_compressed(&self, segments: [SegmentId; 2]) -> bool {
-        let score = &self.arrangement.score;
-        mixes::is_compressed(score, segments.iter().flat_map(|&id| &score.segments[id].layers).map(|layer| layer.inlet))
-    }
-
-    fn has_effects(&self, segment: SegmentId) -> bool {
-        let score = &self.arrangement.score;
-        is_shaped(score, score.segments[segment].layers.iter().map(|layer| layer.inlet))
+        peak
     }
 
     /// Where the last of some voices ends, counted from its bar 1.
@@ -115,8 +119,9 @@ impl Checker<'_> {
                 voices.iter().filter_map(|voice| self.tape.extent(voice.0.sound)).map(|extent| extent.frames).max();
             // A pass may last for hours, but past its longest file it is only silence and repeats.
             let end = self.rings_until(voices).min(2 * longest.unwrap_or(0));
-            if self.has_effects(segment) {
-                self.rehearse(segment, voices, end, &mut peak, meter.as_mut());
+            let written = &self.arrangement.score.segments[segment];
+            if is_shaped(&self.arrangement.score, &written.layers) {
+                peak = self.rehearse(&[written], pickup, voices, -pickup..end, meter.as_mut());
                 break;
             }
             self.scan(voices, -pickup, end, &mut peak, meter.as_mut().filter(|_| turn == 0));
@@ -132,10 +137,17 @@ impl Checker<'_> {
         let end = self.arrangement.segments[from].length.nearest();
         let entering = self.castings(join.to, end - join.entry.nearest()).into_iter().next().unwrap_or_default();
         let leaving = self.castings(from, 0).into_iter().next().unwrap_or_default();
-        if join.entry == Exact::ZERO && !self.is_compressed([from, join.to]) {
+        if join.entry == Exact::ZERO {
             let (first, last) = (end - self.arrangement.segments[join.to].pickup.nearest(), self.rings_until(&leaving));
             let mut peak = Peak::default();
-            self.scan(&[leaving, entering].concat(), first, last, &mut peak, None);
+            let (voices, score) = ([leaving, entering].concat(), &self.arrangement.score);
+            self.scan(&voices, first, last, &mut peak, None);
+            // Playing a whole pass for each join would take too long, so that is only for a sum that looks too high.
+            let pair = [from, join.to].map(|id| &score.segments[id]);
+            if peak.level > 1.0 && pair.iter().any(|segment| is_shaped(score, &segment.layers)) {
+                peak =
+                    self.rehearse(&pair, self.arrangement.segments[from].pickup.nearest(), &voices, first..last, None);
+            }
             let subject = format!("the tail of `{}` and the start of `{}` peak", self.name(from), self.name(join.to));
             self.judge_peak(from, &peak, subject);
         }
@@ -144,12 +156,16 @@ impl Checker<'_> {
     /// Reports a stinger or a clip that passes full scale with nothing under it.
     pub(super) fn judge_one_shot(&mut self, item: Item, sound: SoundId, peak: f32, inlet: Inlet) {
         let (score, file) = (&self.arrangement.score, self.arrangement.sounds[sound].file);
-        let gain = mixes::gain(score, inlet);
-        let clips = score.limiter.is_none()
-            && !mixes::is_compressed(score, [inlet])
-            && peak * gain > if gain <= 1.0 { OVERSHOOT } else { 1.001 };
+        let frames = self.tape.extent(sound).map_or(1, |extent| extent.frames.max(1));
+        let mut alone = Segment::new("", None, Duration::Frames(frames as u64));
+        alone.layers.push(Layer { inlet, ..Layer::new("", LayerId::default(), Pick::only(file)) });
+        let level = match is_shaped(score, &alone.layers) {
+            true => self.rehearse(&[&alone], 0, &Chord::new(), 0..frames + self.frames(RING), None).level,
+            false => peak * gain(score, inlet),
+        };
+        let clips = score.limiter.is_none() && level > if level <= peak { OVERSHOOT } else { 1.001 };
         if clips && self.reported.insert((Code::Clipping, file)) {
-            let (path, over) = (&score.files[file].path, decibels(peak * gain));
+            let (path, over) = (&score.files[file].path, decibels(level));
             let message = format!("`{path}` peaks {over:.1} dB over full scale");
             let fix = format!("lower its `gain` by {} dB, or set `limiter = true`", over.ceil());
             let finding = Finding::new(Code::Clipping, message, fix);

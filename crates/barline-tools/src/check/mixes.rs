@@ -1,10 +1,8 @@
 //! The fullest mixes that a segment can have, so that layers whose conditions exclude each other are not added up.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use barline_core::model::score::{
-    Amount, EffectKind, Inlet, Layer, ParameterId, Score, SegmentId, Strip, StripId, Table,
-};
+use barline_core::model::score::{Amount, EffectKind, Inlet, Layer, ParameterId, Score, Strip, StripId, Table};
 
 use super::conditions::TrialValues;
 
@@ -19,28 +17,12 @@ pub(super) struct Mix {
     pub values: [Values; 2],
 }
 
-/// Every strip that some voices reach.
-pub(super) fn reached(score: &Score, inlets: impl IntoIterator<Item = Inlet>) -> impl Iterator<Item = &Strip> {
-    let (mut open, mut seen): (Vec<_>, _) = (inlets.into_iter().map(|inlet| inlet.strip).collect(), BTreeSet::new());
-    while let Some(id) = open.pop() {
-        if seen.insert(id) {
-            open.extend(score.strips[id].routes.iter().map(|route| route.to));
-        }
-    }
-    seen.into_iter().map(|id| &score.strips[id])
-}
-
-/// Whether a compressor may turn some voices down, so that their gains say too much.
-pub(super) fn is_compressed(score: &Score, inlets: impl IntoIterator<Item = Inlet>) -> bool {
-    reached(score, inlets).flat_map(|strip| &strip.effects).any(|effect| effect.kind == EffectKind::Compressor)
-}
-
 /// The gain of some voices at the master, by every way, with each control at its greatest and without `follow`.
 pub(super) fn gain(score: &Score, inlet: Inlet) -> f32 {
     inlet.gain * Ways { score, values: None, known: HashMap::new() }.gain(inlet.strip)
 }
 
-/// Works out gains through the mix. Echoes come later than their sound, so they are left out.
+/// Works out gains through the mix. Echoes on a send come later than their sound, so they are left out.
 struct Ways<'a> {
     score: &'a Score,
     values: Option<&'a Values>,
@@ -55,25 +37,29 @@ impl Ways<'_> {
         }) as f32
     }
 
+    /// The share of a sound that a strip, and those after it, let through at once.
+    fn dry(&self, id: StripId) -> f32 {
+        let effects = self.score.way_from(id).flat_map(|strip| &strip.effects);
+        let echoes = effects.filter(|effect| matches!(effect.kind, EffectKind::Delay | EffectKind::Reverb));
+        echoes.map(|effect| 1.0 - self.measure(&effect.mix)).product()
+    }
+
     fn gain(&mut self, id: StripId) -> f32 {
         if let Some(&gain) = self.known.get(&id) {
             return gain;
         }
         let strip = &self.score.strips[id];
-        let echoes =
-            strip.effects.iter().filter(|effect| matches!(effect.kind, EffectKind::Delay | EffectKind::Reverb));
-        let dry: f32 = echoes.map(|effect| 1.0 - self.measure(&effect.mix)).product();
-        let onward =
-            strip.routes.iter().map(|route| self.measure(&route.gain) * self.gain(route.to)).reduce(|a, b| a + b);
-        let gain = dry * self.measure(&strip.gain) * onward.unwrap_or(1.0);
+        let ways = strip.routes.iter().enumerate().map(|(index, route)| {
+            self.measure(&route.gain) * self.gain(route.to) * if index == 0 { 1.0 } else { self.dry(route.to) }
+        });
+        let gain = ways.reduce(|a, b| a + b).unwrap_or(1.0) * self.measure(&strip.gain);
         self.known.insert(id, gain);
         gain
     }
 }
 
 /// The fullest first. None is quieter than another in every layer, and there is at least one.
-pub(super) fn fullest(score: &Score, segment: SegmentId) -> Vec<Mix> {
-    let layers = &score.segments[segment].layers;
+pub(super) fn fullest(score: &Score, layers: &[Layer]) -> Vec<Mix> {
     let mut settings = TrialValues::default();
     for layer in layers {
         if let Some(condition) = &layer.when {
@@ -83,7 +69,7 @@ pub(super) fn fullest(score: &Score, segment: SegmentId) -> Vec<Mix> {
             settings.add_values(curve.parameter, curve.points.iter().map(|point| point.0));
         }
     }
-    for amount in reached(score, layers.iter().map(|layer| layer.inlet)).flat_map(Strip::amounts) {
+    for amount in score.reached_from(layers.iter().map(|layer| layer.inlet.strip)).flat_map(Strip::amounts) {
         for control in amount.controls.iter().map(|&id| &score.controls[id]) {
             settings.add_values(control.parameter, control.points.iter().map(|point| point.0 as f32));
         }

@@ -1,5 +1,6 @@
 //! A second opinion on the mixer: whether a segment's own files are where the plan says that it enters.
 
+use barline_core::model::score::Layer;
 use barline_core::supply::{CHUNK_FRAMES, Fit};
 use barline_runtime::audio::SoundReader;
 use barline_runtime::{Event, EventKind, Mark, Score, Subject, Target};
@@ -32,7 +33,10 @@ pub fn misplacement(score: &Score, join: &Join, events: &[Event], render: &Signa
         let is_sure = !is_sparse(&opening) || offset == 0 || offset.abs() <= SPARSE_REACH && own < best / 2.0;
         (is_plain && is_sure && best > 0.6).then_some((offset, best - own))
     };
-    let files = segment.layers.iter().filter(|layer| layer.files.values.len() == 1).map(|layer| layer.files.values[0]);
+    // What a filter or an echo makes of a file is most like it a little later.
+    let is_dry = |layer: &Layer| score.model().reached_from([layer.inlet.strip]).all(|strip| strip.effects.is_empty());
+    let layers = segment.layers.iter().filter(|layer| layer.files.values.len() == 1 && is_dry(layer));
+    let files = layers.map(|layer| layer.files.values[0]);
     let found: Vec<(i64, f32)> = files.filter_map(|file| locate(&score.model().files[file].path)).collect();
     // A file that is in its place outweighs the rest, which may be copies of music that is still ringing.
     let is_in_place = found.iter().any(|(offset, _)| *offset == 0);

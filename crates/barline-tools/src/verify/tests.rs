@@ -36,9 +36,16 @@ struct Piece {
 
 impl Piece {
     fn new(clicks: bool) -> Piece {
+        Piece::with("", clicks)
+    }
+
+    fn with(keys: &str, clicks: bool) -> Piece {
         let text = "tempo = 133\nstart = 'a'\n[segments]\na = { bars = 2, file = 'a' }\nb = { bars = 2, file = 'b' }";
-        let score =
-            Score::parse(text, MemoryFiles::new().with("a", stem(1, clicks)).with("b", stem(2, clicks))).unwrap();
+        let score = Score::parse(
+            &format!("{keys}\n{text}"),
+            MemoryFiles::new().with("a", stem(1, clicks)).with("b", stem(2, clicks)),
+        )
+        .unwrap();
         let script = Script::parse("2.5s go b", &score).unwrap();
         let audio = render(&score, &script, LENGTH as i64, RATE).unwrap().0.0;
         Piece { score, script, audio }
@@ -206,5 +213,13 @@ fn a_plan_or_a_mix_that_is_off_by_one_is_caught_with_no_capture() {
         events.iter_mut().filter(|event| event.frame.0 == ENTRY as i64).for_each(|event| event.frame += 1);
         let entry = joins(score.model(), &events, RATE)[1];
         assert_eq!((entry.frame, entry.written), (ENTRY as i64 + 1, Some(ENTRY as i64)));
+    }
+}
+
+#[test]
+fn the_delay_of_an_effect_is_no_fault_of_the_engines() {
+    for effect in ["{ type = 'low-pass', frequency = 3000 }", "{ type = 'delay', time = '15ms', mix = '60%' }"] {
+        let piece = Piece::with(&format!("effects = {effect}"), false);
+        assert_eq!(errors(&piece.judge(0.0, |_| {})), errors(&Piece::new(false).judge(0.0, |_| {})), "{effect}");
     }
 }

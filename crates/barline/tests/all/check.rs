@@ -388,3 +388,22 @@ fn clipping_is_judged_through_the_mix() {
     assert!(!clips(&format!("effects = {{ type = 'peak', frequency = 5000, gain = {boost} }}"), 0.6));
     assert!(!clips("buses.main = '9 dB'\neffects = { type = 'compressor', attack = 0 }", 0.6));
 }
+
+#[test]
+fn clipping_is_judged_behind_echoes_alone_and_for_stingers_clips_and_tails() {
+    let clips = |text: &str, audio| report(text, &[audio]).findings.iter().any(|found| found.code == Code::Clipping);
+    for effect in ["'reverb'", "{ type = 'delay', time = '100ms' }"] {
+        assert!(clips(&format!("gain = '24 dB'\neffects = [{effect}]\n{ONE}"), pad(200.0, 0.5)), "{effect}");
+    }
+    let (boost, cut) = ("{ type = 'peak', frequency = 200, gain = '12 dB' }", "{ type = 'low-pass', frequency = 40 }");
+    let idle = "buses.voice = {}\neffects = { type = 'compressor', key = 'voice' }";
+    for table in ["clips", "stingers"] {
+        let sound = |gain: &str| format!("{table}.one = {{ file = 'a', gain = '{gain}' }}");
+        assert!(clips(&format!("effects = {boost}\n{}", sound("0 dB")), pad(200.0, 0.5)));
+        assert!(clips(&format!("{idle}\n{}", sound("12 dB")), pad(200.0, 0.5)));
+        assert!(!clips(&format!("effects = {cut}\n{}", sound("12 dB")), pad(200.0, 0.5)));
+    }
+    let ringing = [pad(200.0, 0.6), pad(200.0, 0.6)[..RATE / 10].to_vec()].concat();
+    assert!(clips(&format!("effects = {{ type = 'low-pass', frequency = 9000 }}\n{ONE}"), ringing.clone()));
+    assert!(!clips(&format!("effects = {cut}\n{ONE}"), ringing));
+}

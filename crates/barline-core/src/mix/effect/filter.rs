@@ -15,10 +15,11 @@ use super::{Aim, Processor, Settings, Tools};
 use crate::model::score::Response;
 use crate::time::Frame;
 
-/// The fourth root of the prewarped frequency, the damping, and the output's shares of the input, the band and the lows.
+/// The fourth root of the prewarped frequency; the damping; the output's shares of the input, the band and the lows; and
+/// the gain into the loop.
 ///
 /// They go in a straight line from knot to knot. For that root, a straight line is nearly even in octaves.
-type Shape = [f32; 5];
+type Shape = [f32; 6];
 
 #[derive(Clone, Copy)]
 pub struct Filter {
@@ -35,7 +36,7 @@ pub struct Filter {
 impl Filter {
     pub fn new(response: Response, rate: u32) -> Filter {
         let (start, end) = (Frame::LONG_AGO, Frame::LONG_AGO);
-        Filter { response, rate, start, end, from: [0.0; 5], to: [0.0; 5], state: [0.0; 4] }
+        Filter { response, rate, start, end, from: [0.0; 6], to: [0.0; 6], state: [0.0; 4] }
     }
 
     pub fn succeed(&mut self, old: &Filter) {
@@ -48,13 +49,16 @@ impl Filter {
         let (g, k, [input, band, lows]) = match self.response {
             Response::LowPass => (warped, k, [0.0, 0.0, 1.0]),
             Response::HighPass => (warped, k, [1.0, -k, -1.0]),
-            Response::BandPass => (warped, k, [0.0, k, 0.0]),
-            Response::Peak => (warped, k / a, [1.0, k / a * (gain - 1.0), 0.0]),
+            Response::BandPass => (warped, k, [0.0, 1.0, 0.0]),
+            Response::Peak => (warped, k / a, [1.0, gain - 1.0, 0.0]),
             Response::LowShelf => (warped / a.sqrt(), k, [1.0, k * (a - 1.0), gain - 1.0]),
             Response::HighShelf => (warped * a.sqrt(), k, [gain, k * (1.0 - a) * a, 1.0 - gain]),
         };
+        // A narrow band is scaled on its way in. On its way out, a fall in `q` would let go of all that it had stored.
+        let drive = if matches!(self.response, Response::BandPass | Response::Peak) { k } else { 1.0 };
         // The loop has twice the band and twice the lows.
-        [g.sqrt().sqrt(), k, 1.0 + mix * (input - 1.0), mix * band / 2.0, mix * lows / 2.0].map(|number| number as f32)
+        let shape = [g.sqrt().sqrt(), k, 1.0 + mix * (input - 1.0), mix * band / 2.0, mix * lows / 2.0, drive];
+        shape.map(|number| number as f32)
     }
 
     /// Whether its output has nothing of the input or the band from a frame on.
@@ -85,7 +89,7 @@ struct Line {
 impl Processor for Filter {
     fn aim(&mut self, settings: Settings, mix: f32, aim: Aim) {
         let (to, Line { from, slope, passed, .. }) = (self.shape(settings, mix), self.line(aim.now));
-        let is_new = self.to == [0.0; 5];
+        let is_new = self.to == [0.0; 6];
         self.from = if is_new {
             self.shape(settings, 0.0)
         } else {

@@ -1,6 +1,7 @@
 //! One pass over the nodes that are awake, from the first wave to the host's buffers.
 
 use arrayvec::ArrayVec;
+use fearless_simd::dispatch;
 
 use super::{Graph, Outputs, Span};
 use crate::mix::effect::{self, Tools};
@@ -39,6 +40,14 @@ pub(super) fn sweep(mut span: Span<'_, '_>, kind: Outputs, meters: &mut Meters) 
     }
     let outputs = span.outputs.len();
     scale_in_place(&mut span, last, outputs, meters);
+    if span.graph.rack.can_overflow() {
+        for output in &mut *span.outputs {
+            let samples = &mut output[span.samples.clone()];
+            dispatch!(span.graph.tools.kernel.level(), _ => for sample in samples {
+                *sample = if sample.is_finite() { *sample } else { 0.0 };
+            });
+        }
+    }
 }
 
 /// Applies a node's gain to the first outputs, which are its signal.
@@ -107,6 +116,8 @@ fn pass_on(span: &mut Span<'_, '_>, place: usize, kind: Outputs, meters: &mut Me
         later[outlet.place - place - 1].arrivals.push((place, index));
         rack.awake.wake(outlet.place);
     }
+    // Music that enters under speech must find its compressor already down.
+    node.listeners.iter().for_each(|&listener| rack.awake.wake(listener));
     if (kind == Outputs::Stems || meters.is_on()) && node.role != Role::Master {
         let gain = Gain::of(&node.ramps(faders), first);
         let mut add =

@@ -42,6 +42,17 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// A duration as so many of a unit.
+    pub fn count(duration: Duration) -> (f64, Unit) {
+        match duration {
+            Duration::Frames(frames) => (frames as f64, Unit::Frames),
+            Duration::Note(notes) => (notes.to_f64(), Unit::Notes),
+            Duration::Beats(beats) => (beats.to_f64(), Unit::Beats),
+            Duration::Bars(bars) => (bars.to_f64(), Unit::Bars),
+            Duration::Seconds(seconds) => (seconds.to_f64(), Unit::Plain),
+        }
+    }
+
     /// Whether it follows the tempo.
     pub fn is_musical(self) -> bool {
         matches!(self, Unit::Notes | Unit::Beats | Unit::Bars)

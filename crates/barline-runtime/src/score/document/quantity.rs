@@ -98,7 +98,8 @@ impl Quantity for Share {
 
 impl Quantity for Squeeze {
     fn parse(text: &str) -> Result<Squeeze> {
-        parse_float(text.trim().strip_suffix(":1").unwrap_or(text)).map(Squeeze)
+        let ratio = parse_float(text.trim().strip_suffix(":1").unwrap_or(text));
+        ratio.map(Squeeze).map_err(|error| error.with_help("write one such as `4` or `4:1`"))
     }
 
     fn number(self) -> (f64, Unit) {
@@ -108,7 +109,7 @@ impl Quantity for Squeeze {
 
 impl Quantity for f32 {
     fn parse(text: &str) -> Result<f32> {
-        parse_float(text)
+        parse_float(text).map_err(|error| error.with_help("write one in digits, such as `-1` or `0.5`"))
     }
 
     fn number(self) -> (f64, Unit) {
@@ -122,14 +123,7 @@ impl Quantity for Duration {
     }
 
     fn number(self) -> (f64, Unit) {
-        match self {
-            Duration::Frames(frames) => (frames as f64, Unit::Frames),
-            Duration::Note(notes) => (notes.to_f64(), Unit::Notes),
-            Duration::Beats(beats) => (beats.to_f64(), Unit::Beats),
-            Duration::Bars(bars) => (bars.to_f64(), Unit::Bars),
-            Duration::Seconds(seconds) => (seconds.to_f64(), Unit::Plain),
-            _ => (0.0, Unit::Plain),
-        }
+        Unit::count(self)
     }
 
     fn write(seconds: f64) -> String {

@@ -70,6 +70,30 @@ fn mix_9_the_fastest_sweep_neither_clicks_nor_swells() {
 }
 
 #[test]
+fn mix_9_a_tone_at_the_centre_of_a_band_keeps_its_level_while_the_band_widens() {
+    for (keys, level) in [("'band-pass'", 0.5), ("'peak', gain = '2x'", 1.0)] {
+        for [narrow, wide] in [[20.0, 0.7], [100.0, 0.025]] {
+            let q = format!("{{ parameter = 'x', points = [[0, {narrow}], [1, {wide}]], over = '4ms' }}");
+            let rig = through(&format!("{{ type = {keys}, frequency = 200, q = {q} }}"), tone(200.0));
+            let found = peak(&rig.render("2s set x 1", 2 * BAR).left[BAR..]);
+            assert!((found / level - 1.0).abs() < 0.1, "{keys} from {narrow}: {found}");
+        }
+    }
+}
+
+#[test]
+fn mix_9_gains_that_are_stacked_past_any_number_give_none_that_is_not_one() {
+    let peaks = ["{ type = 'peak', frequency = 200, gain = '40 dB' }"; 16].join(", ");
+    let nested: String =
+        (0..15).map(|bus| format!("buses.b{bus} = {{ gain = '60 dB', to = 'b{}' }}\n", bus + 1)).collect();
+    let rigs = [
+        through(&peaks, tone(200.0)).top(&format!("effects = [{peaks}]")),
+        steady("bus = 'b0'", &format!("{nested}buses.b15 = {{}}")),
+    ];
+    assert!(rigs.iter().all(|rig| peak(&rig.render("", BAR).left).is_finite()));
+}
+
+#[test]
 fn mix_9_no_value_of_a_parameter_gives_a_runaway_level() {
     let wide = |least: &str, most: &str| format!("{{ parameter = 'x', points = [[-3e38, {least}], [3e38, {most}]] }}");
     let effects = [
@@ -103,6 +127,20 @@ fn mix_9_a_musical_delay_follows_the_tempo_that_is_heard() {
     let slow = rig.render("1s speed 0.5", 8 * BAR).left;
     let loudest = |from: usize| (from..from + 9_000).max_by(|&a, &b| slow[a].total_cmp(&slow[b])).unwrap();
     assert_eq!(loudest(7 * BAR + 20_000) - loudest(7 * BAR), 24_000);
+}
+
+#[test]
+fn mix_9_in_silence_musical_times_are_at_the_last_tempo_or_else_the_scores() {
+    let clip = |text: &str, signal| Rig::new(&format!("clips.c = 'c'\n{text}")).file("c", signal);
+    let echo = "effects = { type = 'delay', time = '1/8' }";
+    for tempo in ["tempo = 90", "clocks.k.tempo = 90"] {
+        let take = clip(&format!("{tempo}\n{echo}"), mono(BEAT, 48_000, click)).render("0s play c", BAR);
+        assert_eq!(onsets(&take.left), [17_000], "{tempo}");
+    }
+    let text = "start = 'a'\nparameters.x = 0\nsegments.a = { tempo = 60, bars = 1 }\ntempo = 200\n\
+                gain = { parameter = 'x', points = [[0, '0 dB'], [1, 'off']], over = '1 beat' }";
+    let take = clip(text, mono(PASS, 48_000, |_| 1.0)).render("0s play c; 1s stop at now; 2s set x 1", 2 * BAR);
+    assert_audio(&take.left[BAR..], 1e-6, |frame| (1.0 - frame as f32 / 48_000.0).max(0.0));
 }
 
 #[test]
@@ -140,6 +178,18 @@ fn mix_9_a_compressor_cuts_by_its_ratio_what_is_over_its_threshold_in_its_own_si
         rig.top("buses.voice = 'off'\nclips.line = { file = 'line', bus = 'voice' }").render("0.5s play line", BAR);
     assert_eq!((take.left[BEAT - 1], take.left[BAR - 1]), (1.0, 1.0));
     assert!((decibels(&take.left[BEAT + 1_000..2 * BEAT]) + 18.0).abs() < 0.01);
+}
+
+#[test]
+fn mix_9_music_that_comes_in_under_a_key_is_already_turned_down() {
+    let effects = "effects = { type = 'compressor', threshold = '-24 dB', attack = '50ms', key = 'voice' }";
+    for (layer, tables) in [(effects, String::new()), ("", format!("buses.main.{effects}")), ("", effects.into())] {
+        let rig = steady(layer, &tables).top("buses.voice = 'off'\nclips.line = { file = 'a', bus = 'voice' }");
+        for script in ["0.5s pause; 1s play line; 2s resume", "0.5s stop at now; 1s play line; 2s go a"] {
+            let found = peak(&rig.render(script, 2 * BAR).left[BAR..]);
+            assert!((20.0 * found.log10() + 18.0).abs() < 0.01, "{layer}{tables}: {script}");
+        }
+    }
 }
 
 #[test]

@@ -123,6 +123,7 @@ fn every_field_of_the_model_can_be_written() {
         start: Target::Group(id(0)),
         keep_pitch: false,
         seed: 7,
+        tempo: Some((tempo(133.7), Meter::new(3, 4).unwrap())),
         limiter: Some(0.9),
         segments: table(expected_segments()),
         groups: table([Group { name: "explore".into(), retired: false, members, next: Some(Target::Stop) }]),

@@ -60,14 +60,14 @@ fn run<S: Simd>(simd: S, filters: &mut [(&mut Filter, &mut [f32])], first: Frame
     }
 }
 
-/// What is kept of the band, what goes to the band and to the lows, and the output's three shares.
-type Coefficients<S> = [f32x16<S>; 6];
+/// What is kept of the band, what goes to the band and to the lows, the output's three shares, and the drive.
+type Coefficients<S> = [f32x16<S>; 7];
 
 struct Bank<S: Simd> {
     band: f32x16<S>,
     lows: f32x16<S>,
-    from: [f32x16<S>; 5],
-    slope: [f32x16<S>; 5],
+    from: [f32x16<S>; 6],
+    slope: [f32x16<S>; 6],
     /// How far each line has gone at the start of the tile at hand, and the coefficients there.
     passed: f32x16<S>,
     length: f32x16<S>,
@@ -78,20 +78,20 @@ impl<S: Simd> Bank<S> {
     /// The filters as of the start of a tile, which is `early` frames before `first`.
     #[inline(always)]
     fn new(simd: S, filters: &[(&mut Filter, &mut [f32])], first: Frame, early: usize) -> Self {
-        let (mut rows, zero) = ([[[0.0; 2]; STRIPS]; 14], f32x16::splat(simd, 0.0));
+        let (mut rows, zero) = ([[[0.0; 2]; STRIPS]; 16], f32x16::splat(simd, 0.0));
         for (strip, (filter, _)) in filters.iter().enumerate().take(STRIPS) {
             let (line, [a, b, c, d]) = (filter.line(first), filter.state);
             (rows[0][strip], rows[1][strip]) = ([a, b], [c, d]);
             let numbers = line.from.into_iter().chain(line.slope).chain([line.passed - early as f32, line.length]);
             rows[2..].iter_mut().zip(numbers).for_each(|(row, number)| row[strip] = [number; 2]);
         }
-        let mut vectors = [zero; 14];
+        let mut vectors = [zero; 16];
         for (vector, row) in vectors.iter_mut().zip(&rows) {
             *vector = f32x16::from_slice(simd, row.as_flattened());
         }
-        let [band, lows, a, b, c, d, e, f, g, h, i, j, passed, length] = vectors;
+        let [band, lows, a, b, c, d, e, f, g, h, i, j, k, l, passed, length] = vectors;
         let mut bank =
-            Bank { band, lows, from: [a, b, c, d, e], slope: [f, g, h, i, j], passed, length, edge: [zero; 6] };
+            Bank { band, lows, from: [a, b, c, d, e, f], slope: [g, h, i, j, k, l], passed, length, edge: [zero; 7] };
         bank.edge = bank.coefficients();
         bank
     }
@@ -102,10 +102,10 @@ impl<S: Simd> Bank<S> {
         for (number, &slope) in shape.iter_mut().zip(&self.slope) {
             *number += slope * passed;
         }
-        let [root, k, input, band, lows] = shape;
+        let [root, k, input, band, lows, drive] = shape;
         let g = (root * root) * (root * root);
         let scale = f32x16::splat(root.simd, 2.0) / (g * (g + k) + 1.0);
-        [scale - 1.0, scale * g, scale * g * g, input, band, lows]
+        [scale - 1.0, scale * g, scale * g * g, input, band, lows, drive]
     }
 
     /// Filters some frames of a tile, given a row for each strip. `LOW_PASS` leaves out the shares that are zero.
@@ -120,8 +120,8 @@ impl<S: Simd> Bank<S> {
         let (mut columns, mut band, mut lows) = (transposed(rows), self.band, self.lows);
         for (frame, column) in columns.iter_mut().enumerate() {
             if frames.contains(&frame) {
-                let ([keep, to_band, to_lows, of_input, of_band, of_lows], input) = (now, *column);
-                let (was_band, was_lows, error) = (band, lows, input - lows);
+                let ([keep, to_band, to_lows, of_input, of_band, of_lows, drive], input) = (now, *column);
+                let (was_band, was_lows, error) = (band, lows, if LOW_PASS { input } else { drive * input } - lows);
                 band = keep * was_band + to_band * error;
                 lows = (was_lows + to_band * was_band) + to_lows * error;
                 let low = of_lows * (was_lows + lows);
