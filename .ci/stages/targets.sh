@@ -20,7 +20,7 @@ for target in "${targets[@]}"; do
   mkdir -p "$folder"
   touch "$folder"/{miniaudio.lib,libminiaudio.a}
 done
-cargo check --locked -p barline -p barline-c -p barline-cli --features maudio-sys/supplybin "${targets[@]/#/--target=}"
+cargo check --locked -p barline -p barline-runtime -p barline-c -p barline-cli --features maudio-sys/supplybin "${targets[@]/#/--target=}"
 cargo check --locked -p barline-c --no-default-features --target "${targets[0]}"
 
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc

@@ -31,7 +31,7 @@ fn audio(bytes: &[u8]) {
 
     let rate = if choice.is_multiple_of(17) { 2 * info.rate } else { info.rate };
     let end = Exact::frames((info.frames * u64::from(rate / info.rate)) as i64);
-    let start = Exact::frames(end.floor().0 * (choice % 3) as i64 / 3);
+    let start = Exact::frames(end.floor() * (choice % 3) as i64 / 3);
     let fit = match choice / 3 % 4 {
         0 => Fit::Free,
         1 => Fit::LoopPoints { start, end },
