@@ -14,7 +14,9 @@ mkdir dist
 
 cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
 # Left uninlined and in the order of their names, functions that are alike are neighbours, which suits gzip.
-npx wasm-opt --one-caller-inline-max-function-size 0 -Oz --reorder-functions-by-name \
+# The lowest addresses are the far end of Rust's stack.
+npx wasm-opt --one-caller-inline-max-function-size 0 --low-memory-unused --flatten --rereloop -Oz -Oz \
+  --reorder-functions-by-name --strip-producers \
   "$CARGO_TARGET_DIR/wasm32-unknown-unknown/wasm/barline_wasm.wasm" -o dist/barline.wasm
 
 # Each script stands alone, since a game's bundler copies a worklet without following its imports.

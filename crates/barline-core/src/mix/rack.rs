@@ -35,7 +35,7 @@ impl Rack {
             Err(_) => (&score.strips, waves(&score.strips).expect("a score has no cycle")),
         };
         let mut order: Vec<StripId> = strips.iter().map(|(id, _)| id).collect();
-        order.sort_by_key(|&id| waves[id]);
+        order.sort_by_cached_key(|&id| waves[id]);
         let mut places: Table<StripId, usize> = strips.values().map(|_| 0).collect();
         order.iter().enumerate().for_each(|(place, &id)| places[id] = place);
 

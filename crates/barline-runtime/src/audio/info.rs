@@ -87,7 +87,7 @@ impl AudioInfo {
         // A loop of one frame is a blank that an editor filled in.
         self.loop_points = within.filter(|at| at.end.saturating_sub(at.start) > 1);
         self.cues.retain(|cue| cue.frame <= self.frames);
-        self.cues.sort_by_key(|cue| cue.frame);
+        self.cues.sort_by_cached_key(|cue| cue.frame);
         Ok(self)
     }
 }

@@ -92,7 +92,7 @@ impl Events {
                 events.add(time, event.kind)?;
             }
         }
-        events.markers.sort_by_key(|marker| marker.0);
+        events.markers.sort_by_cached_key(|marker| marker.0);
         Ok(events)
     }
 

@@ -80,7 +80,7 @@ impl Inbox {
     pub fn close(&mut self, frame: Frame) {
         let mut unanswered: Vec<_> =
             self.open.iter().map(|(&ticket, latest)| (ticket, latest.map(|event| event.subject))).collect();
-        unanswered.sort_by_key(|(ticket, _)| *ticket);
+        unanswered.sort_by_cached_key(|(ticket, _)| ticket.0);
         for (ticket, subject) in unanswered {
             let mut event = Event::new(frame, EventKind::Dropped(Reason::Closed), subject.unwrap_or(Subject::None));
             event.ticket = Some(ticket);

@@ -62,7 +62,7 @@ impl ReadingList {
                 allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
             }
         }
-        allot.reads.sort_by_key(|read| read.0);
+        allot.reads.sort_by_cached_key(|read| read.0);
         // A sound that the prospects do not name must be evicted when its need ends, and that takes a new list.
         let named = || prospects.near.iter().chain(&prospects.far).flat_map(|head| &head.sounds);
         let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));

@@ -59,7 +59,7 @@ impl Script {
                 Action::Outage { .. } | Action::End => {}
             }
         }
-        stamped.sort_by_key(|each| each.frame);
+        stamped.sort_by_cached_key(|each| each.frame);
         stamped
     }
 
@@ -71,7 +71,7 @@ impl Script {
             Some(StampedOutage { file, position: self.rescaled(Frame(position), rate).0, usage, from, until, failed })
         };
         let mut outages: Vec<StampedOutage> = self.lines.iter().filter_map(outage).collect();
-        outages.sort_by_key(|outage| outage.from);
+        outages.sort_by_cached_key(|outage| outage.from);
         outages
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-use unicode_normalization::UnicodeNormalization;
+use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -45,5 +45,5 @@ fn not_text(message: &str) -> Error {
 
 /// A name in Unicode's composed form, so that an `é` typed on macOS equals one typed on Windows.
 pub fn nfc(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { Cow::Borrowed(name) } else { Cow::Owned(name.nfc().collect()) }
+    ComposingNormalizerBorrowed::new_nfc().normalize(name)
 }

@@ -89,7 +89,7 @@ impl Compiler<'_> {
             points.push((value, number));
         }
         self.has_every_point(parameter, &points, &written.span)?;
-        points.sort_by(|one, other| one.0.total_cmp(&other.0));
+        points.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
         Ok((Control { parameter, points, scale: T::SCALE, over: given(&keys.over) }, units.unwrap_or(Unit::Plain)))
     }
 

@@ -78,7 +78,7 @@ impl Compiler<'_> {
             let bar = self.required(&keys.bar, "bar", &keys.span)?.0;
             written.push((bar, given(&keys.beat).unwrap_or(Ratio::ONE), keys));
         }
-        written.sort_by_key(|&(bar, beat, _)| (bar, beat));
+        written.sort_by_cached_key(|&(bar, beat, _)| (bar, beat));
         for &(bar, beat, keys) in &written {
             let at = Position::Bar(bar, beat);
             let repeats_meter = keys.meter.is_some() && segment.meters.last().is_some_and(|last| last.0 == bar);

@@ -68,6 +68,11 @@ impl<'a> Node<'a> {
         Node { value, key: "", source }
     }
 
+    /// Reads a key's value, if it has one.
+    pub fn read_into<T: FromToml>(node: Option<Self>, key: &mut Key<T>) -> Result<()> {
+        node.map(Node::at).transpose().map(|value| *key = value)
+    }
+
     pub fn at<T: FromToml>(self) -> Result<At<T>> {
         Ok(At { value: T::read(self)?, span: self.value.span() })
     }
@@ -138,7 +143,7 @@ impl<'a> Node<'a> {
             (At { value: key, span: name.span() }, Node { value, key, ..self })
         };
         let mut entries: Vec<_> = table.iter().map(entry).collect();
-        entries.sort_by_key(|(name, _)| name.span.start);
+        entries.sort_by_cached_key(|(name, _)| name.span.start);
         Ok(entries)
     }
 

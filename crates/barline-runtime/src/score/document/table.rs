@@ -21,7 +21,9 @@ macro_rules! table {
 
             fn read(node: Node<'_>) -> Result<Self> {
                 let mut values = node.values(Self::KEYS, &[$($short),*], ONLY_AT_THE_TOP)?.into_iter();
-                Ok($keys { $($key: values.next().flatten().map(Node::at).transpose()?,)* })
+                let mut keys = $keys { $($key: None,)* };
+                $(Node::read_into(values.next().flatten(), &mut keys.$key)?;)*
+                Ok(keys)
             }
         }
 
