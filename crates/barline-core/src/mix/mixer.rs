@@ -73,12 +73,13 @@ impl<F: Count> Mixer<F> {
         &self.voices
     }
 
-    /// The voices that `is_chosen` picks, to change. They are settled again only if there are any.
+    /// The voices that `is_chosen` picks, to change. Only those are settled again.
     pub fn chosen(&mut self, is_chosen: impl Fn(&Voice<F>) -> bool) -> impl Iterator<Item = &mut Voice<F>> {
-        if self.voices.iter().any(&is_chosen) {
-            self.wake();
-        }
-        self.voices.iter_mut().filter(move |voice| is_chosen(voice))
+        let Mixer { voices, next_edge, .. } = self;
+        voices.iter_mut().filter(move |voice| is_chosen(voice)).map(|voice| {
+            (*next_edge, voice.edge, voice.gain_edge) = (F::LONG_AGO, F::LONG_AGO, F::LONG_AGO);
+            voice
+        })
     }
 
     /// Settles every voice again before the next frame.

@@ -127,7 +127,7 @@ pub(crate) struct Voice<F> {
     /// The next frame on which it must be settled again.
     pub(super) edge: F,
     /// The next frame on which a ramp or its end needs that, and not just its feed.
-    gain_edge: F,
+    pub(super) gain_edge: F,
     /// Until the edge: the product of the ramps that stand still. It is 0 if the voice is silent.
     pub(super) steady: f32,
     /// Until the edge: the ramps that move.

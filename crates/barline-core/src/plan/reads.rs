@@ -20,14 +20,13 @@ impl<'a> Planner<'a> {
     /// What each layer of a pass reads first, if it sounds from a frame on. The pass may be of a score that is yet to
     /// take over.
     pub fn reads(self, arrangement: &'a Arrangement, pass: Pass, from: ClockFrame) -> impl Iterator<Item = Read> + 'a {
-        pass.route.segment.into_iter().flat_map(move |segment| {
-            let layout = &arrangement.segments[segment];
-            layout.layers.iter().enumerate().filter_map(move |(index, layer)| {
-                let origin = pass.placements(layout, layer, from).next()?.origin;
-                let sound = *layer.sounds.get(self.course.memory.peek(&arrangement.score, &layer.written.files).0)?;
-                let need = Need { sound, position: (from - origin).max(0), wait: (from.max(origin) - self.now).max(0) };
-                Some(Read { segment, layer: index, origin, need })
-            })
+        let (segment, layout) = (pass.route.segment, pass.layout(arrangement));
+        let (memory, now) = (&self.course.memory, self.now);
+        layout.map_or(&[][..], |layout| &layout.layers).iter().enumerate().filter_map(move |(index, layer)| {
+            let origin = pass.placements(layout?, layer, from).next()?.origin;
+            let sound = *layer.sounds.get(memory.peek(&arrangement.score, &layer.written.files).0)?;
+            let need = Need { sound, position: (from - origin).max(0), wait: (from.max(origin) - now).max(0) };
+            Some(Read { segment: segment?, layer: index, origin, need })
         })
     }
 
@@ -48,6 +47,6 @@ impl<'a> Planner<'a> {
     pub fn entry_reads(self, plan: &Plan) -> impl Iterator<Item = Read> + use<'a> {
         let onward = plan.entering.route.crossing.and_then(|_| self.course.forecast(plan.entering).nth(1));
         let entering = self.reads(self.arrangement, plan.entering, plan.boundary.commit());
-        entering.chain(onward.into_iter().flat_map(move |pass| self.first_reads(pass)))
+        entering.chain(self.first_reads(onward.unwrap_or_default()))
     }
 }

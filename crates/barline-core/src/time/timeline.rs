@@ -141,11 +141,15 @@ impl Timeline {
 
     /// The tick that is `count` units from `tick`, where a unit is `QUARTER` counts, however long it is.
     fn advance(&self, unit: Unit, tick: Ticks, count: i64) -> Ticks {
-        let length = |index| self.start_of(unit, index + 1) - self.start_of(unit, index);
+        // Most ticks are on the start of a unit, and then its length is of no account.
+        let length = |index, start| self.start_of(unit, index + 1) - start;
         let index = self.index_at(unit, tick);
-        let count = count.clamp(-(1 << 46), 1 << 46) + (tick - self.start_of(unit, index)) * QUARTER / length(index);
-        let index = index + count.div_euclid(QUARTER);
-        self.start_of(unit, index) + count.rem_euclid(QUARTER) * length(index) / QUARTER
+        let start = self.start_of(unit, index);
+        let passed = if tick == start { 0 } else { (tick - start) * QUARTER / length(index, start) };
+        let count = count.clamp(-(1 << 46), 1 << 46) + passed;
+        let (index, part) = (index + count.div_euclid(QUARTER), count.rem_euclid(QUARTER));
+        let start = self.start_of(unit, index);
+        if part == 0 { start } else { start + part * length(index, start) / QUARTER }
     }
 
     fn measure_signed(&self, duration: Duration, at: Exact, sign: i64) -> Exact {

@@ -27,6 +27,12 @@ pub(crate) struct LayerState {
     pub level: Ramp<ClockFrame>,
 }
 
+impl LayerState {
+    fn has(&self, voice: &Voice<ClockFrame>) -> bool {
+        voice.layer().is_some_and(|tag| (tag.stay, tag.layer) == (self.stay, Some(self.place)))
+    }
+}
+
 pub(super) struct Layers {
     /// By stay, and then by place.
     states: Vec<LayerState>,
@@ -117,10 +123,7 @@ impl Layers {
         }
         for state in &mut self.states {
             let Some(change) = state.gate.commit(now) else { continue };
-            let is_its = |voice: &Voice<_>| {
-                voice.layer().is_some_and(|tag| (tag.stay, tag.layer) == (state.stay, Some(state.place)))
-            };
-            mixer.chosen(is_its).for_each(|voice| change.apply(voice, now));
+            mixer.chosen(|voice| state.has(voice)).for_each(|voice| change.apply(voice, now));
             let kind = if state.gate.is_in() { EventKind::Joined } else { EventKind::Left };
             out.announce(change.boundary, kind, Subject::Layer(state.segment, state.place), None);
             self.changes += 1;
@@ -130,7 +133,6 @@ impl Layers {
 
     /// Moves the gains that follow a parameter (MIX-1).
     pub fn follow_parameter(&mut self, step: Step, mixer: &mut Voices, planner: Planner<'_>) {
-        let mut has_moved = false;
         for state in &mut self.states {
             let follow = &planner.arrangement.segments[state.segment].layers[state.place as usize].written.follow;
             let gain = follow
@@ -138,11 +140,9 @@ impl Layers {
                 .filter(|curve| curve.parameter == step.parameter)
                 .map(|curve| curve.gain_at(step.heading));
             if let Some(gain) = gain.filter(|&gain| gain != state.level.to) {
-                (state.level, has_moved) = (state.level.towards(gain, planner.now, step.frames), true);
+                state.level = state.level.towards(gain, planner.now, step.frames);
+                mixer.chosen(|voice| state.has(voice)).for_each(|voice| voice.set(Slot::Level, state.level));
             }
-        }
-        for voice in mixer.chosen(|_| has_moved) {
-            self.of_voice(voice).inspect(|state| voice.set(Slot::Level, state.level));
         }
     }
 }
