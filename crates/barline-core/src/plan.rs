@@ -33,7 +33,7 @@ pub use pass::Pass;
 pub(crate) use pass::{Arrival, Placement};
 pub(crate) use reads::Read;
 pub(crate) use route::{Bookmark, Crossing, Route};
-pub(crate) use search::{Boundary, LeadIn, Search, Window};
+pub(crate) use search::{Boundary, LeadIn, PassedOver, Search, Window};
 pub(crate) use transition::Plan;
 
 use crate::arrangement::Arrangement;

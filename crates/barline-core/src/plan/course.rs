@@ -153,7 +153,7 @@ impl Course {
     pub fn has_granted(&self, target: Target) -> bool {
         let base = self.memory.claims.base();
         let own = if let Standing::Left(place) = base.standing { place } else { self.playing().route.destination() };
-        own.is(target, &self.arrangement) || base.granted == Some(target) && base.ask.is_none()
+        base.granted.is_some_and(|granted| own.is(target, &self.arrangement) || granted == target && base.ask.is_none())
     }
 
     /// The pending plan, unless the music gets there by itself.

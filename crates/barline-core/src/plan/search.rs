@@ -46,7 +46,7 @@ impl LeadIn {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PassedOver {
-    time: ClockTime,
+    pub(super) time: ClockTime,
     bar_beat: Option<BarBeat>,
     end_of: Option<SegmentId>,
     reason: Reason,

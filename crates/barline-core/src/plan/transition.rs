@@ -1,7 +1,7 @@
 //! The plan for a change of segment: the search through the passes ahead, each with its own grid and rule (ASK-3).
 
 use super::draft::{Draft, Join};
-use super::search::Why;
+use super::search::{PassedOver, Why};
 use super::{Arrival, Boundary, Claim, ClaimId, Departure, LeadIn, Pass, Planner, Route, Search, Wish};
 use crate::model::score::{Align, Rule};
 use crate::ramp::Ramp;
@@ -33,10 +33,10 @@ struct Errand<'a> {
 
 impl Planner<'_> {
     /// Plans a wish. `missed` is a boundary for which its audio came too late.
-    pub fn plan(self, wish: &Wish, claim: ClaimId, stamp: Stamp, missed: Option<&Boundary>) -> Option<Plan> {
+    pub fn plan(self, wish: &Wish, claim: ClaimId, stamp: Stamp, missed: Option<PassedOver>) -> Option<Plan> {
         let mut search = Search::new(self.window(stamp, self.arrangement.lead));
         if let Some(missed) = missed {
-            (search.window.from, search.skipped) = (missed.time.just_after(), Some(missed.missed()));
+            (search.window.from, search.skipped) = (missed.time.just_after(), Some(missed));
         }
         let errand = Errand { wish, claim, stamp, search };
         let mut plan = self.search(errand, None)?;

@@ -106,7 +106,7 @@ pub(super) fn push(
     transition.say.note_step_in();
     let (claims, ask) = (&scene.course.memory.claims, Ask::from(Wish::from(go)));
     let Some(&same) = claims.interruption(Some(name)) else {
-        if priority < claims.top().priority && !can_load(ask.wish, Some(ticket), scene) {
+        if !scene.course.can_have(ClaimId::NOBODY, go) && !can_load(ask.wish, Some(ticket), scene) {
             return;
         }
         return match scene.course.edit().memory.claims.push(name, priority) {

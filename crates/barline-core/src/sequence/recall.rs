@@ -34,14 +34,16 @@ pub(super) fn recall(
         Recall::Saved(Saved::Previous(place)) => scene.course.edit().memory.previous = Some(restored(place).into()),
         Recall::Saved(Saved::Place(place, bridge)) => {
             transition.say.note_go(false);
-            let left = scene.course.forecast(*scene.course.playing()).previous();
-            let from = left.segment.map(|segment| (segment, left.position));
-            let crossing = bridge.map(|_| Crossing { from, onward: restored(place) });
+            let crossing = bridge.map(|_| Crossing { from: None, onward: restored(place) });
             let on = |(bridge, position)| SavedPlace { segment: Some(bridge), position, plays: 1, round: None };
             jump::jump(jump::cut_to(restored(bridge.map_or(place, on))), crossing, ticket, transition, scene);
             // What the restore cuts off is no part of the state. Later lines say what is.
             scene.course.edit().memory.forget();
             return None;
+        }
+        Recall::Saved(Saved::Crossed(segment, position)) => {
+            let from = Some((segment, arrangement.segments[segment].timeline.locate(position)));
+            scene.course.edit().playing_mut().route.crossing.iter_mut().for_each(|crossing| crossing.from = from);
         }
         Recall::Saved(Saved::Playing(claimant)) => {
             let found = edit_claim(claimant, scene, |claim| claim.standing = Standing::Playing);

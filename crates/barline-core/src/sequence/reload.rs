@@ -73,7 +73,9 @@ impl Reload {
         let (after, run) = (self.coming.take()?, scene.course.run());
         let is_in_this_pass = run.has_begun && !run.pass().end.is_before(boundary.time);
         // A transition that is under way is made of the old score's layers.
-        if is_late || !is_in_this_pass || scene.course.runs.len() > 1 || voicing.is_fading_in(scene.planner()) {
+        let is_leaving = scene.course.change().is_some_and(|plan| plan.boundary.commit() < boundary.frame());
+        let is_under_way = scene.course.runs.len() > 1 || is_leaving || voicing.is_fading_in(scene.planner());
+        if is_late || !is_in_this_pass || is_under_way {
             scene.present.stamp.played += 1;
             self.book(after, scene);
             scene.present.stamp.played += -1;

@@ -17,6 +17,8 @@ pub(crate) struct Selector {
     pub lapsed: Option<PlayedFrame>,
     /// When another line may take over.
     wake: Option<PlayedFrame>,
+    /// Whether `wake` counts the time of the music that was last asked for.
+    is_held_by_music: bool,
     has_reviewed: bool,
     changes: u64,
 }
@@ -48,9 +50,11 @@ impl Selector {
             .map(|wake| (transport.speed.clock_at(wake.into()).ceil(), wake))
     }
 
-    /// Whether a line has been waiting for an interruption to end, and that is over.
+    /// Whether a line is waiting for what is over: an interruption, or the time of music that has returned.
     pub(super) fn is_back(&self, course: &Course) -> bool {
-        self.wake == Some(PlayedFrame::NEVER) && course.memory.claims.base().standing == Standing::Playing
+        let base = course.memory.claims.base();
+        self.wake == Some(PlayedFrame::NEVER) && base.standing == Standing::Playing
+            || self.is_held_by_music && base.granted.is_none()
     }
 
     /// Whether the first selection has been made, or passed over.
@@ -107,6 +111,7 @@ impl Selector {
             free_at = free_at.max(has_played_enough(selection, planner).unwrap_or(now));
         }
         self.wake = Some(free_at).filter(|_| wanted != self.line && free_at > now);
+        self.is_held_by_music = self.wake.is_some() && planner.course.memory.claims.base().granted.is_some();
         if wanted == self.line || free_at > now {
             return None;
         }

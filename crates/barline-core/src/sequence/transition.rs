@@ -10,7 +10,7 @@ use crate::agenda::{Answer, Booking, Change};
 use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::{Go, Ticket};
 use crate::model::score::{Late, Target};
-use crate::plan::{Appointment, Boundary, Claim, ClaimId, Pass, Plan, Planner, Standing, Wish};
+use crate::plan::{Appointment, Claim, ClaimId, Pass, PassedOver, Plan, Planner, Standing, Wish};
 use crate::scene::{Scene, readiness};
 use crate::supply::{Need, Readiness};
 use crate::time::{ClockFrame, Grid, Stamp};
@@ -21,6 +21,8 @@ struct Intent {
     claim: ClaimId,
     wish: Wish,
     stamp: Stamp,
+    /// The last boundary for which its audio came too late.
+    missed: Option<PassedOver>,
     /// The plan whose time has come, if it waits only for audio.
     stalled: Option<Plan>,
 }
@@ -100,6 +102,14 @@ impl Transition {
     /// Makes the topmost claim the one that is playing or pending.
     pub fn follow_top(&mut self, scene: &mut Scene<'_>) {
         let top = wait_for_the_end(*scene.course.memory.claims.top(), scene);
+        // A new request would have closed the intent. So this is the same one on other terms, and it keeps its stamp.
+        if let Some((intent, wish)) = self.intent.as_mut().filter(|intent| intent.claim == top.id).zip(top.wish())
+            && intent.wish != wish
+            && intent.wish.go.target == wish.go.target
+        {
+            intent.wish = wish;
+            return self.plan_again(scene);
+        }
         if let Some(intent) = self.intent.filter(|intent| (intent.claim, Some(intent.wish)) != (top.id, top.wish())) {
             self.clear(scene);
             if let Some(index) = booking_of(intent.claim, scene).filter(|_| intent.claim != top.id) {
@@ -121,7 +131,7 @@ impl Transition {
         let (stamp, booking) = (scene.present.stamp, scene.agenda.edit(index));
         (booking.subject, booking.appointment.stamp) = (Subject::Music(wish.go.target), stamp);
         *booking = booking.untold();
-        self.intent = Some(Intent { claim, wish, stamp, stalled: None });
+        self.intent = Some(Intent { claim, wish, stamp, missed: None, stalled: None });
         self.plan_again(scene);
     }
 
@@ -132,11 +142,15 @@ impl Transition {
         if top.wish().is_none() && top.id == playing.route.claim {
             return;
         }
-        let course = scene.course.edit();
+        let (now, course) = (scene.present.clock, scene.course.edit());
         let heard = course.memory.claims.get(playing.route.claim).map_or((playing.start, 0), |owner| owner.heard);
         course.memory.claims.edit(top.id, |claim| {
             claim.enter(playing.start, top.is_asking());
-            claim.heard = if top.standing == Standing::Playing { top.heard } else { heard };
+            claim.heard = match top.standing {
+                Standing::Playing => top.heard,
+                Standing::Left(_) if !top.is_asking() => (now.into(), top.heard.1),
+                Standing::Left(_) | Standing::Unplayed => heard,
+            };
         });
         course.playing_mut().route.claim = top.id;
         top.wish().inspect(|wish| course.playing_mut().route.join_group_of(wish.go.target));
@@ -147,7 +161,7 @@ impl Transition {
         self.follow_top(scene);
         if let Some(intent) = self.intent.filter(|intent| intent.stalled.is_none()) {
             let holds = scene.course.change().is_some_and(|plan| scene.planner().is_ahead(plan));
-            let plan = if holds { scene.course.plan } else { intent.plan(None, scene.planner()) };
+            let plan = if holds { scene.course.plan } else { intent.plan(scene.planner()) };
             if plan != scene.course.plan {
                 self.take_plan(plan, scene);
             }
@@ -164,8 +178,10 @@ impl Transition {
 
     /// Plans from the first stamp again, as after a jump.
     pub fn plan_again(&mut self, scene: &mut Scene<'_>) {
-        if let Some(intent) = self.intent {
-            self.take_plan(intent.plan(None, scene.planner()), scene);
+        if let Some(intent) = &mut self.intent {
+            intent.missed = None;
+            let plan = intent.plan(scene.planner());
+            self.take_plan(plan, scene);
         }
     }
 
@@ -261,10 +277,10 @@ impl Transition {
             (Readiness::Late, Late::Keep) => self.give_up(EventKind::Dropped(Reason::NotReady), scene),
             (Readiness::Late, late) => {
                 let defers = late == Late::Defer && has_next_boundary;
-                let later = self
-                    .intent
-                    .filter(|_| defers)
-                    .and_then(|intent| intent.plan(Some(&plan.boundary), scene.planner()));
+                let later = self.intent.as_mut().filter(|_| defers).and_then(|intent| {
+                    intent.missed = Some(plan.boundary.missed());
+                    intent.plan(scene.planner())
+                });
                 self.stall((!defers).then_some(*plan));
                 self.set_plan(later, scene);
                 if let Some(index) = self.booking(scene) {
@@ -306,7 +322,7 @@ impl Transition {
         let plan = match intent.stalled {
             None => scene.course.plan,
             Some(old) if old.rule.late == Late::Join => scene.planner().join_late(&old),
-            Some(_) => intent.plan(None, scene.planner()),
+            Some(_) => intent.plan(scene.planner()),
         };
         let Some(plan) = plan else { return self.plan_again(scene) };
         match (entry_readiness(&plan, scene), intent.stalled) {
@@ -338,8 +354,8 @@ fn wait_for_the_end(mut claim: Claim, scene: &mut Scene<'_>) -> Claim {
 }
 
 impl Intent {
-    fn plan(&self, missed: Option<&Boundary>, planner: Planner<'_>) -> Option<Plan> {
-        planner.plan(&self.wish, self.claim, self.stamp, missed)
+    fn plan(&self, planner: Planner<'_>) -> Option<Plan> {
+        planner.plan(&self.wish, self.claim, self.stamp, self.missed)
     }
 }
 

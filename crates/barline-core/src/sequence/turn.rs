@@ -80,6 +80,9 @@ fn remember_leaving(plan: &Plan, scene: &mut Scene<'_>) {
     if let Some(place) = place.filter(|_| next != Some(Target::Return) && !leaving.route.is_bridge()) {
         course.memory.previous = Some(place.into());
     }
+    if let Some(segment) = leaving.route.segment {
+        course.memory.leave(segment, Some(course.arrangement.segments[segment].wrap(time - leaving.origin)));
+    }
     let entry = if plan.entering.route.is_bridge() { plan.entering.end } else { time };
     course.memory.claims.edit(plan.entering.route.claim, |claim| claim.enter(entry, claim.is_asking()));
 }
@@ -99,9 +102,6 @@ fn depart(plan: &Plan, booking: Option<usize>, scene: &mut Scene<'_>) {
     }
 
     let course = scene.course.edit();
-    if let Some(segment) = leaving.route.segment {
-        course.memory.leave(segment, Some(course.arrangement.segments[segment].wrap(time - leaving.origin)));
-    }
     course.memory.remember_round(plan.entering.route.round, &course.arrangement.score);
     let from_now = |ramp: Ramp<ClockFrame>| Ramp { start: ramp.start.max(now), ..ramp };
     let departure = match plan.departure {

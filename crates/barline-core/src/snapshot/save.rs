@@ -30,6 +30,10 @@ impl Outlook {
             None => Request::Previous(previous.go),
         }));
         requests.push(Request::Saved(self.saved_place(&pass, time)));
+        requests.extend(pass.route.crossing.and_then(|crossing| crossing.from).and_then(|(id, position)| {
+            let place = Bookmark { segment: Some(id), position, ..Bookmark::default() }.saved(self.arrangement());
+            Some(Request::Saved(Saved::Crossed(place.segment?, place.position)))
+        }));
         requests.extend(self.saved_tables());
         let claims = self.course.memory.claims.all().iter().flat_map(|claim| self.saved_claim(claim));
         requests.extend(claims.chain(self.saved_line(time)).map(Request::Saved));

@@ -57,6 +57,7 @@ const USAGES: &[(&str, &[&str])] = &[
     ("left", &["SEGMENT [at POSITION]"]),
     ("drawn", &["CHOICE [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]"]),
     ("saved place", &[PLACE, "[via SEGMENT] [from POSITION]"]),
+    ("saved crossed", &["SEGMENT [at POSITION]"]),
     ("saved previous", &[PLACE]),
     ("saved playing", &[CLAIM]),
     ("saved left", &[PLACE, CLAIM]),

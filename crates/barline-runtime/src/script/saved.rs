@@ -22,6 +22,7 @@ impl RequestReader<'_> {
                 let bridge = self.option("via", |name| score.segment(&unquoted(name)))?;
                 Saved::Place(self.place()?, bridge.zip(Some(self.position("from")?)))
             }
+            "saved crossed" => Saved::Crossed(sentence.subject.name(|name| score.segment(name))?, self.position("at")?),
             "saved previous" => Saved::Previous(self.place()?),
             "saved playing" => Saved::Playing(claimant()?),
             "saved left" => Saved::Left(claimant()?, self.place()?),
@@ -81,6 +82,7 @@ impl RequestWriter<'_> {
                 let via = bridge.map(|(bridge, at)| format!("{} from {}", target(bridge.into()), format_position(at)));
                 format!("saved place {}{}", self.place(place), option("via", via))
             }
+            Saved::Crossed(from, at) => format!("saved crossed {} at {}", target(from.into()), format_position(at)),
             Saved::Previous(place) => format!("saved previous {}", self.place(place)),
             Saved::Playing(by) => format!("saved playing{}", claimant(by)),
             Saved::Left(by, place) => format!("saved left {}{}", self.place(place), claimant(by)),

@@ -35,8 +35,17 @@ use std::collections::BTreeMap;
 
 #[test]
 fn the_engine_plays_what_the_model_plays() {
+    hold_against_the_model("model", plain::case);
+}
+
+#[test]
+fn the_engine_plays_what_the_model_plays_where_features_crowd() {
+    hold_against_the_model("crowded", plain::crowded);
+}
+
+fn hold_against_the_model(name: &str, draw: fn(u64) -> case::Case) {
     let (mut judged, mut rendered, mut questions) = (0, 0, BTreeMap::<_, u32>::new());
-    let checked = seeds::run("model", 200, plain::case, |case| {
+    let checked = seeds::run(name, 200, draw, |case| {
         let agreement = judge::judge(case, &render::render(case).audio)?;
         (judged, rendered) = (judged + agreement.frames, rendered + case.frames);
         agreement.open_question.into_iter().for_each(|question| *questions.entry(question).or_default() += 1);

@@ -54,7 +54,7 @@ impl Checker<'_> {
         match recall {
             Recall::Nothing | Recall::Saved(Saved::Line(..)) => Ok(()),
             Recall::Previous(go) => self.go(go),
-            Recall::LeftAt(segment, _) => self.segment(segment),
+            Recall::LeftAt(segment, _) | Recall::Saved(Saved::Crossed(segment, _)) => self.segment(segment),
             Recall::Drawn(choice, _) => known(self.0.choices.get(choice).is_some()),
             Recall::Saved(Saved::Place(place, bridge)) => {
                 self.place(place).and(bridge.map_or(Ok(()), |(bridge, _)| self.segment(bridge)))

@@ -25,6 +25,8 @@ pub type Claimant = Option<(Target, i32)>;
 pub enum Saved {
     /// The music cuts to this place or, if a bridge and a position in it are given, to the bridge that leads here.
     Place(SavedPlace, Option<(SegmentId, Position)>),
+    /// The bridge that is playing was entered from here.
+    Crossed(SegmentId, Position),
     /// The last transition left the music here.
     Previous(SavedPlace),
     /// A claim's music is what plays.

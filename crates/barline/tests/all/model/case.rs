@@ -30,6 +30,8 @@ pub struct Case {
     pub stems: Stems,
     /// Whether the layers are spread over buses at 0 dB.
     pub has_buses: bool,
+    /// Whether a reload finds every file saved again, with the same audio.
+    pub saves_again: bool,
     pub more: More,
 }
 

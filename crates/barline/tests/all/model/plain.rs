@@ -23,6 +23,38 @@ pub fn case(seed: u64) -> Case {
     case
 }
 
+/// A case that keeps to one meeting of features, which chance alone brings about once in a thousand cases.
+pub fn crowded(seed: u64) -> Case {
+    let mut dice = Dice::new(seed);
+    let mut case = score(&mut dice, seed);
+    let pieces: Vec<Target> = (0..ASIDE).map(Target::Segment).collect();
+    (case.start, case.select) = (Some(pieces[0]), Vec::new());
+    let kinds: &[Kind] = match seed % 3 {
+        // Jingles that are interrupted as they end.
+        0 => {
+            for jingle in &mut case.segments[1..ASIDE] {
+                (jingle.length, jingle.next, jingle.plays) = (BAR, Some(Target::Return), None);
+            }
+            &[Kind::Push, Kind::Push, Kind::Pop]
+        }
+        // Requests during bridges.
+        1 => {
+            let (via, enter) = (Some(BRIDGES[0]), Some(dice.one(&ENTRIES)));
+            case.rules = vec![Rule { via, enter, ..Rule::default() }];
+            &[Kind::Go, Kind::Go, Kind::Push, Kind::Pop]
+        }
+        // Lines that are interrupted before they have had their time.
+        _ => {
+            let line = |(when, &play)| Line { when, play, min_time: Some(dice.one(&[6_000, 14_000])), hold: None };
+            case.select = [Some(0), None].into_iter().zip(&pieces[3..]).map(line).collect();
+            (case.start, case.rules) = (None, vec![Rule { at: Some(Grid::Beats(1)), ..Rule::default() }]);
+            &[Kind::Push, Kind::Pop, Kind::Pop, Kind::Set, Kind::Set]
+        }
+    };
+    steps(&mut dice, &mut case, kinds, &pieces[1..]);
+    case
+}
+
 /// What can be asked for.
 pub fn targets(case: &Case) -> Vec<Target> {
     let groups = (0..case.groups.len()).flat_map(|id| [Target::Group(id); 2]);
@@ -146,19 +178,23 @@ pub fn script(dice: &mut Dice, case: &mut Case) {
     if dice.chance(15) {
         case.add(0, Request::Cold(ASIDE, dice.number(500..=9_000)));
     }
+    steps(dice, case, &kinds, &targets);
+    if dice.chance(20) {
+        let saved = dice.number(1..=10 * BAR);
+        case.add(saved, Request::Save);
+        case.add(saved + dice.number(2..=3 * BAR), Request::Restore);
+    }
+}
+
+fn steps(dice: &mut Dice, case: &mut Case, kinds: &[Kind], targets: &[Target]) {
     let mut frame = 0;
     for _ in 0..dice.number(1..=24) {
         frame = stamp(dice, frame);
         if frame > case.frames - 2 * BAR {
             break;
         }
-        let kind = dice.one(&kinds);
-        step(dice, case, frame, kind, &targets);
-    }
-    if dice.chance(20) {
-        let saved = dice.number(1..=10 * BAR);
-        case.add(saved, Request::Save);
-        case.add(saved + dice.number(2..=3 * BAR), Request::Restore);
+        let kind = dice.one(kinds);
+        step(dice, case, frame, kind, targets);
     }
 }
 

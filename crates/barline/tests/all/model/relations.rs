@@ -98,22 +98,35 @@ fn an_inserted_pause_only_shifts_what_follows() {
     });
 }
 
+fn reloaded(seed: u64) -> Case {
+    let mut dice = Dice::new(seed);
+    // A reload tries again the files that failed.
+    let mut case = rich::case(&mut dice, seed, EVERYTHING).without(|step| matches!(step.request, Request::Missing(_)));
+    for _ in 0..dice.number(1..=3) {
+        case.add(dice.number(1..=case.frames - BAR), Request::Reload);
+    }
+    case
+}
+
+fn is_as_if_not_reloaded(case: &Case) -> Checked {
+    let straight = render(&case.without(|step| step.request == Request::Reload));
+    alike(case, &render(case).audio, &straight.audio)
+}
+
 #[test]
 fn reloading_the_same_score_changes_nothing() {
+    hold("reload", 40, reloaded, is_as_if_not_reloaded);
+}
+
+#[test]
+fn reloading_files_that_were_saved_again_with_the_same_audio_changes_nothing() {
     let draw = |seed| {
-        let mut dice = Dice::new(seed);
-        // A reload tries again the files that failed.
-        let mut case =
-            rich::case(&mut dice, seed, EVERYTHING).without(|step| matches!(step.request, Request::Missing(_)));
-        for _ in 0..dice.number(1..=3) {
-            case.add(dice.number(1..=case.frames - BAR), Request::Reload);
-        }
+        // New files have to be read. And a segment whose pickup is sounding starts afresh, with its layers (RELOAD-1).
+        let mut case = Case { saves_again: true, ..reloaded(seed).without(is_trouble) };
+        case.segments.iter_mut().for_each(|segment| segment.pickup = 0);
         case
     };
-    hold("reload", 40, draw, |case| {
-        let straight = render(&case.without(|step| step.request == Request::Reload));
-        alike(case, &render(case).audio, &straight.audio)
-    });
+    hold("saved-again", 40, draw, is_as_if_not_reloaded);
 }
 
 #[test]
@@ -126,6 +139,9 @@ fn audio_and_events_are_the_same_at_any_block_size() {
         // How far past the end the renderer has looked is no part of the promise.
         let within = |events: Vec<Event>| events.into_iter().filter(|event| event.frame.0 < case.frames - BEAT);
         let [usual, other] = [usual, other].map(|take| within(take.events).collect::<Vec<_>>());
+        if let Some(pair) = usual.windows(2).find(|pair| pair[0] == pair[1] && pair[0].ticket.is_some()) {
+            return Err(format!("{:?} is told twice", pair[0]));
+        }
         match (0..usual.len().max(other.len())).find(|&place| usual.get(place) != other.get(place)) {
             Some(place) => Err(format!("in blocks of {block}, {:?} for {:?}", other.get(place), usual.get(place))),
             None => Ok(()),

@@ -14,17 +14,21 @@ pub struct Take {
     pub script: Script,
 }
 
-fn open(case: &Case) -> barline::Result<Score> {
-    let (text, mut files) = (text::score(case), MemoryFiles::new());
-    for (name, frames) in stems::files(case, &text) {
+fn files(case: &Case) -> MemoryFiles {
+    let mut files = MemoryFiles::new();
+    for (name, frames) in stems::files(case, &text::score(case)) {
         files.insert(&name, Audio::new(frames.into_flattened(), 2, RATE));
     }
-    Score::parse(&text, files)
+    files
+}
+
+fn open(case: &Case, files: MemoryFiles) -> barline::Result<Score> {
+    Score::parse(&text::score(case), files)
 }
 
 /// Why the engine refuses a case's text, if it does.
 pub fn refusal(case: &Case) -> Option<barline::Error> {
-    open(case).and_then(|score| Script::parse(&text::script(case, None), &score)).err()
+    open(case, files(case)).and_then(|score| Script::parse(&text::script(case, None), &score)).err()
 }
 
 pub fn render(case: &Case) -> Take {
@@ -33,7 +37,8 @@ pub fn render(case: &Case) -> Take {
 
 /// `saved` is what a `Restore` goes to if no `Save` comes before it.
 pub fn render_with(case: &Case, block: usize, mut saved: Option<String>) -> Take {
-    let score = open(case).unwrap_or_else(|error| panic!("{error:#}"));
+    let first_files = files(case);
+    let score = open(case, first_files.clone()).unwrap_or_else(|error| panic!("{error:#}"));
     let script = Script::parse(&text::script(case, None), &score).unwrap_or_else(|error| panic!("{error:#}"));
     let mut offline = Offline::new(&score, &script, Settings::new(RATE)).unwrap();
     let (mut audio, mut done) = (vec![[f32::NAN; 2]; case.frames as usize], 0);
@@ -53,7 +58,10 @@ pub fn render_with(case: &Case, block: usize, mut saved: Option<String>) -> Take
                 saved = Some(offline.conductor().save());
             }
             (Request::Restore, Some(saved)) => _ = offline.conductor().restore(saved).unwrap(),
-            (Request::Reload, _) => offline.conductor().reload(&open(case).unwrap()).unwrap(),
+            (Request::Reload, _) => {
+                let files = if case.saves_again { files(case) } else { first_files.clone() };
+                offline.conductor().reload(&open(case, files).unwrap()).unwrap();
+            }
             _ => {}
         }
     }

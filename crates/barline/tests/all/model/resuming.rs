@@ -45,10 +45,11 @@ fn a_push_and_its_pop_lose_and_repeat_nothing() {
         let (audio, alone) = (render(case).audio, render(&case.without(|_| true)).audio);
         let (mut under, mut is_visited, mut blended) = (alone.iter().map(|&frame| Sound::of(frame)), false, 0);
         for (frame, heard) in audio.iter().map(|&frame| Sound::of(frame)).enumerate() {
-            // A pickup that comes back on its very boundary ramps in from there, so its first frame is silent.
+            // Music that comes back with no warning ramps in from its boundary, so its first frame is silent.
             let is_rising = audio.get(frame + 1).is_some_and(|&next| Sound::of(next) == Sound::Blend);
-            let heard =
-                if heard == Sound::Silence && is_rising && blended == 0 && !is_visited { Sound::Blend } else { heard };
+            let is_sudden = heard == Sound::Silence && is_rising && blended == 0;
+            let heard = if is_sudden { Sound::Blend } else { heard };
+            is_visited &= !is_sudden;
             // A ramp ends on its boundary, so it takes the time of the music that leaves.
             if heard != Sound::Blend {
                 is_visited = matches!(heard, Sound::Music { segment, .. } if VISITORS.contains(&segment));

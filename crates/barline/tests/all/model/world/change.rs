@@ -85,7 +85,13 @@ impl World<'_> {
         }
         match terms.late {
             Late::Defer => {}
-            Late::Keep => self.refuse(),
+            Late::Keep => {
+                self.refuse();
+                self.claims.note(self.clock);
+                if self.claims.pending().is_some() {
+                    self.mind_the_join();
+                }
+            }
             Late::Join if self.bridge.is_some() || self.is_at_end() => {
                 self.ways.open("what sounds while a late join is awaited at the end of a pass?");
             }
@@ -146,15 +152,28 @@ impl World<'_> {
     fn hold_sequel(&mut self, place: Place) -> Option<Music> {
         let draws = self.draws.clone();
         let sequel = self.sequel(place);
-        for (now, before) in self.draws.iter_mut().zip(draws) {
-            now.is_lent |= *now != before;
-        }
+        self.lend_since(&draws);
         match sequel {
             Sequel::Music(music) => return Some(music),
             Sequel::Return if self.claims.owner == BASE => self.ways.open("where does an interrupted `return` lead?"),
+            Sequel::Return if self.claims.get(self.claims.owner).unwrap().asked.is_some() => {}
             Sequel::Return => self.claims.end(self.claims.owner),
         }
         None
+    }
+
+    /// Notes the draws that were made for a claim that is interrupted before it plays them.
+    fn lend_since(&mut self, draws: &[Draws]) {
+        for (now, before) in self.draws.iter_mut().zip(draws) {
+            now.is_lent |= now != before;
+        }
+    }
+
+    /// Notes whether the music is of its group's latest draw.
+    fn take_up_round(&mut self) {
+        if let Some(round) = self.music.and_then(|place| place.round) {
+            self.draws[round.group].is_lent = round.count != self.draws[round.group].count;
+        }
     }
 
     /// Gives the music to the highest claim.
@@ -169,9 +188,7 @@ impl World<'_> {
             (None, None) => return self.ways.open("where does a claim return to that was never interrupted?"),
         };
         self.music = music.map(|place| Place { position, ..place });
-        if let Some(round) = music.and_then(|place| place.round) {
-            self.draws[round.group].is_lent = false;
-        }
+        self.take_up_round();
         self.claims.owner = id;
         let bridge = self.bridge.as_ref().map_or(0, |bridge| self.case.segments[bridge.segment].length);
         self.entries[..if id == BASE && asked.is_some() { 2 } else { 1 }].fill(self.clock + RAMP + bridge);
@@ -180,22 +197,30 @@ impl World<'_> {
         }
     }
 
+    fn terms_after(&mut self, bridge: &Bridge) -> Option<Terms> {
+        let sides = [self.segment(), Some(bridge.segment), bridge.from.map(|place| place.segment)];
+        let answers = sides.map(|from| self.terms(from).map(|terms| Terms { via: None, grid: Grid::End, ..terms }));
+        self.ways.reading("which segment is the `from` of a request during a bridge?", answers)
+    }
+
     /// FORM-3: a request that left its lead changes where the bridge leads.
     fn end_bridge(&mut self) {
         let bridge = self.bridge.clone().unwrap();
-        let sides = [self.segment(), Some(bridge.segment), bridge.from.map(|place| place.segment)];
-        let answers = sides.map(|from| self.terms(from).map(|terms| Terms { via: None, grid: Grid::End, ..terms }));
-        let terms = self.ways.reading("which segment is the `from` of a request during a bridge?", answers);
+        let terms = self.terms_after(&bridge);
         let is_due = |terms: &Terms| self.jumps.is_empty() && self.leaves_lead(*terms) && self.is_in_time(*terms);
-        if let Some(terms) = terms.filter(is_due) {
+        if let Some(mut terms) = terms.filter(is_due) {
             let (owner, music) = (self.claims.owner, self.music);
             let is_interrupted = self.claims.top().id != owner;
             match self.claims.get(owner).filter(|_| is_interrupted) {
-                Some(claim) => claim.held = Some(music),
+                Some(claim) => {
+                    claim.held = Some(music);
+                    self.lend_since(&bridge.draws);
+                }
                 None if self.draws != bridge.draws
                     && self.ways.whether("is a redirected bridge's draw given back?") =>
                 {
-                    self.draws = bridge.draws;
+                    self.draws = bridge.draws.clone();
+                    terms = self.terms_after(&bridge).unwrap();
                 }
                 None => {}
             }
@@ -212,23 +237,30 @@ impl World<'_> {
             self.bridge = None;
             self.arrive(position);
             self.joined = Some(self.boundary());
+        } else if self.jumps.is_empty() {
+            self.spend_request();
         }
         self.bridge = None;
     }
 
     fn end_pass(&mut self) {
         let place = self.music.unwrap();
-        self.left[place.segment] = 0;
-        match self.sequel(place) {
+        let sequel = self.sequel(place);
+        let is_loop = matches!(sequel, Sequel::Music(Some(next)) if next.segment == place.segment);
+        if !is_loop {
+            self.left[place.segment] = 0;
+        }
+        match sequel {
             Sequel::Music(music) => self.music = music,
             Sequel::Return => self.go_back(),
         }
-        if self.segment() != Some(place.segment) {
+        if !is_loop {
             (self.joined, self.entries[0]) = (Some(self.boundary()), self.boundary());
             if !self.jumps.is_empty() {
                 self.ways.open("which segment is playing for a seek, if another begins before its cut?");
             }
-            if self.claims.missed.is_some() {
+            let joins_now = |terms: Terms| (terms.late, terms.grid) == (Late::Join, Grid::Now);
+            if self.claims.missed.is_some() || self.terms(self.segment()).is_some_and(joins_now) {
                 self.ways.open("under which rule is a late join made, once another segment has begun?");
             }
         }
@@ -262,7 +294,12 @@ impl World<'_> {
                     self.ways.open("where does a `return` lead, after another, or after a change at the end of a pass?")
                 }
             }
-            return;
+            self.selector.entered = None;
+            return self.take_up_round();
+        }
+        let is_outranked = self.claims.get(self.claims.owner).is_some() && self.claims.pending().is_some();
+        if is_outranked {
+            return self.ways.open("does a `return` lead to a request that has not had its `lead`?");
         }
         self.claims.end(self.claims.owner);
         self.previous = None;

@@ -4,6 +4,7 @@ use super::claims::{Asked, Asker, BASE, Claim};
 use super::form::Place;
 use super::*;
 
+pub const LAST_RAMP: &str = "the model does not cover the last 4 ms before a join with no ramp";
 const SHARED: &str = "where is a claim that was interrupted by a push of its own music?";
 
 impl World<'_> {
@@ -34,7 +35,7 @@ impl World<'_> {
     /// A join with no ramp is not committed until its boundary (ASK-6), but the model has made it by then.
     pub(super) fn mind_the_join(&mut self) {
         if self.joined.is_some_and(|joined| joined >= self.clock) {
-            self.ways.open("the model does not cover the last 4 ms before a join with no ramp");
+            self.ways.open(LAST_RAMP);
         }
     }
 
@@ -54,9 +55,15 @@ impl World<'_> {
             .asked
             .is_some_and(|asked| asked.go.target == go.target && (!go.restart || asked.go.enter == go.enter));
         if is_playing && !(is_repeat && self.ways.whether("does a plain request merge into a `restart`?")) {
+            self.selector.is_owed &= id != BASE;
             self.claims.withdraw(id);
             self.adopt(id, go.target);
-        } else if !is_repeat && !self.fails_at_once(id, go.target) {
+        } else if !is_repeat && self.fails_at_once(id, go.target) {
+            self.selector.is_owed |= !matches!(by, Asker::Game(_));
+        } else if !is_repeat {
+            self.selector.is_owed &= id != BASE;
+            // Even a request that is outranked has its audio loaded.
+            self.need(if let Target::Segment(id) = go.target { Some(id) } else { None });
             let asked = Asked { go, id: self.claims.new_id(), by, stamp: self.clock };
             self.claims.get(id).unwrap().asked = Some(asked);
         }
@@ -78,7 +85,7 @@ impl World<'_> {
     fn adopt(&mut self, id: usize, target: Target) {
         if matches!(target, Target::Group(_)) && self.music.is_some_and(|it| it.round.is_none() && it.position <= RAMP)
         {
-            self.ways.open("the model does not cover the last 4 ms before a join with no ramp");
+            self.ways.open(LAST_RAMP);
         }
         let places: Vec<&mut Place> = if id == self.claims.owner {
             self.music.iter_mut().chain(self.jumps.iter_mut().filter_map(|jump| jump.to.as_mut())).collect()
@@ -134,6 +141,8 @@ impl World<'_> {
         let is_named = |claim: &&Claim| claim.asked.as_ref().is_some_and(|asked| asked.by == Asker::Game(label));
         if let Some(claim) = self.claims.all.iter().find(is_named) {
             self.claims.withdraw(claim.id);
+        } else if self.claims.pending().is_some_and(|claim| claim.id == BASE && claim.asked.is_none()) {
+            self.ways.open("what does `cancel` do to a return?");
         }
     }
 
@@ -173,17 +182,23 @@ impl World<'_> {
                 return self.ways.open(SHARED);
             }
             let (id, target) = (claim.id, claim.asked.as_ref().filter(|it| !it.go.restart).map(|it| it.go.target));
+            let via = terms.via.filter(|_| self.bridge.is_none());
             let is_playing =
                 target.is_some_and(|target| self.is_part_of(self.playing(), target)) && terms.enter.is_some();
+            let is_silent = terms.segment.is_none() && self.playing().is_none();
+            let has_min_time = self.selector.line.is_some_and(|line| self.case.select[line].min_time.is_some());
+            if id == BASE && has_min_time && (is_playing || is_silent) {
+                self.ways.open("when did music enter that a line takes over from an interruption?");
+            }
             if is_playing && !target.is_some_and(|target| self.would_lead_astray(id, target)) {
                 self.take_over(id);
-            } else if [terms.via, terms.segment].into_iter().flatten().any(|segment| self.is_missing(segment)) {
+            } else if [via, terms.segment].into_iter().flatten().any(|segment| self.is_missing(segment)) {
                 self.refuse();
             } else {
                 if is_playing {
                     self.claims.get(id).unwrap().asked.as_mut().unwrap().go.at.get_or_insert(Grid::End);
                 }
-                self.need(terms);
+                self.need(terms.segment);
                 break;
             }
             if self.ways.is_open() {
@@ -197,8 +212,14 @@ impl World<'_> {
     fn would_lead_astray(&mut self, id: usize, target: Target) -> bool {
         let Target::Group(group) = target else { return false };
         let place = self.playing().unwrap();
+        if place.position <= RAMP {
+            self.ways.open(LAST_RAMP);
+        }
         if place.is_adopted {
             self.ways.open("does a group go on from a member that was playing by itself?");
+        }
+        if place.round.is_none() && self.case.groups[group].next == Some(Target::Segment(place.segment)) {
+            self.ways.open("is a member to which its group's `next` has led still playing for that group?");
         }
         let has_owner = id != self.claims.owner && self.claims.get(self.claims.owner).is_some();
         has_owner && place.round.is_none_or(|round| round.group != group)

@@ -10,7 +10,7 @@ pub struct Selector {
     /// When the line's condition stopped holding.
     failed: Option<i64>,
     /// When its music entered.
-    entered: Option<i64>,
+    pub entered: Option<i64>,
     /// For how long it has been interrupted since.
     away: i64,
     /// Whether the game has asked for other music since the line did.
@@ -56,11 +56,11 @@ impl World<'_> {
     }
 
     fn ask_for(&mut self, line: usize, by: Asker) {
+        (self.selector.away, self.selector.is_overruled, self.selector.is_owed) = (0, false, false);
         self.go(BASE, Go::to(self.case.select[line].play), by);
         let is_playing = self.claims.all[BASE].asked.is_none() && self.case.select[line].min_time.is_some();
         self.selector.entered =
             is_playing.then(|| self.ways.reading("when did music enter that a line finds playing?", self.entries));
-        (self.selector.away, self.selector.is_overruled, self.selector.is_owed) = (0, false, false);
     }
 
     /// Counts a frame of playing time.
@@ -113,7 +113,7 @@ impl World<'_> {
             self.ways.open("does `min_time` still bind after a `go`?");
         }
         let Some(entered) = self.selector.entered else { return true };
-        let answers = [0, self.selector.away].map(|away| self.clock - entered - away >= least);
-        self.ways.reading("does `min_time` run on under an interruption?", answers)
+        // An interruption counts from its commitment, and the music is heard for a ramp more.
+        self.clock - entered - self.selector.away + if self.claims.owner == BASE { 0 } else { RAMP } >= least
     }
 }

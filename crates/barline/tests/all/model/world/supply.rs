@@ -1,6 +1,6 @@
 //! Which segments' audio can be had. Loading takes real time, so this counts frames of output, paused or not.
 
-use super::rules::Terms;
+use super::requests::LAST_RAMP;
 use super::*;
 
 #[derive(Clone, PartialEq)]
@@ -27,6 +27,13 @@ impl Supply {
 
 impl World<'_> {
     pub(super) fn trouble(&mut self, step: &Step) {
+        let is_its = |sound: Option<&Sound>| match (sound, &step.request) {
+            (Some(Sound::Music { segment, .. }), Request::Outage(id, _) | Request::Missing(id)) => segment == id,
+            _ => false,
+        };
+        if is_its(self.ahead.back()) && !is_its(self.ahead.front()) {
+            self.ways.open(LAST_RAMP);
+        }
         let stocks = &mut self.supply.stocks;
         match step.request {
             Request::Outage(id, frames) => stocks[id].out_until = stocks[id].out_until.max(self.frame + frames),
@@ -49,9 +56,9 @@ impl World<'_> {
         Expected { sound: if is_in_hand { sound } else { Sound::Silence }, may_starve: is_in_hand && !is_ready }
     }
 
-    /// Starts to load what the pending change needs.
-    pub(super) fn need(&mut self, terms: Terms) {
-        let Some(stock) = terms.segment.map(|id| &mut self.supply.stocks[id]) else { return };
+    /// Starts to load what a request needs.
+    pub(super) fn need(&mut self, segment: Option<usize>) {
+        let Some(stock) = segment.map(|id| &mut self.supply.stocks[id]) else { return };
         if let Some(frames) = stock.cold_for.take() {
             stock.warm_from = self.frame + frames;
         }
