@@ -163,7 +163,8 @@ mod tests {
     fn select_2_time_played_before_an_interruption_counts() {
         let (mut course, mut selector) = (course(selecting()), Selector::default());
         selector.settle(&course.arrangement.score, &values(0.0));
-        course.memory.claims.edit(ClaimId::BASE, |base| base.heard = (at(5_000), 600));
+        let granted = Some(course.arrangement.score.start);
+        course.memory.claims.edit(ClaimId::BASE, |base| (base.heard, base.granted) = ((at(5_000), 600), granted));
         let mut review = |now| selector.review(&values(1.0), Planner::new(&course, present(now)), PlayedFrame(now));
         assert_eq!([5_399, 5_400].map(|now| review(now).is_some()), [false, true]);
     }

@@ -287,3 +287,52 @@ fn a_dropped_branch_leaves_its_place_to_another() {
     assert_eq!(story(&Take::of(&mut offline, 2 * BAR, 512).left), "a1 b0");
     assert_eq!(branch.status(ticket).unwrap().kind, EventKind::Entered);
 }
+
+#[test]
+fn load_2_a_push_that_fails_leaves_the_pending_change_on_its_boundary() {
+    tells(&pieces(""), "0s missing c; 1s go b; 1.95s push c", "a0 b0 b1");
+}
+
+#[test]
+fn ask_4_a_way_back_keeps_its_boundary_when_the_group_of_its_music_is_asked_for() {
+    tells(&pieces("groups.g = ['a', 'b']"), "1s push c; 3s pop; 3.95s go g", "a0 c0 a1");
+}
+
+#[test]
+fn load_1_a_change_that_is_deferred_past_a_return_is_told_of_once() {
+    let rig = band(&[('a', 8, ""), ('b', 8, ""), ('j', 1, "next = 'return'\noverlap = '60ms'")], "");
+    let take = tells(&rig, "0s cold b 2s; 1s push j; 3s go b; 3.1s pop", "a0 j0 a1 b0");
+    assert_eq!(take.frames(|event| matches!(event.kind, EventKind::Deferred(_))).len(), 1);
+}
+
+#[test]
+fn form_4_a_seek_is_no_place_to_resume_from() {
+    tells(&pieces(""), "3.9s seek 6:1; 5s go a restart enter resume", "a0 a1 a5 a0");
+}
+
+#[test]
+fn state_4_a_state_under_a_bridge_knows_where_the_music_was_left() {
+    let rig = band(&[('a', 2, ""), ('b', 8, ""), ('c', 8, ""), ('f', 2, "")], "")
+        .top("transitions = [{ at = 'end', enter = 'same-position', via = 'f' }]");
+    tells(&rig, "1s go b; 6.5s go c", "a0 a1 f0 f1 c2");
+    let (mut before, mut after) = (rig.offline("1s go b"), rig.offline("1s go c"));
+    Take::of(&mut before, 3 * BAR, 512);
+    Take::of(&mut before, 1, 1);
+    after.conductor().restore(&before.conductor().save()).unwrap();
+    assert_eq!(story(&Take::of(&mut after, 2 * BAR, 512).left), "f1 c2");
+}
+
+#[test]
+fn select_2_a_return_ends_min_time() {
+    let lines = "parameters.x = false\nselect = [{ when = 'x', play = 'b' }, { play = 'j', min_time = '20s' }]";
+    let take = pieces(lines).replace("start = 'a'", "").render("1s set x true", 3 * BAR);
+    assert_eq!((story(&take.left).as_str(), take.entries("b")), ("j0 j1 b0", vec![2 * BAR + 4_800]));
+}
+
+#[test]
+fn reload_1_a_cut_just_after_the_bar_of_a_reload_has_its_usual_ramp() {
+    let script = format!("{}f go b at now", BAR - 4_799);
+    let reloaded = tells_reloaded(&pieces(""), &script, BEAT, &pieces(""), "a0 b0");
+    let straight = pieces("").render(&script, 2 * BAR).left;
+    assert_audio(&reloaded.left, 1e-7, |frame| straight[BEAT + frame]);
+}
