@@ -11,10 +11,10 @@ mod tests;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::agenda::{Agenda, Announcements, Booking, Outbox};
+use crate::agenda::{Agenda, Announcements, Booking, Change, Outbox};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::model::event::{Event, EventKind};
-use crate::plan::{Course, Planner, Present, Read};
+use crate::plan::{ClaimId, Course, Planner, Present, Read};
 use crate::supply::{Readiness, Store, Supply};
 use crate::time::Frame;
 
@@ -113,6 +113,11 @@ impl Scene<'_> {
     pub fn close(&mut self, index: usize, outcome: EventKind) -> Booking {
         self.agenda.close(index, outcome, &mut self.out)
     }
+}
+
+/// The place on the agenda of a claim's open booking.
+pub(crate) fn booking_of(claim: ClaimId, scene: &Scene<'_>) -> Option<usize> {
+    scene.agenda.find_open(|booking| booking.change == Change::Music(claim))
 }
 
 /// Whether all of some reads are buffered (LOAD-1). Asking starts any load that is being rehearsed.

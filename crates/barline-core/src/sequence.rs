@@ -267,7 +267,8 @@ impl Sequencer {
             let has_changed = std::mem::replace(&mut self.followed[1], scene.course.changes()) != self.followed[1];
             self.voicing.advance(has_changed, self.parameters.values(), scene);
             if has_changed || now >= self.next_turn {
-                self.next_turn = turn::advance(&mut self.transition, scene);
+                self.next_turn =
+                    turn::advance(&mut |before, pass, scene| self.transition.spend(before, pass, scene), scene);
             }
             if self.followed == [scene.course.changes(); 2] {
                 self.marks.tell(Planner::new(scene.course, *scene.present), &mut scene.out);

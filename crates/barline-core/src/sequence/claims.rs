@@ -3,14 +3,14 @@
 //! Each changes the claims and answers for the tickets that it ends. The [`Transition`] then follows the topmost claim.
 
 use super::Transition;
-use super::transition::{book, booking_of, merged_with_playing};
+use super::transition::{book, merged_with_playing};
 use crate::agenda::Change;
 use crate::arrangement::Arrangement;
 use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::{Go, Ticket};
 use crate::model::score::{Enter, Target};
 use crate::plan::{Ask, ClaimId, Planner, Route, Standing, Wish};
-use crate::scene::{Scene, readiness};
+use crate::scene::{Scene, booking_of, readiness};
 use crate::supply::Readiness;
 
 pub(super) fn go(go: Go, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {

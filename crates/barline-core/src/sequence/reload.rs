@@ -8,7 +8,7 @@ use super::Voicing;
 use crate::agenda::{Agenda, Booking, Change};
 use crate::arrangement::Arrangement;
 use crate::model::event::{EventKind, Subject};
-use crate::plan::{Appointment, Boundary, LeadIn, Pass, Planner, Read};
+use crate::plan::{Appointment, Boundary, LeadIn, Pass, Plan, Planner, Read};
 use crate::scene::Scene;
 use crate::supply::Readiness;
 use crate::time::{ClockTime, Grid};
@@ -73,7 +73,9 @@ impl Reload {
         let (after, run) = (self.coming.take()?, scene.course.run());
         let is_in_this_pass = run.has_begun && !run.pass().end.is_before(boundary.time);
         // A transition that is under way is made of the old score's layers.
-        let is_leaving = scene.course.change().is_some_and(|plan| plan.boundary.commit() < boundary.frame());
+        let is_leaving = scene.course.change().is_some_and(|Plan { boundary: own, .. }| {
+            own.commit() < boundary.frame() || own.grid == Grid::Now && own.commit() == boundary.frame()
+        });
         let is_under_way = scene.course.runs.len() > 1 || is_leaving || voicing.is_fading_in(scene.planner());
         if is_late || !is_in_this_pass || is_under_way {
             scene.present.stamp.played += 1;

@@ -11,7 +11,7 @@ use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::{Go, Ticket};
 use crate::model::score::{Late, Target};
 use crate::plan::{Appointment, Claim, ClaimId, Pass, PassedOver, Plan, Planner, Standing, Wish};
-use crate::scene::{Scene, readiness};
+use crate::scene::{Scene, booking_of, readiness};
 use crate::supply::{Need, Readiness};
 use crate::time::{ClockFrame, Grid, Stamp};
 
@@ -32,10 +32,6 @@ pub(super) struct Transition {
     intent: Option<Intent>,
     lookout: Lookout,
     pub say: Say,
-}
-
-pub(super) fn booking_of(claim: ClaimId, scene: &Scene<'_>) -> Option<usize> {
-    scene.agenda.find_open(|booking| booking.change == Change::Music(claim))
 }
 
 /// Books a claim's transition, as yet with no boundary.

@@ -5,8 +5,6 @@
 
 use arrayvec::ArrayVec;
 
-use super::Transition;
-use super::transition::booking_of;
 use crate::agenda::{Answer, Booking};
 use crate::mix::RunId;
 use crate::model::event::{EventKind, Merge, Reason, Subject};
@@ -14,8 +12,11 @@ use crate::model::request::Go;
 use crate::model::score::{Round, Target};
 use crate::plan::{Arrival, ClaimId, Departure, Exit, Pass, Plan, Run, Wish};
 use crate::ramp::Ramp;
-use crate::scene::Scene;
+use crate::scene::{Scene, booking_of};
 use crate::time::{ClockFrame, ClockTime, Exact, Grid};
+
+/// Gives the request that is spent when one pass follows another, if one is (ASK-4).
+pub(super) type Spend<'a> = dyn FnMut(&Pass, &Pass, &mut Scene<'_>) -> Option<(ClaimId, Wish)> + 'a;
 
 /// Makes a target the music that begins on frame 0, with its pickup (TIME-4).
 pub(super) fn open(target: Target, scene: &mut Scene<'_>) {
@@ -129,14 +130,14 @@ pub(super) fn end_entries(is_lost: impl Fn(RunId, ClockTime) -> bool, outcome: E
 }
 
 /// Starts the passes whose time has come, and lets go of runs that are over. Gives the next frame on which it will.
-pub(super) fn advance(transition: &mut Transition, scene: &mut Scene<'_>) -> ClockFrame {
+pub(super) fn advance(spend: &mut Spend<'_>, scene: &mut Scene<'_>) -> ClockFrame {
     let (now, mut due) = (scene.present.clock, ClockFrame::NEVER);
     for index in 0..scene.course.runs.len() {
         let run = &scene.course.runs[index];
         let Some(pass) = scene.course.sounding(run).nth(run.has_begun.into()) else { continue };
         due = due.min(pass.start.nearest());
         if pass.start.nearest() <= now {
-            begin(index, pass, transition, scene);
+            begin(index, pass, spend, scene);
         }
     }
     let last_frame = |run: &Run| run.exit.filter(|_| run.has_begun).map_or(ClockFrame::NEVER, |exit| exit.last_frame());
@@ -148,11 +149,11 @@ pub(super) fn advance(transition: &mut Transition, scene: &mut Scene<'_>) -> Clo
     scene.course.runs.iter().map(last_frame).fold(due, Ord::min)
 }
 
-fn begin(index: usize, mut pass: Pass, transition: &mut Transition, scene: &mut Scene<'_>) {
+fn begin(index: usize, mut pass: Pass, spend: &mut Spend<'_>, scene: &mut Scene<'_>) {
     let Run { id, has_begun, exit, .. } = scene.course.runs[index];
     let before = *scene.course.runs[index].pass();
     if has_begun && exit.is_none() {
-        let spent = transition.spend(&before, &pass, scene);
+        let spent = spend(&before, &pass, scene);
         remember_turn(&before, &pass, scene);
         spent.inspect(|&(claim, wish)| grant(claim, wish, &mut pass, scene));
     }
@@ -244,6 +245,7 @@ mod tests {
     use crate::plan::Standing;
     use crate::plan::testing::{BAR, score, segment};
     use crate::scene::testing::Bench;
+    use crate::sequence::Transition;
     use crate::sequence::claims;
 
     /// Pushes a jingle of one bar, which enters on bar 2, and then another segment.
@@ -255,7 +257,9 @@ mod tests {
         for (to, stamp) in [(1, 0), (2, stamp)] {
             bench.move_to(stamp);
             bench.act(|scene| {
-                while advance(&mut transition, scene) <= scene.present.clock {}
+                while advance(&mut |before, pass, scene| transition.spend(before, pass, scene), scene)
+                    <= scene.present.clock
+                {}
                 claims::push(Go::to(segment(to)), 0, segment(to).into(), Ticket(to as u64), &mut transition, scene);
                 transition.commit(scene);
             });

@@ -47,9 +47,11 @@ fn a_push_and_its_pop_lose_and_repeat_nothing() {
         for (frame, heard) in audio.iter().map(|&frame| Sound::of(frame)).enumerate() {
             // Music that comes back with no warning ramps in from its boundary, so its first frame is silent.
             let is_rising = audio.get(frame + 1).is_some_and(|&next| Sound::of(next) == Sound::Blend);
-            let is_sudden = heard == Sound::Silence && is_rising && blended == 0;
+            let is_sudden = heard == Sound::Silence && is_rising;
             let heard = if is_sudden { Sound::Blend } else { heard };
-            is_visited &= !is_sudden;
+            if is_sudden {
+                (is_visited, blended) = (false, 0);
+            }
             // A ramp ends on its boundary, so it takes the time of the music that leaves.
             if heard != Sound::Blend {
                 is_visited = matches!(heard, Sound::Music { segment, .. } if VISITORS.contains(&segment));
