@@ -76,9 +76,11 @@ impl<F: Count> Mixer<F> {
     /// The voices that `is_chosen` picks, to change. Only those are settled again.
     pub fn chosen(&mut self, is_chosen: impl Fn(&Voice<F>) -> bool) -> impl Iterator<Item = &mut Voice<F>> {
         let Mixer { voices, next_edge, .. } = self;
-        voices.iter_mut().filter(move |voice| is_chosen(voice)).map(|voice| {
-            (*next_edge, voice.edge, voice.gain_edge) = (F::LONG_AGO, F::LONG_AGO, F::LONG_AGO);
-            voice
+        voices.iter_mut().filter_map(move |voice| {
+            is_chosen(voice).then(|| {
+                (*next_edge, voice.edge, voice.gain_edge) = (F::LONG_AGO, F::LONG_AGO, F::LONG_AGO);
+                voice
+            })
         })
     }
 
