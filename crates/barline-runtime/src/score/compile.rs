@@ -17,7 +17,7 @@ use std::collections::{HashMap, HashSet};
 use barline_core::model::score::{
     self as model, Condition, ControlId, CueId, GroupId, Id, Pick, SegmentId, Table, Target,
 };
-use barline_core::time::{Duration, Grid, Ratio};
+use barline_core::time::{Duration, Grid, Ratio, Tempo};
 
 use super::condition;
 use super::document::{self, At, GridPhrase, Key, Name, Named, Phrase, ScoreKeys, entries, given};
@@ -166,14 +166,16 @@ impl Compiler<'_> {
         }
         self.model.start = self.target(&keys.start, &["stop"])?.unwrap_or(Target::Stop);
         self.model.keep_pitch = given(&keys.keep_pitch).unwrap_or(true);
-        self.model.tempo = match keys.tempo.as_deref() {
-            Some(&document::OrFile::Stated(Some(tempo))) => Some((tempo, given(&keys.meter).unwrap_or_default())),
-            _ => None,
-        };
+        self.model.tempo = self.stated_tempo().map(|tempo| (tempo, given(&keys.meter).unwrap_or_default()));
         self.model.seed = given(&keys.seed).unwrap_or(0);
         self.model.limiter = keys.limiter.as_ref().and_then(|ceiling| ceiling.0);
         self.notes.wait_budget = given(&keys.wait_budget).map(|budget| budget.0);
         Ok(())
+    }
+
+    /// The tempo at the top of the score, if it is a number.
+    fn stated_tempo(&self) -> Option<Tempo> {
+        if let Some(&document::OrFile::Stated(tempo)) = self.keys.tempo.as_deref() { tempo } else { None }
     }
 
     fn lead(&self, lead: &At<document::Time>) -> Result<Duration> {

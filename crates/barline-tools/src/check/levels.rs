@@ -134,28 +134,31 @@ impl Checker<'_> {
 
     /// Adds a segment's tails to what follows them, and the pickup of that to the segment.
     pub(super) fn judge_overlap(&mut self, from: SegmentId, join: Sequel) {
-        let end = self.arrangement.segments[from].length.nearest();
-        let entering = self.castings(join.to, end - join.entry.nearest()).into_iter().next().unwrap_or_default();
-        let leaving = self.castings(from, 0).into_iter().next().unwrap_or_default();
-        if join.entry == Exact::ZERO {
-            let (first, last) = (end - self.arrangement.segments[join.to].pickup.nearest(), self.rings_until(&leaving));
-            let mut peak = Peak::default();
-            let (voices, score) = ([leaving, entering].concat(), &self.arrangement.score);
-            self.scan(&voices, first, last, &mut peak, None);
-            // Playing a whole pass for each join would take too long, so that is only for a sum that looks too high.
-            let pair = [from, join.to].map(|id| &score.segments[id]);
-            if peak.level > 1.0 && pair.iter().any(|segment| is_shaped(score, &segment.layers)) {
-                peak =
-                    self.rehearse(&pair, self.arrangement.segments[from].pickup.nearest(), &voices, first..last, None);
-            }
-            let subject = format!("the tail of `{}` and the start of `{}` peak", self.name(from), self.name(join.to));
-            self.judge_peak(from, &peak, subject);
+        if join.entry != Exact::ZERO || self.arrangement.score.limiter.is_some() {
+            return;
         }
+        let end = self.arrangement.segments[from].length.nearest();
+        let entering = self.castings(join.to, end).into_iter().next().unwrap_or_default();
+        let leaving = self.castings(from, 0).into_iter().next().unwrap_or_default();
+        let (first, last) = (end - self.arrangement.segments[join.to].pickup.nearest(), self.rings_until(&leaving));
+        let mut peak = Peak::default();
+        let (voices, score) = ([leaving, entering].concat(), &self.arrangement.score);
+        self.scan(&voices, first, last, &mut peak, None);
+        // Playing a whole pass for each join would take too long, so that is only for a sum that looks too high.
+        let pair = [from, join.to].map(|id| &score.segments[id]);
+        if peak.level > 1.0 && pair.iter().any(|segment| is_shaped(score, &segment.layers)) {
+            peak = self.rehearse(&pair, self.arrangement.segments[from].pickup.nearest(), &voices, first..last, None);
+        }
+        let subject = format!("the tail of `{}` and the start of `{}` peak", self.name(from), self.name(join.to));
+        self.judge_peak(from, &peak, subject);
     }
 
     /// Reports a stinger or a clip that passes full scale with nothing under it.
     pub(super) fn judge_one_shot(&mut self, item: Item, sound: SoundId, peak: f32, inlet: Inlet) {
         let (score, file) = (&self.arrangement.score, self.arrangement.sounds[sound].file);
+        if score.limiter.is_some() {
+            return;
+        }
         let frames = self.tape.extent(sound).map_or(1, |extent| extent.frames.max(1));
         let mut alone = Segment::new("", None, Duration::Frames(frames as u64));
         alone.layers.push(Layer { inlet, ..Layer::new("", LayerId::default(), Pick::only(file)) });
@@ -163,7 +166,7 @@ impl Checker<'_> {
             true => self.rehearse(&[&alone], 0, &Chord::new(), 0..frames + self.frames(RING), None).level,
             false => peak * gain(score, inlet),
         };
-        let clips = score.limiter.is_none() && level > if level <= peak { OVERSHOOT } else { 1.001 };
+        let clips = level > if level <= peak { OVERSHOOT } else { 1.001 };
         if clips && self.reported.insert((Code::Clipping, file)) {
             let (path, over) = (&score.files[file].path, decibels(level));
             let message = format!("`{path}` peaks {over:.1} dB over full scale");

@@ -16,8 +16,8 @@ impl Compiler<'_> {
             self.unreserved(name, &keys.span, &["score"])?;
             let id = self.declare(name, &keys.span, Item::Clock);
             self.has_room(id.index(), CLOCKS, "clocks", &keys.span)?;
-            let tempo = match (&keys.tempo, self.keys.tempo.as_deref()) {
-                (None, Some(&OrFile::Stated(Some(tempo)))) => tempo,
+            let tempo = match (&keys.tempo, self.stated_tempo()) {
+                (None, Some(tempo)) => tempo,
                 _ => self.required(&keys.tempo, "tempo", &keys.span)?.value,
             };
             let meter = given(&keys.meter).or(given(&self.keys.meter)).unwrap_or_default();

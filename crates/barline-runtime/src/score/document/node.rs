@@ -68,7 +68,7 @@ impl<'a> Node<'a> {
         Node { value, key: "", source }
     }
 
-    /// Reads a key's value, if it has one.
+    /// Reads a key's value, if it has one. In place, so that a table's many keys share one way out on an error.
     pub fn read_into<T: FromToml>(node: Option<Self>, key: &mut Key<T>) -> Result<()> {
         node.map(Node::at).transpose().map(|value| *key = value)
     }
