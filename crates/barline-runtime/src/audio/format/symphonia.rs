@@ -26,7 +26,7 @@ pub(super) fn decode(decoder: &mut dyn AudioDecoder, packet: &[u8], block: &mut 
     Ok(())
 }
 
-pub(super) fn error(failure: Failure) -> Error {
+fn error(failure: Failure) -> Error {
     match failure {
         // A bit reader that runs off the end of a packet says so with an I/O error of this kind.
         Failure::IoError(cause) if cause.kind() != std::io::ErrorKind::Other => fault::io(cause),
