@@ -98,6 +98,7 @@ fn print_text(path: &Path, report: &Report, all: bool) -> io::Result<()> {
         let [shortest, mean, longest] =
             [row.waits.shortest, row.waits.mean, row.waits.longest].map(|wait| format!("{wait:.2} s"));
         let rule = row.line.map_or("default".into(), |line| format!("line {line}"));
+        let rule = row.when.as_ref().map_or(rule.clone(), |when| format!("{rule}, when {when}"));
         vec![row.from.clone(), row.to.clone(), row.at.clone(), rule, shortest, mean, longest]
     };
     let rows = slowest(&report.transitions, most, |row| row.waits.longest).map(waits);

@@ -41,7 +41,7 @@ fn main() {
     map.change(ClockFrame(200).into(), Ratio::new(5, 4), Exact::ZERO);
     for (keep_pitch, buses) in [(false, 1), (false, 4), (true, 1), (true, 4)] {
         let (mut stage, mut read, mut next) = (SpeedStage::new(RATE, buses), 0, PlayedFrame(0));
-        stage.engage(PlayedFrame(0), keep_pitch);
+        stage.engage(PlayedFrame(0), ClockFrame(0), keep_pitch);
         report(&format!("speed, keep_pitch {keep_pitch}, {buses} bus(es)"), |first| {
             while next.0 < first + BLOCK as i64 {
                 next = stage.prepare(next, &map, &mut |signals, frames| {

@@ -3,18 +3,22 @@
 mod capacity;
 mod layer;
 mod layout;
+mod placement;
+mod regions;
 mod rule_index;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 pub use capacity::Capacity;
-pub use layer::{LayerLayout, Region};
+pub use layer::{LayerLayout, RegionLayout};
 pub use layout::Layout;
+pub use placement::Placement;
+pub use regions::{OPENING_FRAMES, Trim};
 use rule_index::RuleIndex;
 
 use crate::model::score::{
-    ClipId, ClockId, FileId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table, Target,
+    ClipId, ClockId, FileId, GroupId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table, Target,
 };
 use crate::supply::{Fit, Sound};
 use crate::time::{Exact, Timeline};
@@ -45,6 +49,8 @@ pub struct Arrangement {
     /// The most by which any pass is heard before its boundary, in frames: the longest pickup, or a ramp.
     pub(crate) longest_lead_in: i64,
     rules: RuleIndex,
+    /// For each group, the groups that hold it.
+    holders: Table<GroupId, Vec<GroupId>>,
 }
 
 impl Arrangement {
@@ -53,14 +59,7 @@ impl Arrangement {
         let mut sounds = Sounds::after(&score, previous);
         let mut segments: Table<SegmentId, Layout> =
             score.segments.iter().map(|(id, segment)| Layout::new(id, segment, rate, &mut sounds)).collect();
-        for (id, group) in score.groups.iter() {
-            for &member in &group.members.values {
-                let groups = &mut segments[member].groups;
-                if groups.last() != Some(&id) {
-                    groups.push(id);
-                }
-            }
-        }
+        let holders = note_groups(&score, &mut segments);
         for (layout, (id, segment)) in segments.values_mut().zip(score.segments.iter()) {
             layout.succeed(previous.and_then(|previous| previous.segments.get(id)), segment.retired);
         }
@@ -86,6 +85,7 @@ impl Arrangement {
                 .collect(),
             longest_lead_in: segments.values().map(|layout| layout.pickup.nearest()).fold(ramp, i64::max),
             rules: RuleIndex::new(&score),
+            holders,
             uses: sounds.uses(),
             sounds: sounds.table,
             segments,
@@ -113,14 +113,41 @@ impl Arrangement {
         }
     }
 
-    /// The most specific rule between two segments, where `None` is silence (ASK-7).
-    pub fn rule(&self, from: Option<SegmentId>, to: Option<SegmentId>) -> (Option<RuleId>, &Rule) {
+    /// The most specific rule between two segments, where `None` is silence (ASK-7). `holds` is asked about those that
+    /// have a condition.
+    pub fn rule(
+        &self,
+        from: Option<SegmentId>,
+        to: Option<SegmentId>,
+        holds: &dyn Fn(RuleId) -> bool,
+    ) -> (Option<RuleId>, &Rule) {
         let named = |segment| self.scopes(segment);
         let any = || [Scope::Any].into_iter();
-        let id = (self.rules.first(named(from), named(to)))
-            .or_else(|| self.rules.first(named(from), any()))
-            .or_else(|| self.rules.first(any(), named(to).chain(any())));
+        let id = (self.rules.first(named(from), named(to), holds))
+            .or_else(|| self.rules.first(named(from), any(), holds))
+            .or_else(|| self.rules.first(any(), named(to).chain(any()), holds));
         (id, id.map_or(&Rule::DEFAULT, |id| &self.score.rules[id]))
+    }
+
+    /// Whether a group holds a segment or a group, at any depth.
+    pub fn holds(&self, group: GroupId, member: Target) -> bool {
+        match member {
+            Target::Segment(segment) => self.segments[segment].groups.contains(&group),
+            Target::Group(inner) => self.holders[inner].contains(&group),
+            Target::Stop | Target::Return => false,
+        }
+    }
+
+    /// The way from a group down to something that it holds: each group, and the place of its member that leads there.
+    pub(crate) fn way_down(&self, group: GroupId, to: Target) -> impl Iterator<Item = (GroupId, usize)> {
+        let step = move |group: GroupId| {
+            let members = &self.score.groups[group].members.values;
+            let holder = || members.iter().position(|member| member.group().is_some_and(|inner| self.holds(inner, to)));
+            Some((group, members.iter().position(|&member| member == to).or_else(holder)?))
+        };
+        std::iter::successors(step(group), move |&(group, place)| {
+            step(Some(self.score.groups[group].members.values[place]).filter(|&member| member != to)?.group()?)
+        })
     }
 
     /// The scopes that name a segment or silence, the most specific first.
@@ -128,6 +155,27 @@ impl Arrangement {
         let groups = segment.map_or(&[][..], |segment| &self.segments[segment].groups);
         [segment.map_or(Scope::Stop, Scope::Segment)].into_iter().chain(groups.iter().copied().map(Scope::Group))
     }
+}
+
+/// Tells each segment of the groups that hold it, the nearest first. Gives the same for each group.
+fn note_groups(score: &Score, segments: &mut Table<SegmentId, Layout>) -> Table<GroupId, Vec<GroupId>> {
+    let mut holders: Table<GroupId, Vec<GroupId>> = score.groups.values().map(|_| Vec::new()).collect();
+    let (mut held, mut seen): (Vec<_>, _) = (score.groups.iter().map(|(id, _)| (id, id)).collect(), HashSet::new());
+    while !held.is_empty() {
+        for (holder, group) in std::mem::take(&mut held) {
+            for &member in score.groups[group].members.values.iter().filter(|&&member| seen.insert((holder, member))) {
+                match member {
+                    Target::Segment(segment) => segments[segment].groups.push(holder),
+                    Target::Group(inner) => {
+                        holders[inner].push(holder);
+                        held.push((holder, inner));
+                    }
+                    Target::Stop | Target::Return => {}
+                }
+            }
+        }
+    }
+    holders
 }
 
 /// Gives one id to each distinct use of a file.

@@ -7,14 +7,18 @@
 //! Another thread can run the same functions on a copy of the course, and so gets the renderer's own answers.
 
 mod appointment;
+mod arrive;
 mod claims;
 mod course;
 mod draft;
 mod forecast;
+mod groups;
+mod join;
 mod marks;
 mod memory;
 mod named_clock;
 mod pass;
+mod pause_fade;
 mod reads;
 mod route;
 mod search;
@@ -25,13 +29,14 @@ mod transition;
 pub(crate) use appointment::Appointment;
 pub(crate) use claims::{Ask, Claim, ClaimId, Claims, Standing, Wish};
 pub(crate) use course::{Course, Exit, Run};
-pub(crate) use draft::Departure;
 pub(crate) use forecast::Forecast;
+pub(crate) use join::Departure;
 pub(crate) use memory::Memory;
 pub(crate) use named_clock::NamedClock;
 pub use pass::Pass;
-pub(crate) use pass::{Arrival, Placement};
-pub(crate) use reads::Read;
+pub(crate) use pass::{Arrival, Opening};
+pub(crate) use pause_fade::PauseFade;
+pub(crate) use reads::{MOST_REGIONS, Read};
 pub(crate) use route::{Bookmark, Crossing, Route};
 pub(crate) use search::{Boundary, LeadIn, PassedOver, Search, Window};
 pub(crate) use transition::Plan;
@@ -39,7 +44,9 @@ pub(crate) use transition::Plan;
 use crate::arrangement::Arrangement;
 use crate::mix::Pulse;
 use crate::model::event::Landing;
-use crate::time::{ClockFrame, ClockTime, Duration, Exact, Frame, Stamp, Transport};
+use crate::model::score::{Align, Curve, Fade, ParameterId, StingerId, Table};
+use crate::ramp::Ramp;
+use crate::time::{ClockFrame, ClockTime, Duration, Exact, Frame, Offset, Stamp, Transport};
 
 /// Where the renderer stands.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,6 +64,8 @@ pub(crate) struct Planner<'a> {
     pub course: &'a Course,
     /// The course's own, unless another speed is being tried.
     pub transport: &'a Transport,
+    /// The parameters that rules see: those of the pending transition, unless another request is being tried.
+    pub values: &'a Table<ParameterId, f32>,
     /// The first clock frame not yet mixed.
     pub now: ClockFrame,
     /// The first output frame not yet rendered.
@@ -66,7 +75,14 @@ pub(crate) struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub fn new(course: &'a Course, present: Present) -> Planner<'a> {
         let (arrangement, transport) = (&*course.arrangement, &course.transport);
-        Planner { arrangement, course, transport, now: present.clock, output: present.stamp.output }
+        Planner {
+            arrangement,
+            course,
+            transport,
+            values: &course.values,
+            now: present.clock,
+            output: present.stamp.output,
+        }
     }
 
     /// Every pass to come, through each committed change and the pending one, cut short where a change ends it.
@@ -122,6 +138,39 @@ impl<'a> Planner<'a> {
             (None, Some(layout)) => layout.timeline.measure_back(duration, until - pass.origin),
             _ => self.measure(duration, pass, until - Exact::HALF),
         }
+    }
+
+    /// The ramp of a fade around a boundary in a pass, rising, unless it has no length (SOUND-5, FORM-12).
+    pub fn fade(
+        self,
+        fade: Fade,
+        (align, curve): (Align, Curve),
+        pass: &Pass,
+        time: ClockTime,
+    ) -> Option<Ramp<ClockFrame>> {
+        let from = |start| (start, start + self.measure(fade.length, pass, start));
+        let (start, end) = match (fade.offset, align) {
+            (Some(Offset::Early(offset)), _) => from(time - self.measure_back(offset, pass, time)),
+            (Some(Offset::Late(offset)), _) => from(time + self.measure(offset, pass, time)),
+            (None, Align::Start) => from(time),
+            (None, Align::End) => (time - self.measure_back(fade.length, pass, time), time),
+        };
+        match (start.nearest(), end.nearest()) {
+            (start, end) if start < end => Some(Ramp::new(start, end, 0.0, 1.0, fade.curve.unwrap_or(curve))),
+            // With a place of its own, it is a cut there.
+            (_, end) => fade.offset.map(|_| Ramp::linear(end - self.arrangement.ramp, end, 0.0, 1.0)),
+        }
+    }
+
+    /// The clock frames of a stinger's audio that come before a boundary in a pass.
+    pub fn stinger_pickup(self, id: StingerId, pass: &Pass, boundary: ClockTime) -> i64 {
+        let pickup = self.arrangement.score.stingers[id].pickup;
+        pickup.frames(self.arrangement.rate).unwrap_or_else(|| self.measure_back(pickup, pass, boundary).nearest())
+    }
+
+    /// The first clock frame from which the speed can still be changed. The speed stage needs a ramp to start.
+    pub fn soonest_change(self) -> ClockFrame {
+        self.now + self.arrangement.ramp
     }
 
     /// The clock frames in a duration that starts now, in whatever is heard now.

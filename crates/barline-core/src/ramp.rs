@@ -49,6 +49,11 @@ impl<F: Count> Ramp<F> {
         Ramp::linear(now, now + frames, self.value_at(now), gain)
     }
 
+    /// The same ramp from its last gain to its first.
+    pub fn reversed(self) -> Self {
+        Ramp { from: self.to, to: self.from, ..self }
+    }
+
     /// The same ramp, with plain numbers for its frames.
     pub fn numbered(&self) -> Ramp<i64> {
         Ramp::new(self.start.number(), self.end.number(), self.from, self.to, self.curve)

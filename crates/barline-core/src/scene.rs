@@ -1,4 +1,5 @@
-//! What the parts of the renderer share: the course, the agenda, the supply of audio, and the present.
+//! What the parts of the renderer share: the course, the agenda, the supply of audio, the parameters and the
+//! present.
 //!
 //! No part tells another what it has changed. The course counts its own changes, and whatever is worked out from it
 //! remembers the count that it saw. So a change cannot be missed because somebody forgot to say.
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use crate::agenda::{Agenda, Announcements, Booking, Change, Outbox};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::model::event::{Event, EventKind};
+use crate::model::score::{ParameterId, Table};
 use crate::plan::{ClaimId, Course, Planner, Present, Read};
 use crate::supply::{Readiness, Store, Supply};
 use crate::time::Frame;
@@ -49,12 +51,15 @@ pub(crate) struct World {
     pub agenda: Agenda,
     pub supply: Supply,
     pub present: Present,
+    /// What the game has said of each parameter, as far as it has glided.
+    pub values: Table<ParameterId, f32>,
     announcements: Announcements,
 }
 
 impl World {
     pub fn new(arrangement: Arc<Arrangement>, store: Box<dyn Store>, capacity: &Capacity) -> World {
         World {
+            values: capacity.first_values(&arrangement.score),
             course: Counted { value: Course::new(arrangement, capacity), changes: 1 },
             agenda: Agenda::new(),
             supply: Supply::new(store),
@@ -77,9 +82,9 @@ impl World {
     }
 
     pub fn scene<'a>(&'a mut self, send: &'a mut dyn FnMut(Event)) -> Scene<'a> {
-        let World { course, agenda, supply, present, announcements: waiting } = self;
+        let World { course, agenda, supply, present, values, announcements: waiting } = self;
         let out = Outbox { now: present.stamp.output, waiting, send };
-        Scene { course, agenda, supply, present, out }
+        Scene { course, agenda, supply, present, values, out }
     }
 }
 
@@ -89,6 +94,7 @@ pub(crate) struct Scene<'a> {
     pub agenda: &'a mut Agenda,
     pub supply: &'a mut Supply,
     pub present: &'a mut Present,
+    pub values: &'a mut Table<ParameterId, f32>,
     pub out: Outbox<'a>,
 }
 

@@ -4,20 +4,21 @@
 //! |---|---|
 //! | [`Transition`] | The one transition that is pending |
 //! | [`Voicing`] | The voices of the passes that sound, and their layers |
-//! | [`Speed`] | The speed as committed |
+//! | [`Speed`] | The changes of speed that are pending |
 //! | [`Parameters`], [`Selector`] | What the game reports, and the line of `select` in force |
 //! | [`Marks`] | Which beats have been told |
 //! | [`Reload`] | The score that is about to take over |
 //!
-//! `claims`, `turn`, `jump`, `recall` and `stingers` own nothing: all that they change is in the scene. This file only
-//! says in which order the parts act. It works on the frames on which something is due; between them the mixer runs
-//! alone.
+//! `claims`, `turn`, `jump`, `pause`, `recall` and `stingers` own nothing: all that they change is in the scene. This file
+//! only says in which order the parts act. It works on the frames on which something is due; between them the mixer
+//! runs alone.
 
 mod claims;
 mod jump;
 mod lookout;
 mod marks;
 mod parameters;
+mod pause;
 mod recall;
 mod reload;
 mod say;
@@ -37,16 +38,16 @@ use reload::Reload;
 pub(crate) use selector::Selector;
 use speed::Speed;
 use transition::Transition;
-pub(crate) use voicing::{Voicing, opening};
+pub(crate) use voicing::Voicing;
 
 use crate::agenda::{Agenda, Change};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::dsp::Signals;
-use crate::mix::{Kernel, Meters, Mixer};
+use crate::mix::{Kernel, Meters, Mixer, RunId};
 use crate::model::event::{EventKind, Reason, Subject};
 use crate::model::operation::ScoreOperation;
 use crate::model::request::Ticket;
-use crate::model::score::{ParameterId, Table};
+use crate::model::score::Rounds;
 use crate::plan::{Ask, Planner, Wish};
 use crate::scene::Scene;
 use crate::supply::Need;
@@ -66,6 +67,10 @@ pub(crate) struct Sequencer {
     marks: Marks,
     reload: Reload,
     has_started: bool,
+    /// The rounds that a saved state has named for its next place.
+    recalled: Rounds,
+    /// The first run that is heard after a pause, if the music was switched as it came to rest.
+    switched: Option<RunId>,
     /// The count of the course's changes when the bookings last followed it, and when the voices did.
     followed: [u64; 2],
     /// The next clock frame on which a pass starts or a run ends, and the next on which anything at all is due.
@@ -76,25 +81,25 @@ pub(crate) struct Sequencer {
 impl Sequencer {
     pub fn new(scene: &mut Scene<'_>, capacity: &Capacity, kernel: Kernel) -> Sequencer {
         let arrangement = &scene.course.arrangement;
-        let sequencer = Sequencer {
+        let mut sequencer = Sequencer {
             transition: Transition::default(),
             voicing: Voicing::new(capacity, arrangement.ramp, kernel),
             speed: Speed::default(),
-            parameters: Parameters::new(&arrangement.score, capacity),
+            parameters: Parameters::default(),
             selector: Selector::default(),
             marks: Marks::default(),
             reload: Reload::default(),
             has_started: false,
+            recalled: Rounds::default(),
+            switched: None,
             followed: [0; 2],
             next_turn: ClockFrame(0),
             due: ClockFrame(0),
         };
-        turn::open(selector::opening(&arrangement.score, sequencer.values()), scene);
+        turn::open(selector::opening(&arrangement.score, scene.values), scene);
+        sequencer.speed.follow_score(false, scene);
+        sequencer.speed.follow_course(scene);
         sequencer
-    }
-
-    pub fn values(&self) -> &Table<ParameterId, f32> {
-        self.parameters.values()
     }
 
     pub fn selector(&self) -> &Selector {
@@ -110,37 +115,43 @@ impl Sequencer {
         self.parameters.changes() + self.selector.changes() + self.voicing.changes()
     }
 
-    /// Whether the score's audio goes through the speed stage. It does from the first change of speed on.
-    pub fn is_at_another_speed(&self) -> bool {
-        self.speed.is_engaged()
-    }
-
     /// Carries out an operation whose ids have been checked.
     pub fn apply(&mut self, operation: ScoreOperation, ticket: Ticket, scene: &mut Scene<'_>) {
-        let (transition, mut done) = (&mut self.transition, None);
+        let (transition, mut done, mut is_silenced) = (&mut self.transition, None, false);
         match operation {
             ScoreOperation::Go(go) => claims::go(go, ticket, transition, scene),
             ScoreOperation::Push { go, priority, name } => claims::push(go, priority, name, ticket, transition, scene),
             ScoreOperation::Pop(name) => claims::pop(name, ticket, transition, scene),
+            ScoreOperation::Want(go) => claims::want(go, ticket, transition, scene),
+            ScoreOperation::PopAll => claims::pop_all(ticket, transition, scene),
+            ScoreOperation::Select => self.select_again(ticket, scene),
+            ScoreOperation::Switch(go) => is_silenced = jump::switch(go, ticket, transition, scene),
+            ScoreOperation::Skip(position) => is_silenced = jump::seek(position, ticket, transition, scene),
             ScoreOperation::Cancel => done = Some(claims::cancel(transition, scene)),
-            ScoreOperation::Seek(position) => jump::seek(position, ticket, transition, scene),
+            ScoreOperation::Seek(position) => _ = jump::seek(position, ticket, transition, scene),
             ScoreOperation::Jump(go) => {
                 transition.say.note_go(false);
                 jump::jump(go.into(), None, ticket, transition, scene);
             }
             ScoreOperation::Stinger(id, grid) => stingers::book(id, grid, ticket, scene),
             ScoreOperation::Speed(pace, grid, over) => {
-                self.speed.book(pace, grid, over, ticket, scene);
+                self.speed.book(pace, grid, over, Some(ticket), scene);
                 self.follow_speed(scene);
             }
             ScoreOperation::Set(id, value, glide) => {
-                if let Some(step) = self.parameters.set(id, value, glide, scene.planner()) {
+                if let Some(step) = self.parameters.set(id, value, glide, scene) {
                     self.take_step(step, scene);
                 }
                 done = Some(Ok(()));
             }
-            ScoreOperation::Pause | ScoreOperation::Resume => {
-                speed::hold(operation == ScoreOperation::Pause, scene);
+            ScoreOperation::Pause(fade) => {
+                pause::pause(fade, scene);
+                done = Some(Ok(()));
+            }
+            ScoreOperation::Resume(fade) => {
+                pause::resume(fade, scene);
+                self.transition.keep_its_frame(scene);
+                scene.report_all();
                 done = Some(Ok(()));
             }
             ScoreOperation::Subscribe(grid, is_on) => done = Some(self.marks.subscribe(grid, is_on, scene.planner())),
@@ -149,12 +160,15 @@ impl Sequencer {
                 done = Some(Ok(()));
             }
             ScoreOperation::Recall(recall) => {
-                done = recall::recall(recall, ticket, transition, &mut self.selector, self.parameters.values(), scene);
+                done = recall::recall(recall, ticket, transition, &mut self.selector, &mut self.recalled, scene);
             }
+        }
+        if is_silenced {
+            self.silence(scene);
         }
         // A choice on frame 0 takes the place of the first selection, and a `set` after it is a change like any other.
         if !self.selector.has_begun() && !self.transition.say.keeps_start() {
-            self.selector.settle(&scene.course.arrangement.score, self.parameters.values());
+            self.selector.settle(&scene.course.arrangement.score, scene.values);
         }
         if let Some(done) = done {
             scene.out.tell(done.map_or_else(EventKind::Dropped, |()| EventKind::Applied), Subject::None, Some(ticket));
@@ -253,7 +267,7 @@ impl Sequencer {
         }
         for _ in 0..MOST_ROUNDS {
             // What acts as a request comes first, since requests apply before their frame (ASK-1).
-            while let Some(step) = self.parameters.glide(scene.planner()) {
+            while let Some(step) = self.parameters.glide(scene) {
                 self.take_step(step, scene);
             }
             if let Some(wake) = self.selector.due(&scene.course.transport).filter(|wake| wake.0 <= now) {
@@ -265,7 +279,7 @@ impl Sequencer {
             }
             self.commit_what_is_due(scene);
             let has_changed = std::mem::replace(&mut self.followed[1], scene.course.changes()) != self.followed[1];
-            self.voicing.advance(has_changed, self.parameters.values(), scene);
+            self.voicing.advance(has_changed, scene);
             if has_changed || now >= self.next_turn {
                 self.next_turn =
                     turn::advance(&mut |before, pass, scene| self.transition.spend(before, pass, scene), scene);
@@ -288,7 +302,9 @@ impl Sequencer {
             }
             let Some(index) = scene.agenda.due_on_score(scene.present.clock) else { break };
             match scene.agenda.all()[index].change {
-                Change::Music(_) => self.transition.commit(scene),
+                Change::Music(_) => {
+                    self.transition.commit(scene).inspect(|plan| stingers::commit_with(plan, &mut self.voicing, scene));
+                }
                 Change::Speed(..) => self.speed.commit(index, scene),
                 Change::Stinger(id) => stingers::commit(index, id, &mut self.voicing, scene),
                 Change::Reload => self.commit_reload(index, scene),
@@ -300,11 +316,15 @@ impl Sequencer {
 
     fn commit_reload(&mut self, index: usize, scene: &mut Scene<'_>) {
         let Some((before, boundary)) = self.reload.commit(index, &self.voicing, scene) else { return };
-        let has_new_values = self.parameters.reload(&before.score, &scene.course.arrangement.score);
-        self.voicing.reload(&before, boundary, self.parameters.values(), scene);
+        let has_new_values = self.parameters.reload(&before.score, scene);
+        self.voicing.reload(&before, boundary, scene);
         self.transition.reload(scene);
+        if before.score.speed != scene.course.arrangement.score.speed {
+            self.speed.follow_score(true, scene);
+            self.follow_speed(scene);
+        }
         if has_new_values || before.score.selections != scene.course.arrangement.score.selections {
-            self.selector.reload(&before.score, self.parameters.values(), scene.planner());
+            self.selector.reload(&before.score, scene.values, scene.planner());
             self.select(scene);
         }
     }
@@ -318,20 +338,54 @@ impl Sequencer {
 
     /// A parameter has a new value.
     fn take_step(&mut self, step: Step, scene: &mut Scene<'_>) {
-        self.voicing.follow_parameter(step, self.parameters.values(), scene.planner(), scene.present.stamp);
+        self.voicing.follow_parameter(step, scene.values, scene.planner(), scene.present.stamp);
+        let score = &scene.course.arrangement.score;
+        if score.speed.controls.iter().any(|&id| score.controls[id].parameter == step.parameter) {
+            self.speed.follow_score(self.has_started, scene);
+            self.follow_speed(scene);
+        }
         if self.has_started || self.selector.has_begun() {
             self.select(scene);
         } else if self.transition.say.is_untouched() {
-            turn::open(selector::opening(&scene.course.arrangement.score, self.parameters.values()), scene);
+            turn::open(selector::opening(&scene.course.arrangement.score, scene.values), scene);
         }
     }
 
     fn select(&mut self, scene: &mut Scene<'_>) {
-        let (values, now) = (self.parameters.values(), scene.present.stamp.played);
-        let ask = self.selector.review(values, scene.planner(), now);
+        let ask = self.selector.review(scene.values, scene.planner(), scene.present.stamp.played);
         if let Some(ask) = ask {
             claims::ask(ask, None, &mut self.transition, scene);
         }
+    }
+
+    /// Has the line in force ask for its music, whatever the game has asked for since.
+    fn select_again(&mut self, ticket: Ticket, scene: &mut Scene<'_>) {
+        let score = &scene.course.arrangement.score;
+        if !self.selector.has_begun() {
+            self.selector.settle(score, scene.values);
+        }
+        let Some(go) = self.selector.target(score) else {
+            return scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::None, Some(ticket));
+        };
+        if claims::ask(Ask { is_selected: true, ..Wish::from(go).into() }, Some(ticket), &mut self.transition, scene) {
+            claims::note_wanted(None, scene);
+        }
+    }
+
+    /// Ends all that sounds but the run that is playing (STATE-8).
+    fn silence(&mut self, scene: &mut Scene<'_>) {
+        let (course, ramp) = (&**scene.course, scene.course.arrangement.ramp);
+        let is_held_soon =
+            course.transport.held_at().is_some_and(|held| held <= course.transport.played_at(scene.out.now) + ramp);
+        self.voicing.silence(course.run().id, scene.present.clock, ramp);
+        self.switched = is_held_soon.then_some(course.run().id);
+    }
+
+    /// Gives whether the music was switched in the pause that now holds it. If so, not even its ramp is heard after.
+    #[inline]
+    pub fn finish_switch(&mut self, is_held: bool, scene: &Scene<'_>) -> bool {
+        let first_heard = self.switched.take_if(|_| is_held || !scene.course.transport.is_paused()).filter(|_| is_held);
+        first_heard.inspect(|&run| self.voicing.silence(run, scene.present.clock, 0)).is_some()
     }
 
     fn next_due(&self, scene: &Scene<'_>) -> ClockFrame {

@@ -46,6 +46,13 @@ pub enum Fit {
         /// Where the loop ends.
         end: Exact,
     },
+    /// Only a part of it plays, as it would within the whole. The sound starts on that part's first frame.
+    Part {
+        /// The first frame.
+        first: i64,
+        /// The frame after the last.
+        end: i64,
+    },
 }
 
 /// What the renderer needs to know of a whole sound.

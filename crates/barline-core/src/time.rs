@@ -22,14 +22,14 @@ mod tempo;
 mod timeline;
 mod transport;
 
-pub use duration::{Duration, Position};
+pub use duration::{Duration, Offset, Position};
 pub use exact::Exact;
 pub use frame::{ClockFrame, Count, Frame, PlayedFrame};
-pub use grid::{CountFrom, Grid};
+pub use grid::{CountFrom, Grid, Swing};
 pub use meter::Meter;
 pub use moment::{ClockTime, Moment, OutputTime, PlayedTime};
 pub use ratio::Ratio;
-pub use speed_map::SpeedMap;
+pub use speed_map::{Bend, SpeedMap};
 pub use tempo::{Tempo, Ticks};
 pub use timeline::{BarBeat, TempoChange, Timeline};
 pub(crate) use transport::Stretch;

@@ -33,8 +33,8 @@ pub use barline_core::model::score::{BusId, ClipId, ClockId, CueId, Enter, FileI
 #[doc(hidden)]
 pub use barline_core::model::score::{ChoiceId, Draws};
 pub use barline_core::model::score::{LayerId, ParameterId, RuleId, SegmentId, StingerId, Target};
-pub use barline_core::snapshot::{LayerStatus, Pending, Playhead};
-pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Tempo};
+pub use barline_core::snapshot::{LayerStatus, NearestStep, Pending, Playhead};
+pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Swing, Tempo};
 pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
 pub use conductor::{Conductor, Levels};
 pub use engine::start;

@@ -12,12 +12,14 @@ mod number;
 mod suggest;
 mod tempo;
 
-pub use duration::{format_duration, format_position, parse_duration, parse_position};
+pub use duration::{format_duration, format_position, parse_duration, parse_position, parse_samples};
 pub use encoding::{decode, nfc, read_limited};
 pub use gain::{format_gain, parse_gain};
 pub use grid::{format_enter, format_grid, parse_enter, parse_grid};
 pub use keyword::{Keyword, is_keyword};
-pub use number::{format_number, parse_count, parse_float, parse_frequency, parse_number};
+pub use number::{
+    format_number, format_percent, parse_count, parse_float, parse_frequency, parse_number, parse_percent,
+};
 pub use suggest::{nearest, unknown};
 pub use tempo::{format_meter, format_tempo, parse_meter, parse_tempo};
 

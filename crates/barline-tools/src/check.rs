@@ -13,6 +13,7 @@ mod mixes;
 mod pulse;
 mod rehearsal;
 mod routes;
+mod rulebook;
 mod rules;
 mod seams;
 mod stems;
@@ -31,6 +32,7 @@ use serde::Serialize;
 pub use envelope::Envelope;
 pub use finding::{CloseUp, Code, FilePlace, Finding, Severity};
 pub use pulse::{Proposal, bar_seconds, proposals};
+pub use rulebook::Rulebook;
 pub use rules::Response;
 pub use tape::listen;
 use tape::{LayerFile, Tape};
@@ -135,15 +137,16 @@ impl<'a> Checker<'a> {
     }
 
     /// The place of a frame, which is counted from bar 1.
-    fn place(&self, segment: SegmentId, frame: i64) -> FilePlace {
-        let layout = &self.arrangement.segments[segment];
+    fn place(&self, take: LayerFile, frame: i64) -> FilePlace {
+        let layout = &self.arrangement.segments[take.segment];
         let at = layout.bar_beat(Exact::frames(frame) + Exact::HALF);
-        let seconds = (self.seconds(frame + layout.pickup.nearest()) * 1e6).round() / 1e6;
+        let seconds = (self.seconds(self.tape.frame_in_file(take, frame)) * 1e6).round() / 1e6;
         FilePlace { seconds, bar: at.map(|at| at.bar), beat: at.map(|at| at.beat) }
     }
 
     /// Reports a fault at a frame of a file, unless that file has been reported for the same.
     fn report(&mut self, take: LayerFile, frame: i64, close_up: CloseUp, finding: Finding) {
+        let take = self.tape.sounding(take, frame);
         if self.reported.insert((finding.code, take.file)) {
             let mut finding = self.of_segment(take.segment, finding);
             let is_padding = matches!(finding.code, Code::OffGrid | Code::SeamGap | Code::UnequalStems);
@@ -153,7 +156,7 @@ impl<'a> Checker<'a> {
             self.findings.push(Finding {
                 line: self.score.layer_line(take.segment, take.layer).or(finding.line),
                 file: Some(self.path(take).into()),
-                place: Some(self.place(take.segment, frame)),
+                place: Some(self.place(take, frame)),
                 close_up: Some(close_up),
                 ..finding
             });

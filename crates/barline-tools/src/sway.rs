@@ -24,12 +24,22 @@ impl Sway {
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn of(request: Request) -> Sway {
         match request {
-            Request::Go(_) | Request::Push(..) | Request::PushNamed(..) | Request::Pop(_) | Request::Cancel => {
-                Sway::Form
-            }
-            Request::Seek(_) | Request::Jump(_) | Request::Forget | Request::Saved(_) => Sway::Place,
-            Request::Pause => Sway::Hold(true),
-            Request::Resume => Sway::Hold(false),
+            Request::Go(_)
+            | Request::Want(_)
+            | Request::Select
+            | Request::PopAll
+            | Request::Push(..)
+            | Request::PushNamed(..)
+            | Request::Pop(_)
+            | Request::Cancel => Sway::Form,
+            Request::Seek(_)
+            | Request::Skip(_)
+            | Request::Switch(_)
+            | Request::Jump(_)
+            | Request::Forget
+            | Request::Saved(_) => Sway::Place,
+            Request::Pause | Request::PauseOver(_) => Sway::Hold(true),
+            Request::Resume | Request::ResumeOver(_) => Sway::Hold(false),
             Request::Speed(..) => Sway::Speed,
             Request::Tempo(clock, ..) => match clock {
                 Clock::Score => Sway::Speed,

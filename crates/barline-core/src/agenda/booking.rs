@@ -77,6 +77,11 @@ impl Booking {
         Booking { told: None, ..self }
     }
 
+    /// Has its next report tell the game, even of the same frame.
+    pub fn retell(&mut self) {
+        self.told = self.told.map(|_| (Frame::NEVER, None));
+    }
+
     pub fn is_open(&self) -> bool {
         self.answer.is_none()
     }
@@ -86,7 +91,10 @@ impl Booking {
     }
 
     pub fn tell(&self, kind: EventKind, out: &mut Outbox<'_>) {
-        out.tell(kind, self.subject, self.ticket);
+        // A speed that follows a parameter changes all the time, and no one is waiting to hear of it.
+        if self.ticket.is_some() || !matches!(self.change, Change::Speed(..)) {
+            out.tell(kind, self.subject, self.ticket);
+        }
     }
 
     /// The outcome of a later request for the same thing.

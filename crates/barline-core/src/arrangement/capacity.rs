@@ -1,7 +1,7 @@
 //! How much room a renderer sets aside, since it cannot allocate once it runs.
 
-use super::Arrangement;
-use crate::model::score::{MOST_BUSES, Role, StripId};
+use super::{Arrangement, Score, Table};
+use crate::model::score::{MOST_BUSES, ParameterId, Role, StripId};
 
 /// The sizes of a renderer's tables. They have room to spare, so that a reloaded score can be larger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,9 +38,18 @@ impl Capacity {
             layer_names: spare(score.layers.len()),
             lanes: lanes(arrangement, 4) + 15,
             clocks: score.clocks.len() + 4,
-            voices: 8 * most_layers(arrangement) + 256,
+            voices: 8 * most_voices(arrangement) + 256,
             requests,
         }
+    }
+
+    /// The first value of each parameter, with room for more.
+    pub(crate) fn first_values(&self, score: &Score) -> Table<ParameterId, f32> {
+        let mut values = Table::with_capacity(self.parameters);
+        for parameter in score.parameters.values() {
+            values.push(parameter.initial);
+        }
+        values
     }
 
     /// Whether a renderer with this capacity can play a score.
@@ -59,6 +68,11 @@ impl Capacity {
 
 fn most_layers(arrangement: &Arrangement) -> usize {
     arrangement.segments.values().map(|layout| layout.layers.len()).max().unwrap_or(0)
+}
+
+fn most_voices(arrangement: &Arrangement) -> usize {
+    let voices = |layout: &super::Layout| layout.layers.iter().map(|layer| layer.depth()).sum();
+    arrangement.segments.values().map(voices).max().unwrap_or(0)
 }
 
 /// The strips that voices feed while so many segments sound together, with a stinger each.

@@ -1,7 +1,9 @@
 //! One segment, in frames.
 
+use std::ops::Range;
+
 use super::layer::PassShape;
-use super::{LayerLayout, Sounds};
+use super::{LayerLayout, OPENING_FRAMES, SoundId, Sounds};
 use crate::model::score::{CueId, Curve, GroupId, Segment, SegmentId, Target};
 use crate::time::{BarBeat, Exact, Grid, Timeline};
 
@@ -18,7 +20,7 @@ pub struct Layout {
     pub overlap: Exact,
     /// The curve of the crossfade over that overlap.
     pub curve: Curve,
-    /// How much audio comes before bar 1.
+    /// The most audio that any layer has before bar 1.
     pub pickup: Exact,
     /// Where a loop goes back to.
     pub loop_start: Exact,
@@ -26,7 +28,7 @@ pub struct Layout {
     pub lead: i64,
     /// Its cues, in order.
     pub cues: Vec<(Exact, CueId)>,
-    /// The groups that it is a member of.
+    /// The groups that hold it, the nearest first.
     pub groups: Vec<GroupId>,
     /// Its layers.
     pub layers: Vec<LayerLayout>,
@@ -36,19 +38,24 @@ pub struct Layout {
     slack: Exact,
 }
 
+/// Whether the cues of one name are on a grid.
+fn is_on(grid: Grid, cue: CueId) -> bool {
+    grid == Grid::AnyCue || grid == Grid::Cue(cue)
+}
+
 impl Layout {
     pub(super) fn new(id: SegmentId, segment: &Segment, rate: u32, sounds: &mut Sounds<'_>) -> Layout {
         let timeline = segment.timeline(rate);
         let one_frame = Exact::frames(1);
-        let measure = |duration| timeline.measure(duration, Exact::ZERO).max(one_frame);
-        let length = measure(segment.length);
+        let length = timeline.measure(segment.length, Exact::ZERO).max(one_frame);
         let pickup = timeline.measure_back(segment.pickup, Exact::ZERO);
         let overlap = timeline.measure_back(segment.overlap, length).min(length - one_frame);
         let loop_start = segment.loop_start.map(|start| timeline.locate(start).min(length - overlap - one_frame));
         let loops = segment.plays > 1 || segment.next.is_none_or(|next| next == Target::Segment(id));
         let shape = PassShape { pickup, loop_start, length, loops };
-        let layers =
-            segment.layers.iter().map(|layer| LayerLayout::new(layer, layer.length.map(measure), shape, sounds));
+        let layers: Vec<_> =
+            segment.layers.iter().map(|layer| LayerLayout::new(layer, &timeline, shape, sounds)).collect();
+        let pickup = layers.iter().map(|layer| layer.pickup).fold(pickup, Exact::max);
         let mut cues: Vec<_> = segment.cues.iter().map(|&(cue, at)| (timeline.locate(at), cue)).collect();
         cues.sort_unstable();
         Layout {
@@ -59,7 +66,7 @@ impl Layout {
             curve: segment.curve,
             revision: 0,
             slack: Exact::quotient(rate.into(), 16_000).max(Exact::HALF),
-            layers: layers.collect(),
+            layers,
             timeline,
             length,
             overlap,
@@ -80,6 +87,21 @@ impl Layout {
         }
     }
 
+    /// Every sound that it can play, some more than once.
+    pub fn sounds(&self) -> impl Iterator<Item = SoundId> {
+        self.layers.iter().flat_map(LayerLayout::sounds)
+    }
+
+    /// The frames of each sound that it may read over a stretch of a pass.
+    pub fn reads(&self, span: Range<Exact>) -> impl Iterator<Item = (SoundId, Range<i64>)> {
+        self.layers.iter().flat_map(move |layer| layer.reads(span.clone()))
+    }
+
+    /// Those that must be there before it can enter at its start (LOAD-1).
+    pub fn opening_reads(&self) -> impl Iterator<Item = (SoundId, Range<i64>)> {
+        self.reads(-self.pickup..Exact::frames(OPENING_FRAMES))
+    }
+
     /// Where a pass hands over to the next: its length, less any overlap.
     pub fn end(&self) -> Exact {
         self.length - self.overlap
@@ -98,6 +120,33 @@ impl Layout {
                     .then(|| step(from - self.slack).filter(|step| step.reaches(from)))
                     .flatten()
                     .or_else(|| step(from))
+            }
+        }
+    }
+
+    /// The last point of a grid that is not after a time. It may be before bar 1.
+    pub fn last_on_grid(&self, grid: Grid, until: Exact) -> Option<Exact> {
+        let Some(steps) = self.timeline.steps(grid, Exact::ZERO) else {
+            let earlier = &self.cues[..self.cues.partition_point(|cue| until.reaches(cue.0))];
+            return earlier.iter().rfind(|cue| is_on(grid, cue.1)).map(|cue| cue.0);
+        };
+        let index = steps.index_at(until);
+        [index, index - 1]
+            .into_iter()
+            .map(|index| self.on_marker(steps.time_of(index)))
+            .find(|&step| until.reaches(step))
+    }
+
+    /// One of a grid's points in a pass, or else bar 1. `draw` is told how many there are (VARY-4).
+    pub(crate) fn draw_on_grid(&self, grid: Grid, draw: impl FnOnce(u64) -> u64) -> Exact {
+        let last = self.end() - Exact::HALF;
+        match self.timeline.steps(grid, Exact::ZERO) {
+            _ if self.is_continuous(grid) => Exact::frames(draw(last.floor() as u64 + 1) as i64),
+            Some(steps) => steps.time_of(draw(steps.index_at(last - self.slack).max(0) as u64 + 1) as i64),
+            None => {
+                let mut cues = self.cues.iter().filter(|cue| cue.0 < last && is_on(grid, cue.1));
+                let count = cues.clone().count() as u64;
+                cues.nth(draw(count) as usize).map_or(Exact::ZERO, |cue| cue.0)
             }
         }
     }
@@ -132,7 +181,8 @@ impl Layout {
 
     /// Whether every frame is on a grid here, as it is for beats and bars in music that has none.
     pub fn is_continuous(&self, grid: Grid) -> bool {
-        grid == Grid::Now || !self.has_grid && matches!(grid, Grid::Beats(_) | Grid::Bars(_) | Grid::Note(_))
+        grid == Grid::Now
+            || !self.has_grid && matches!(grid, Grid::Beats(_) | Grid::Bars(_) | Grid::Note(_) | Grid::Swung(..))
     }
 
     /// The bar and beat at a time, if the segment has them.

@@ -46,6 +46,19 @@ impl History {
         self.held = next - self.keep as i64..next;
     }
 
+    /// Makes silence of all that is held.
+    pub fn clear(&mut self) {
+        self.lanes.iter().for_each(|lane| self.buffers[lane.place].fill(0.0));
+    }
+
+    /// Copies frames of each lane to the start of its place in `out`.
+    #[inline(always)]
+    pub fn copy(&self, first: i64, frames: usize, out: &mut [Vec<f32>]) {
+        for &Lane { place, .. } in &self.lanes {
+            out[place][..2 * frames].copy_from_slice(self.read(place, first, frames));
+        }
+    }
+
     pub fn lanes(&self) -> &[Lane] {
         &self.lanes
     }

@@ -14,12 +14,12 @@ use self::stretcher::Stretcher;
 use self::varispeed::Varispeed;
 use super::Signals;
 use super::history::{History, Upstream};
-use crate::time::{ClockTime, PlayedFrame, SpeedMap};
+use crate::time::{ClockFrame, ClockTime, PlayedFrame, SpeedMap};
 
-/// Plays a clock's signals along a [`SpeedMap`], at speeds from 0.5 to 2.
+/// Plays a clock's signals along a [`SpeedMap`], at the speeds of STATE-6.
 ///
 /// It works a fixed hop at a time, when the hop's first frame is asked for, so how far it has pulled at a played frame
-/// does not depend on block sizes. The map may change only at clock times that are not yet pulled.
+/// does not depend on block sizes. The map may change only past its [reach](SpeedStage::reach), or what is pulled.
 #[derive(Debug)]
 pub struct SpeedStage {
     #[cfg(test)]
@@ -39,6 +39,10 @@ enum Method {
     Bypass,
     Varispeed,
     Stretch,
+    /// The speed is 1 for good, so what was read ahead is played as it is, and nothing more is pulled.
+    Drain {
+        keep_pitch: bool,
+    },
 }
 
 impl SpeedStage {
@@ -57,22 +61,61 @@ impl SpeedStage {
         }
     }
 
-    /// Starts afresh at a frame that is both the next to be played and the source's next. The map must keep speed 1 for
+    /// Starts afresh on the next frame to be played, which is the source's next too. The map should keep speed 1 for
     /// 4 ms from there, since the stage has no history. Until it leaves speed 1, the output is the input bit for bit.
-    pub fn engage(&mut self, played: PlayedFrame, keep_pitch: bool) {
-        self.method = if keep_pitch { Method::Stretch } else { Method::Varispeed };
-        self.stretcher.restart(played.0, self.input.lanes());
-        self.input.restart(played.0);
+    pub fn engage(&mut self, played: PlayedFrame, clock: ClockFrame, keep_pitch: bool) {
+        self.start(played.0, clock.0, keep_pitch);
+        self.input.restart(clock.0);
         self.hop_frames = played.0..played.0;
+    }
+
+    fn start(&mut self, played: i64, clock: i64, keep_pitch: bool) {
+        self.method = if keep_pitch { Method::Stretch } else { Method::Varispeed };
+        self.stretcher.restart(played, clock, self.input.lanes());
         self.varispeed.restart();
     }
 
-    /// Whether [`SpeedStage::engage`] has been called.
+    /// Steps out of the way once the speed is 1 for good, and all that was read ahead has been played (STATE-6).
+    #[inline]
+    pub fn leave_if_spent(&mut self, first: PlayedFrame, map: &SpeedMap) {
+        if !self.is_engaged() || self.holds(first) {
+            return;
+        }
+        let (clock, is_plain) = (map.clock_at(first.into()), map.is_plain_from(first));
+        match self.method {
+            Method::Drain { keep_pitch } if !is_plain => self.start(first.0, frame_to_read(clock), keep_pitch),
+            Method::Stretch if is_plain && self.stretcher.is_plain(frame_to_read(clock)) => {
+                self.method = Method::Drain { keep_pitch: true }
+            }
+            Method::Varispeed if is_plain && self.varispeed.is_plain(clock) => {
+                self.method = Method::Drain { keep_pitch: false }
+            }
+            _ => {}
+        }
+        if matches!(self.method, Method::Drain { .. }) && frame_to_read(clock) >= self.input.end() {
+            self.method = Method::Bypass;
+        }
+    }
+
+    /// Makes silence of all that has been read ahead.
+    pub fn clear(&mut self) {
+        self.input.lanes().iter().for_each(|lane| self.hop[lane.place].fill(0.0));
+        self.stretcher.clear(self.input.lanes());
+        self.input.clear();
+    }
+
+    /// The frames of playing time after the next one over which the stage may have used its map.
+    pub fn reach(rate: u32) -> i64 {
+        i64::from(rate) * 80 / 1_000
+    }
+
+    /// Whether the signals go through it.
     pub fn is_engaged(&self) -> bool {
         self.method != Method::Bypass
     }
 
-    /// The most playing time, in frames, by which the source is ever ahead of the output once the stage is engaged.
+    /// The most playing time, in frames, by which the source is ever ahead of the output once the stage is engaged,
+    /// from half speed up.
     #[cfg(test)]
     pub fn look_ahead(&self, keep_pitch: bool) -> i64 {
         let reach = if keep_pitch { self.stretcher.look_ahead() } else { self.varispeed.look_ahead() };
@@ -90,7 +133,13 @@ impl SpeedStage {
             let hop = &mut self.hop;
             let frames = match self.method {
                 Method::Stretch => self.stretcher.render(first.0, map, &mut self.input, source, hop),
-                _ => self.varispeed.render(first.0, map, &mut self.input, source, hop),
+                Method::Varispeed => self.varispeed.render(first.0, map, &mut self.input, source, hop),
+                Method::Drain { .. } | Method::Bypass => {
+                    let clock = frame_to_read(map.clock_at(first.into()));
+                    let frames = (self.input.end() - clock).clamp(1, self.stretcher.hop() as i64) as usize;
+                    self.input.copy(clock, frames, hop);
+                    frames
+                }
             };
             self.hop_frames = first.0..first.0 + frames as i64;
         }

@@ -22,6 +22,12 @@ pub(crate) enum Slot {
     PassIn,
     /// The ramp or overlap at the end of its own pass.
     PassOut,
+    /// The fade at the start of its region.
+    RegionIn,
+    /// The fade at the end of its region.
+    RegionOut,
+    /// Its layer's gain over the pass.
+    Envelope,
     /// Its layer's joining and leaving.
     Gate,
     /// A gain that follows a parameter or a request.
@@ -91,7 +97,7 @@ pub struct Sounding {
     /// Its gain is this, times each of `ramps`.
     pub gain: f32,
     /// Its ramps, with those that a pending change would give it.
-    pub ramps: ArrayVec<Ramp<i64>, 12>,
+    pub ramps: ArrayVec<Ramp<i64>, 14>,
 }
 
 impl Sounding {
@@ -119,6 +125,8 @@ pub(crate) struct Voice<F> {
     pub from: F,
     /// Where its pass ends. A seamless sound stops there, and any other rings on.
     pub pass_end: F,
+    /// The frame after its last, if it plays only a part of its sound.
+    pub last: F,
     /// Whether it ramps out at the end of its pass, if it has no tail (SOUND-4).
     pub ends_ramped: bool,
     pub ducking: Option<Ducking>,
@@ -145,6 +153,7 @@ impl<F: Count> Voice<F> {
             name: None,
             from: origin,
             pass_end: F::NEVER,
+            last: F::NEVER,
             ends_ramped: false,
             ducking: None,
             feed: Feed::new(sound, segment, origin),
@@ -180,6 +189,12 @@ impl<F: Count> Voice<F> {
         }
     }
 
+    /// Ends it with a ramp from the gain that it has, whatever other ramps it is under.
+    pub fn silence(&mut self, now: F, frames: i64) {
+        self.set(Slot::RegionOut, self.ramp(Slot::RegionOut).towards(0.0, now, frames));
+        self.last = self.last.min(now + frames);
+    }
+
     /// Whether a ramp is taking it out for good.
     pub fn is_leaving(&self) -> bool {
         self.faded_at() < F::NEVER
@@ -195,9 +210,10 @@ impl<F: Count> Voice<F> {
         let natural = match self.feed.extent() {
             Some(extent) if extent.seamless => self.pass_end.min(self.feed.origin + extent.frames),
             Some(extent) => self.feed.origin + extent.frames,
+            None if self.last < F::NEVER => self.last,
             None => self.pass_end,
         };
-        natural.min(self.faded_at()).min(self.feed.gave_up)
+        natural.min(self.last).min(self.faded_at()).min(self.feed.gave_up)
     }
 
     /// What a tool sees of it. The first ramps are in the order of their slots.

@@ -77,7 +77,8 @@ pub enum EventKind {
     Deferred(Option<Landing>),
     /// The request has no boundary yet.
     Waiting(Reason),
-    /// Outcome: a segment started, other than as a loop of itself, or the music stopped. The subject says which.
+    /// Outcome: a segment started, other than as a loop of itself, or the music stopped. The subject says which: a
+    /// group is one that has come to a rest.
     Entered,
     /// Outcome: a request that is not a transition took effect.
     Applied,
@@ -165,6 +166,10 @@ pub struct Landing {
     pub via: Option<SegmentId>,
     /// The last boundary that was passed over.
     pub skipped: Option<Skipped>,
+    /// The share by which the speed changes until the target arrives: 0.03 is 3% faster (ASK-13).
+    pub bend: f32,
+    /// Whether the target arrives on its frame with no boundary of the rule's grid there.
+    pub is_off_grid: bool,
 }
 
 /// A rule as it was when a landing was chosen. By the time that the game asks why, a reload may have changed it.
@@ -243,7 +248,7 @@ pub enum Reason {
     NoRoom,
     /// It names something that the score does not have.
     Unknown,
-    /// A value is out of range: a speed beyond half to double, a number that is not finite, or a position past the
+    /// A value is out of range: a speed that the score cannot play (STATE-6), a number that is not finite, or a position past the
     /// end of a segment that does not loop.
     OutOfRange,
     /// It needs music, an interruption or a voice that is not there.

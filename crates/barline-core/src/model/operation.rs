@@ -25,14 +25,19 @@ pub(crate) enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ScoreOperation {
     Go(Go),
+    Want(Go),
+    Switch(Go),
     Push { go: Go, priority: i32, name: Target },
     Pop(Option<Target>),
+    PopAll,
+    Select,
     Cancel,
     Seek(Position),
+    Skip(Position),
     Jump(Go),
     Set(ParameterId, f32, Option<Duration>),
-    Pause,
-    Resume,
+    Pause(Duration),
+    Resume(Duration),
     Speed(Pace, Grid, Duration),
     Stinger(StingerId, Option<Grid>),
     Subscribe(Grid, bool),
@@ -113,12 +118,19 @@ impl From<Request> for Operation {
             Request::Push(go, priority) => Score(ScoreOperation::Push { go, priority, name: go.target }),
             Request::PushNamed(go, priority, name) => Score(ScoreOperation::Push { go, priority, name }),
             Request::Pop(name) => Score(ScoreOperation::Pop(name)),
+            Request::Want(go) => Score(ScoreOperation::Want(go)),
+            Request::Switch(go) => Score(ScoreOperation::Switch(go)),
+            Request::Skip(position) => Score(ScoreOperation::Skip(position)),
+            Request::PopAll => Score(ScoreOperation::PopAll),
+            Request::Select => Score(ScoreOperation::Select),
             Request::Cancel => Score(ScoreOperation::Cancel),
             Request::Seek(position) => Score(ScoreOperation::Seek(position)),
             Request::Jump(go) => Score(ScoreOperation::Jump(go)),
             Request::Set(parameter, value, glide) => Score(ScoreOperation::Set(parameter, value, glide)),
-            Request::Pause => Score(ScoreOperation::Pause),
-            Request::Resume => Score(ScoreOperation::Resume),
+            Request::Pause => Score(ScoreOperation::Pause(Duration::ZERO)),
+            Request::PauseOver(fade) => Score(ScoreOperation::Pause(fade)),
+            Request::ResumeOver(fade) => Score(ScoreOperation::Resume(fade)),
+            Request::Resume => Score(ScoreOperation::Resume(Duration::ZERO)),
             Request::Speed(speed, grid, over) => Score(ScoreOperation::Speed(Pace::Speed(speed), grid, over)),
             Request::Tempo(Clock::Score, tempo, grid, over) => {
                 Score(ScoreOperation::Speed(Pace::Tempo(tempo), grid, over))
@@ -189,12 +201,11 @@ impl Request {
     pub fn subject(&self) -> Subject {
         use ScoreOperation::*;
         match Operation::from(*self) {
-            Operation::Score(Go(go) | Push { go, .. } | Jump(go)) => Subject::Music(go.target),
+            Operation::Score(Go(go) | Want(go) | Switch(go) | Push { go, .. } | Jump(go)) => Subject::Music(go.target),
             Operation::Score(Stinger(stinger, _)) => Subject::Stinger(stinger),
             Operation::Score(Speed(..) | Subscribe(..)) => Subject::Clock(Clock::Score),
-            Operation::Score(Pop(_) | Cancel | Seek(_) | Set(..) | Pause | Resume | Foresee(_) | Recall(_)) => {
-                Subject::None
-            }
+            Operation::Score(Pop(_) | PopAll | Select | Cancel | Seek(_) | Skip(_) | Set(..)) => Subject::None,
+            Operation::Score(Pause(_) | Resume(_) | Foresee(_) | Recall(_)) => Subject::None,
             Operation::Direct(action, _) => action.subject(),
             Operation::Move(..) | Operation::Withdraw(_) | Operation::Rehearse(..) => Subject::None,
         }
@@ -209,22 +220,26 @@ impl Request {
     /// The frame that this request names, if it names one.
     #[doc(hidden)]
     pub fn frame_mut(&mut self) -> Option<&mut Frame> {
-        if let Some(When::Frame(frame)) = self.references().1 { Some(frame) } else { None }
+        self.references().1
     }
 
     /// What in a request means something only to one renderer, and must change when a recording is replayed.
-    fn references(&mut self) -> (Option<&mut Ticket>, Option<&mut When>) {
+    fn references(&mut self) -> (Option<&mut Ticket>, Option<&mut Frame>) {
         use Request::*;
+        fn frame(when: &mut When) -> Option<&mut Frame> {
+            if let When::Frame(frame) = when { Some(frame) } else { None }
+        }
         match self {
             Withdraw(ticket) => (Some(ticket), None),
             Move(ticket, when) | StopVoice(ticket, when) | Gain(Fader::Voice(ticket), _, when, _) => {
-                (Some(ticket), Some(when))
+                (Some(ticket), frame(when))
             }
-            Gain(_, _, when, _) | Play(_, when, _) | StopClip(_, when) => (None, Some(when)),
-            StartClock(_, when) | StopClock(_, when) | ResetClock(_, when) => (None, Some(when)),
-            Go(_) | Push(..) | PushNamed(..) | Pop(_) | Cancel | Seek(_) | Jump(_) | Stinger(..) => (None, None),
-            Set(..) | Pause | Resume | Tempo(..) | Speed(..) | Mute(..) | Solo(..) | Subscribe(..) => (None, None),
-            Foresee(_) | Cold(..) | Missing(_) | Retry(_) => (None, None),
+            Gain(_, _, when, _) | Play(_, when, _) | StopClip(_, when) => (None, frame(when)),
+            StartClock(_, when) | StopClock(_, when) | ResetClock(_, when) => (None, frame(when)),
+            Go(go) | Want(go) | Switch(go) | Push(go, _) | PushNamed(go, ..) => (None, go.arrive.as_mut()),
+            Pop(_) | PopAll | Select | Cancel | Seek(_) | Skip(_) | Jump(_) | Stinger(..) | Set(..) => (None, None),
+            Pause | Resume | PauseOver(_) | ResumeOver(_) | Tempo(..) | Speed(..) | Mute(..) | Solo(..) => (None, None),
+            Subscribe(..) | Foresee(_) | Cold(..) | Missing(_) | Retry(_) => (None, None),
             Forget | Previous(_) | LeftAt(..) | Drawn(..) | Saved(_) => (None, None),
         }
     }

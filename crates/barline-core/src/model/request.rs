@@ -33,13 +33,28 @@ pub struct Go {
     pub within: Option<GroupId>,
     /// How many passes a segment plays before what follows it, in place of its own count.
     pub plays: Option<u32>,
+    /// The frame of the output on which the target enters, even if it is playing (ASK-13).
+    pub arrive: Option<Frame>,
+    /// The share by which the speed may change, so that a boundary falls on that frame.
+    pub bend: Ratio,
 }
 
 impl Go {
     /// Asks for a target under the score's rules.
     pub fn to(target: impl Into<Target>) -> Go {
         let target = target.into();
-        Go { target, at: None, fade: None, enter: None, restart: false, direct: false, within: None, plays: None }
+        Go {
+            target,
+            at: None,
+            fade: None,
+            enter: None,
+            restart: false,
+            direct: false,
+            within: None,
+            plays: None,
+            arrive: None,
+            bend: Ratio::ZERO,
+        }
     }
 
     /// On this grid.
@@ -65,6 +80,28 @@ impl Go {
     /// With no bridge.
     pub fn direct(self) -> Go {
         Go { direct: true, ..self }
+    }
+
+    /// Entering on this frame of the output, with any pickup, fade and bridge before it (ASK-13).
+    pub fn arrive(self, frame: Frame) -> Go {
+        Go { arrive: Some(frame), ..self }
+    }
+
+    /// Letting the music change speed by up to this share, such as 0.05, to [arrive](Go::arrive) on its rule's grid.
+    /// The most is 0.5.
+    pub fn bend(self, share: f64) -> Go {
+        Go { bend: Ratio::from_f64(share), ..self }
+    }
+
+    /// Whether the target starts even if it is playing.
+    pub(crate) fn starts_anew(&self) -> bool {
+        self.restart || self.arrive.is_some()
+    }
+
+    /// Whether it asks for no more than an earlier request that is not yet committed (ASK-4, ASK-8).
+    pub(crate) fn repeats(&self, old: &Go) -> bool {
+        let is_same = old.target == self.target || old.within.map(Target::Group) == Some(self.target);
+        is_same && (!self.starts_anew() || (old.enter, old.arrive, old.bend) == (self.enter, self.arrive, self.bend))
     }
 }
 
@@ -186,6 +223,21 @@ pub enum Request {
     Missing(SegmentId),
     /// Ends what was rehearsed for the segment, so that it can be asked for again.
     Retry(SegmentId),
+    /// `Go`, for a game that says on every frame what it wants. It merges while the last `Go` or `Want` that came to
+    /// anything named the same target, wherever the score has led since (ASK-12).
+    Want(Go),
+    /// Ends the music at once, and asks for a target from silence. In a pause, nothing more of the old music is heard.
+    Switch(Go),
+    /// A `Seek` after which nothing more is heard of the old position.
+    Skip(Position),
+    /// Ends every interruption.
+    PopAll,
+    /// Has the line of `select` that is in force ask for its music again, as after a `Go`.
+    Select,
+    /// Fades the music out over a duration, and then holds it.
+    PauseOver(Duration),
+    /// Lets the music go on, and fades it in over a duration.
+    ResumeOver(Duration),
     /// Forgets interruptions, draws and where segments were left. A saved state starts with this.
     #[doc(hidden)]
     Forget,

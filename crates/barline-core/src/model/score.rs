@@ -7,23 +7,26 @@ mod choice;
 mod condition;
 mod control;
 mod effect;
+mod group;
 mod rule;
 mod segment;
 mod strip;
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
-pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick, Round};
+pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick};
 pub use condition::{Comparison, Condition};
 pub use control::{Amount, Control, Scale, Unit};
 pub use effect::{Effect, EffectKind, Response, Setting};
-pub use rule::{Align, Curve, Enter, Late, Rule, Scope, Target};
-pub use segment::{GainCurve, Layer, Segment};
+pub use group::{Group, MOST_NESTED, Rest, Round, Rounds};
+pub use rule::{Align, Curve, Enter, Fade, Late, Rule, Scope, Target};
+pub use segment::{GainCurve, Layer, Region, Segment};
 pub use strip::{Role, Route, Strip, waves};
 
 pub use crate::id::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, LayerId, ParameterId};
 pub use crate::id::{ControlId, RuleId, SegmentId, SoundId, StingerId, StripId, Table};
-use crate::time::{Duration, Grid, Meter, Tempo};
+use crate::time::{Duration, Grid, Meter, Ratio, Tempo};
 
 /// The most buses in a score.
 pub const MOST_BUSES: usize = 64;
@@ -39,6 +42,8 @@ pub struct Score {
     pub start: Target,
     /// Whether a change of speed leaves the pitch alone (STATE-2).
     pub keep_pitch: bool,
+    /// The speed until a request sets another, and again whenever its parameter moves.
+    pub speed: Amount,
     /// The tempo and meter at the top of the score, if it states a tempo.
     pub tempo: Option<(Tempo, Meter)>,
     /// The seed of every random choice.
@@ -49,10 +54,12 @@ pub struct Score {
     pub segments: Table<SegmentId, Segment>,
     /// The groups of segments.
     pub groups: Table<GroupId, Group>,
-    /// The rules for transitions. Of two with the same `from` and `to`, the first applies.
+    /// The rules for transitions. Of those with the same `from` and `to`, the first whose condition holds applies.
     pub rules: Table<RuleId, Rule>,
     /// Which `[[transitions]]` each rule came from, counted from 0. Lists make several rules of one.
     pub transitions: Table<RuleId, u32>,
+    /// The `when` of each `[[transitions]]` (ASK-11).
+    pub conditions: Vec<Option<Condition>>,
     /// The conditions that pick what plays; the first that holds wins.
     pub selections: Vec<Selection>,
     /// The parameters.
@@ -77,6 +84,8 @@ pub struct Score {
     pub files: Table<FileId, File>,
     /// The ways in which each [`Pick`] varies.
     pub choices: Table<ChoiceId, Choice>,
+    /// The choice that counts the places to enter that have been drawn.
+    pub entries: Option<ChoiceId>,
 }
 
 /// An audio file.
@@ -86,19 +95,6 @@ pub struct File {
     pub path: String,
     /// A number that changes when its content does, so that a reload reads it again.
     pub revision: u64,
-}
-
-/// Segments under one name: a scope for rules, and a target that plays them in turn.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Group {
-    /// Its name, which no segment has.
-    pub name: String,
-    /// Whether a reload removed it.
-    pub retired: bool,
-    /// Its segments. A member with no `next` of its own is followed by the next one drawn.
-    pub members: Pick<SegmentId>,
-    /// What follows one round of the members. With `None` the group goes on for ever.
-    pub next: Option<Target>,
 }
 
 /// One line of the list that turns parameters into music.
@@ -232,6 +228,38 @@ pub struct Bus {
 }
 
 impl Score {
+    /// The condition under which a rule applies, if it has one.
+    pub fn condition(&self, rule: RuleId) -> Option<&Condition> {
+        self.conditions.get(*self.transitions.get(rule)? as usize)?.as_ref()
+    }
+
+    /// The speeds at which it can play (STATE-6).
+    pub fn speeds(&self) -> RangeInclusive<Ratio> {
+        (if self.keep_pitch { Ratio::SLOWEST_SPEED } else { Ratio::new(1, 100) })..=Ratio::whole(4)
+    }
+
+    /// Visits a target and, if it is a group, all that it holds at any depth.
+    pub fn visit(&self, target: Target, each: &mut dyn FnMut(Target)) {
+        each(target);
+        if let Target::Group(group) = target {
+            self.groups[group].members.values.iter().for_each(|&member| self.visit(member, each));
+        }
+    }
+
+    /// The segments that a target can play, as they are written.
+    pub fn segments_of(&self, target: Target) -> Vec<SegmentId> {
+        let mut segments = Vec::new();
+        self.visit(target, &mut |each| segments.extend(each.segment()));
+        segments
+    }
+
+    /// The segments that any rule uses as a bridge.
+    pub fn bridges(&self) -> BTreeSet<SegmentId> {
+        let mut ways: Vec<Target> = self.rules.values().filter_map(|rule| rule.via).collect();
+        ways.dedup();
+        ways.into_iter().flat_map(|via| self.segments_of(via)).collect()
+    }
+
     /// A strip, and each that its `to` leads through, up to the master.
     pub fn way_from(&self, strip: StripId) -> impl Iterator<Item = &Strip> {
         std::iter::successors(self.strips.get(strip), |strip| Some(&self.strips[strip.routes.first()?.to]))
@@ -258,6 +286,7 @@ impl Default for Score {
             lead: Duration::millis(100),
             start: Target::Stop,
             keep_pitch: true,
+            speed: Amount::fixed(1.0),
             tempo: None,
             seed: 0,
             limiter: None,
@@ -265,6 +294,7 @@ impl Default for Score {
             groups: Table::default(),
             rules: Table::default(),
             transitions: Table::default(),
+            conditions: Vec::new(),
             selections: Vec::new(),
             parameters: Table::default(),
             stingers: Table::default(),
@@ -277,6 +307,7 @@ impl Default for Score {
             cues: Table::default(),
             files: Table::default(),
             choices: Table::default(),
+            entries: None,
         }
     }
 }

@@ -105,13 +105,16 @@ impl Claim {
 
     /// Whether a `next = "return"` would enter its request.
     pub fn is_asking_on_return(&self) -> bool {
-        self.is_asking() && self.ask.is_some_and(|ask| !ask.is_late)
+        self.is_asking() && self.ask.is_some_and(|ask| !ask.is_late && ask.wish.go.arrive.is_none())
     }
 
     fn own_music(&self) -> Option<Wish> {
         let Standing::Left(bookmark) = self.standing else { return None };
         // The same segment may be playing for another claim, at another place.
-        Some(Wish { go: Go { restart: bookmark.segment.is_some(), ..Go::to(bookmark.target()) }, ..bookmark.into() })
+        Some(Wish {
+            go: Go { restart: bookmark.target() != Target::Stop, ..Go::to(bookmark.target()) },
+            ..bookmark.into()
+        })
     }
 
     /// Its request has come to pass if `is_asked`; or else its own music is back.
@@ -248,7 +251,7 @@ mod tests {
     use crate::time::{ClockFrame, Exact};
 
     fn at(index: usize, frames: i64) -> Bookmark {
-        Bookmark { segment: Some(segment(index)), position: Exact::frames(frames), plays: 1, round: None }
+        Bookmark { segment: Some(segment(index)), position: Exact::frames(frames), plays: 1, ..Bookmark::default() }
     }
 
     /// Interrupts what plays, at `place`, with a claim for a segment.

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use super::{ClaimId, Departure, Forecast, Memory, NamedClock, Pass, Plan, Standing};
+use super::{ClaimId, Departure, Forecast, Memory, NamedClock, Pass, PauseFade, Plan, Standing};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::RunId;
 use crate::model::request::Go;
-use crate::model::score::{ClockId, SegmentId, Table, Target};
+use crate::model::score::{ClockId, ParameterId, SegmentId, Table, Target};
 use crate::ramp::Ramp;
-use crate::time::{ClockFrame, ClockTime, Transport};
+use crate::time::{ClockFrame, ClockTime, SpeedMap, Transport};
 
 /// The most runs that can sound at once: the one that is playing, and those fading out under it.
 const MOST_RUNS: usize = 16;
@@ -26,7 +26,7 @@ pub(crate) struct Exit {
 
 impl Exit {
     pub fn last_frame(&self) -> ClockFrame {
-        self.departure.ramp().map_or(self.boundary.nearest(), |ramp| ramp.end)
+        self.departure.ramp().map_or(ClockFrame::LONG_AGO, |ramp| ramp.end).max(self.boundary.nearest())
     }
 }
 
@@ -72,6 +72,11 @@ pub(crate) struct Course {
     pub arrangement: Arc<Arrangement>,
     pub memory: Memory,
     pub transport: Transport,
+    /// The transport's speed without the changes that can still be withdrawn. Only the renderer's own course has it.
+    pub committed_speed: SpeedMap,
+    pub pause_fade: PauseFade,
+    /// The parameters as they were at the stamp of the pending transition, for the conditions of its rules (ASK-11).
+    pub values: Table<ParameterId, f32>,
     pub clocks: Table<ClockId, NamedClock>,
     /// The oldest first. The last is the one that is playing, and is always there.
     pub runs: ArrayVec<Run, MOST_RUNS>,
@@ -86,11 +91,15 @@ pub(crate) struct Course {
 impl Course {
     /// Silence.
     pub fn new(arrangement: Arc<Arrangement>, capacity: &Capacity) -> Course {
-        let silence = Pass { end: ClockTime::NEVER, ..Pass::default() };
+        let (silence, values) =
+            (Pass { end: ClockTime::NEVER, ..Pass::default() }, capacity.first_values(&arrangement.score));
         Course {
             arrangement,
             memory: Memory::new(capacity),
             transport: Transport::default(),
+            committed_speed: SpeedMap::default(),
+            pause_fade: PauseFade::default(),
+            values,
             clocks: Table::with_capacity(capacity.clocks),
             runs: [Run { has_begun: true, ..Run::new(RunId::default(), silence, None) }].into_iter().collect(),
             oldest_kept: RunId::default(),
@@ -104,6 +113,7 @@ impl Course {
         self.arrangement.clone_from(&other.arrangement);
         self.memory.copy_from(&other.memory);
         self.transport.copy_from(&other.transport);
+        self.values.copy_from(&other.values);
         self.clocks.copy_from(&other.clocks);
         self.runs.clone_from(&other.runs);
         (self.oldest_kept, self.plan, self.heard) = (other.oldest_kept, other.plan, other.heard);
@@ -134,16 +144,22 @@ impl Course {
         &mut self.run_mut().passes[0]
     }
 
+    /// Has a group that holds what is playing go on from there.
+    pub fn join_group_of(&mut self, target: Target) {
+        let last = self.runs.len() - 1;
+        self.runs[last].passes[0].route.join_group_of(target, &self.arrangement);
+    }
+
     /// Whether a request asks for what is playing, or for where the bridge that is playing leads.
     pub fn is_playing(&self, go: Go) -> bool {
-        !go.restart && self.playing().route.destination().is(go.target, &self.arrangement)
+        !go.starts_anew() && self.playing().route.destination().is(go.target, &self.arrangement)
     }
 
     /// Whether a claim has what it asks for in the music that is playing. Not so if that would take the music of
     /// another claim into a group (STACK-1).
     pub fn can_have(&self, claim: ClaimId, go: Go) -> bool {
         let mut route = self.playing().route;
-        route.join_group_of(go.target);
+        route.join_group_of(go.target, &self.arrangement);
         let is_shared =
             || self.memory.claims.all().iter().any(|other| other.id != claim && other.standing == Standing::Playing);
         self.is_playing(go) && (route == self.playing().route || !is_shared())
@@ -154,6 +170,16 @@ impl Course {
         let base = self.memory.claims.base();
         let own = if let Standing::Left(place) = base.standing { place } else { self.playing().route.destination() };
         base.granted.is_some_and(|granted| own.is(target, &self.arrangement) || granted == target && base.ask.is_none())
+    }
+
+    /// Takes a plan as the pending one. Any bend of the old one ends on a frame, and the new one has its own (ASK-13).
+    pub fn set_plan(&mut self, plan: Option<Plan>, soonest: ClockFrame) {
+        let [old, new] = [&self.plan, &plan].map(|plan| plan.as_ref().and_then(|plan| plan.bend));
+        for map in [&mut self.transport.speed, &mut self.committed_speed].into_iter().filter(|_| old != new) {
+            old.inspect(|_| map.straighten(soonest.into()));
+            new.inspect(|&bend| map.bend(bend));
+        }
+        self.plan = plan;
     }
 
     /// The pending plan, unless the music gets there by itself.

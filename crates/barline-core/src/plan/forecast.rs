@@ -1,72 +1,69 @@
 //! The passes that follow one another if nothing is asked. What follows what is decided here and nowhere else.
 
-use arrayvec::ArrayVec;
-
+use super::groups::{Groups, Sequel};
 use super::{Arrival, Bookmark, ClaimId, Memory, Pass, Wish};
 use crate::arrangement::Arrangement;
 use crate::model::request::Go;
-use crate::model::score::{ChoiceId, Draws, Enter, GroupId, Round, SegmentId, Target};
+use crate::model::score::{Enter, Rounds, SegmentId, Target};
 use crate::time::{ClockTime, Exact};
 
 /// How many passes ahead the planner looks. What lies beyond is planned when the music gets nearer.
 const HORIZON: usize = 64;
-/// How many groups' draws a forecast keeps: the latest.
-const MOST_GROUPS: usize = 8;
 
 /// An iterator over a pass and its successors. It remembers nothing: its draws are its own until a pass plays.
 pub(crate) struct Forecast<'a> {
     arrangement: &'a Arrangement,
     memory: &'a Memory,
-    draws: ArrayVec<(ChoiceId, Draws), MOST_GROUPS>,
+    groups: Groups<'a>,
     pass: Pass,
     count: usize,
 }
 
 impl<'a> Forecast<'a> {
     pub fn new(arrangement: &'a Arrangement, memory: &'a Memory, pass: Pass) -> Forecast<'a> {
-        Forecast { arrangement, memory, draws: ArrayVec::new(), pass, count: 0 }
+        Forecast { arrangement, memory, groups: Groups::new(arrangement, memory), pass, count: 0 }
     }
 
     /// The music that a wish starts. Unless the wish has a bookmark, that is from its top.
     pub fn music(&self, wish: &Wish) -> Bookmark {
-        let music = wish.bookmark.unwrap_or_else(|| match wish.go.target {
-            Target::Segment(segment) => {
-                let round = wish.go.within.map(|group| Round { group, drawn: 1, draws: None });
-                Bookmark { round, ..self.top_of(segment) }
-            }
-            Target::Group(group) => self.member(group, None),
-            Target::Stop | Target::Return => Bookmark::default(),
-        });
-        let segment = music.route(ClaimId::BASE, self.arrangement).segment;
-        Bookmark { segment, plays: wish.go.plays.unwrap_or(music.plays), ..music }
+        let mut music = wish.bookmark.unwrap_or_else(|| self.groups.enter(&Rounds::default(), wish.go.target));
+        if let (None, Target::Segment(_), Some(group)) = (wish.bookmark, wish.go.target, wish.go.within) {
+            music.join_group(group, self.arrangement);
+        }
+        self.as_wished(music, wish)
     }
 
-    /// The same music at the place where it is entered, given the segment that is left for it and where.
-    pub fn entry(&self, wish: &Wish, music: Bookmark, enter: Enter, left: Option<(SegmentId, Exact)>) -> Bookmark {
-        let Some(segment) = music.segment else { return music };
-        let layout = &self.arrangement.segments[segment];
-        let position = match enter {
-            _ if wish.bookmark.is_some() => music.position,
-            Enter::Start => Exact::ZERO,
-            Enter::Resume => self.memory.left_at(segment).unwrap_or_default(),
-            Enter::Cue(name) => layout.cues.iter().find(|cue| cue.1 == name).map_or(Exact::ZERO, |cue| cue.0),
-            Enter::At(position) => layout.timeline.locate(position),
-            Enter::SamePosition => {
-                left.map_or(Exact::ZERO, |(left, at)| layout.same_position(&self.arrangement.segments[left], at))
-            }
-        };
-        Bookmark { position: layout.wrap(position), ..music }
+    /// The same for a group that enters at one of its members, if the wish is for a group that holds it (ASK-11).
+    pub fn music_at(&self, wish: &Wish, member: Target) -> Option<Bookmark> {
+        let group = wish.go.target.group().filter(|_| wish.bookmark.is_none())?;
+        Some(self.as_wished(self.groups.enter_at(group, member)?, wish))
+    }
+
+    /// The place where the group that is wished for was left, if it was (VARY-4).
+    pub fn resumed(&self, wish: &Wish) -> Option<Bookmark> {
+        let group = wish.go.target.group().filter(|_| wish.bookmark.is_none())?;
+        Some(self.as_wished(self.memory.left_in(group)?, wish))
+    }
+
+    fn as_wished(&self, mut music: Bookmark, wish: &Wish) -> Bookmark {
+        music.segment = music.segment.filter(|&segment| !self.arrangement.score.segments[segment].retired);
+        music.plays = wish.go.plays.unwrap_or(music.plays);
+        music
     }
 
     /// The place that a wish enters with no transition, as by a `return` at the end of this pass.
     pub fn entry_at_end(&self, wish: &Wish) -> Bookmark {
         let left = self.pass.route.segment.map(|segment| (segment, self.pass.end - self.pass.origin));
-        self.entry(wish, self.music(wish), wish.go.enter.unwrap_or_default(), left)
+        let enter = wish.bookmark.is_none().then(|| wish.go.enter.unwrap_or_default());
+        match self.resumed(wish).filter(|_| enter == Some(Enter::Resume)) {
+            Some(resumed) => self.memory.entry(&resumed, None, left, self.arrangement),
+            None => self.memory.entry(&self.music(wish), enter, left, self.arrangement),
+        }
     }
 
     /// Where the last transition left the music, or silence.
     pub fn previous(&self) -> Bookmark {
-        self.memory.previous.map_or_else(Bookmark::default, |previous| self.entry_at_end(&previous))
+        self.memory.previous.as_ref().map_or_else(Bookmark::default, |previous| self.entry_at_end(previous))
     }
 
     /// The place from which the music goes on if this pass is left at a time; `None` if it has returned by then.
@@ -79,94 +76,57 @@ impl<'a> Forecast<'a> {
         Some(next.route.at(next.start - next.origin))
     }
 
-    fn top_of(&self, segment: SegmentId) -> Bookmark {
-        Bookmark {
-            segment: Some(segment),
-            plays: self.arrangement.score.segments[segment].plays,
-            ..Bookmark::default()
-        }
-    }
-
-    fn draws(&self, choice: ChoiceId) -> Draws {
-        self.draws.iter().find(|draw| draw.0 == choice).map_or(self.memory.draws(choice), |draw| draw.1)
-    }
-
-    /// The round of the pass, with its draws even if its member was asked for by name.
-    fn round(&self) -> Option<Round> {
-        let (score, round) = (&self.arrangement.score, self.pass.route.round?);
-        let group = &score.groups[round.group];
-        let as_if_drawn = |choice| {
-            let (before, members) = (self.draws(choice), &group.members.values);
-            let is_it = |option: &usize| members.get(*option) == self.pass.route.segment.as_ref();
-            let option = [before.last as usize].into_iter().chain(0..members.len()).find(is_it);
-            option.map_or(before, |option| score.choices[choice].as_if_drawn(option as u32, before))
-        };
-        (!group.retired)
-            .then(|| Round { draws: round.draws.or_else(|| group.members.choice.map(as_if_drawn)), ..round })
-    }
-
-    /// The next member of a group in a round, or the first.
-    fn member(&self, id: GroupId, round: Option<Round>) -> Bookmark {
-        let (score, group) = (&self.arrangement.score, &self.arrangement.score.groups[id]);
-        let before = group.members.choice.map(|choice| match round.and_then(|round| round.draws) {
-            Some(own) => own,
-            // A group that ends starts a whole round each time that it is entered.
-            None if group.next.is_some() => Draws { used: 0, repeats: 0, ..self.draws(choice) },
-            None => self.draws(choice),
-        });
-        let draws =
-            group.members.choice.zip(before).map(|(choice, before)| score.choices[choice].draw(score.seed, before));
-        let drawn =
-            round.map_or(0, |round| round.drawn).saturating_add(before.is_none_or(|before| before.repeats == 0).into());
-        let member = group.members.values.get(draws.map_or(0, |draws| draws.last as usize));
-        let round = Some(Round { group: id, drawn, draws });
-        member.map_or_else(Bookmark::default, |&member| Bookmark { round, ..self.top_of(member) })
-    }
-
-    /// What follows a group's member that has no `next` of its own, if that is not another member.
-    fn after_round(&self, round: Round) -> Option<Target> {
-        let group = &self.arrangement.score.groups[round.group];
-        let repeats = round.draws.map_or(0, |draws| draws.repeats);
-        group.next.filter(|_| round.drawn as usize >= group.members.values.len() && repeats == 0)
-    }
-
     fn successor(&self) -> Option<Pass> {
-        let (score, route, round) = (&self.arrangement.score, self.pass.route, self.round());
-        let segment = &score.segments[route.segment?];
-        let written = if segment.retired { Some(score.start) } else { segment.next };
-        let same = Bookmark { round, ..route.at(Exact::ZERO) };
-        Some(match (route.crossing, written.or_else(|| self.after_round(round?)), round) {
-            (Some(crossing), ..) => self.at_end(crossing.onward, route.claim, Arrival::Next),
+        let (score, route) = (&self.arrangement.score, &self.pass.route);
+        if let Some(crossing) = &route.crossing {
+            let onward = self.at_end(&crossing.onward, route.claim, Arrival::Next);
+            return Some(if crossing.has_pickup { onward } else { onward.without_pickup(self.arrangement) });
+        }
+        let rounds =
+            if route.rounds.is_empty() { route.rounds } else { self.groups.settled(&route.rounds, route.segment) };
+        let Some(id) = route.segment else {
+            return route
+                .is_rest()
+                .then(|| self.after_member(&rounds).unwrap_or_else(|| self.follow(score.start, &rounds)));
+        };
+        let (segment, same) = (&score.segments[id], Bookmark { rounds, ..route.at(Exact::ZERO) });
+        Some(match if segment.retired { Some(score.start) } else { segment.next } {
             _ if route.plays > 1 && !segment.retired => self.joined(Bookmark { plays: route.plays - 1, ..same }),
-            (_, Some(Target::Return), _) => self.returned(),
-            (_, Some(target), _) => self.joined(self.written(target, round)),
-            (_, None, Some(round)) => self.joined(self.member(round.group, Some(round))),
-            (_, None, None) => self.joined(same),
+            Some(next) => self.follow(next, &rounds),
+            None if rounds.is_empty() => self.joined(same),
+            None => match self.groups.rest(&rounds, &self.arrangement.segments[id]) {
+                rest if rest.floor() > 0 => self.joined(Bookmark { rounds, rest, ..Bookmark::default() }),
+                _ => self.after_member(&rounds)?,
+            },
         })
     }
 
-    /// The music of a `next`. A group goes on through a `next` that stays among its members.
-    fn written(&self, target: Target, round: Option<Round>) -> Bookmark {
-        let next = self.music(&Go::to(target).into());
-        let round = round.filter(|round| next.is(round.group.into(), self.arrangement));
-        Bookmark { round: next.round.or(round), ..next }
+    fn after_member(&self, rounds: &Rounds) -> Option<Pass> {
+        Some(match self.groups.after(rounds)? {
+            Sequel::Next(next, rounds) => self.follow(next, &rounds),
+            Sequel::Member(member) => self.joined(member),
+        })
     }
 
-    fn joined(&self, next: Bookmark) -> Pass {
+    fn follow(&self, next: Target, rounds: &Rounds) -> Pass {
+        if next == Target::Return { self.returned() } else { self.joined(self.groups.follow(next, rounds)) }
+    }
+
+    fn joined(&self, mut next: Bookmark) -> Pass {
         let looped = self.pass.layout(self.arrangement).filter(|_| next.segment == self.pass.route.segment);
-        let (arrival, position) = looped.map_or((Arrival::Next, Exact::ZERO), |same| (Arrival::Loop, same.loop_start));
-        self.at_end(Bookmark { position, ..next }, self.pass.route.claim, arrival)
+        next.position = looped.map_or(Exact::ZERO, |same| same.loop_start);
+        self.at_end(&next, self.pass.route.claim, looped.map_or(Arrival::Next, |_| Arrival::Loop))
     }
 
     /// Back to the claim underneath or, with none, to whatever the last transition left (STACK-3).
     fn returned(&self) -> Pass {
         match self.memory.claims.under(self.pass.route.claim) {
-            Some((claim, wish)) => self.at_end(self.entry_at_end(&wish), claim.id, Arrival::Return),
-            None => self.at_end(self.previous(), ClaimId::BASE, Arrival::Return),
+            Some((claim, wish)) => self.at_end(&self.entry_at_end(&wish), claim.id, Arrival::Return),
+            None => self.at_end(&self.previous(), ClaimId::BASE, Arrival::Return),
         }
     }
 
-    fn at_end(&self, next: Bookmark, claim: ClaimId, arrival: Arrival) -> Pass {
+    fn at_end(&self, next: &Bookmark, claim: ClaimId, arrival: Arrival) -> Pass {
         Pass::new(self.arrangement, next.route(claim, self.arrangement), arrival, self.pass.end, next.position)
     }
 }
@@ -182,14 +142,7 @@ impl Iterator for Forecast<'_> {
             self.pass = self.successor()?;
         }
         self.count += 1;
-        let choice = |round: Round| self.arrangement.score.groups[round.group].members.choice;
-        if let Some(draw) = self.pass.route.round.and_then(|round| choice(round).zip(round.draws)) {
-            self.draws.retain(|old| old.0 != draw.0);
-            if self.draws.is_full() {
-                self.draws.remove(0);
-            }
-            self.draws.push(draw);
-        }
+        self.groups.note(&self.pass.route.rounds);
         Some(self.pass)
     }
 }

@@ -1,9 +1,13 @@
 //! What the music remembers: who has asked for it, where each segment was left, and what has been drawn.
 
-use super::{Claims, Standing, Wish};
-use crate::arrangement::{Arrangement, Capacity};
-use crate::model::score::{ChoiceId, Draws, Id, Pick, Round, Score, SegmentId, Table};
-use crate::time::Exact;
+use super::{Bookmark, Claims, Standing, Wish};
+use crate::arrangement::{Arrangement, Capacity, LayerLayout, Layout, Placement};
+use crate::model::score::SoundId;
+use crate::model::score::{ChoiceId, Draws, Enter, GroupId, Id, Pick, Rounds, Score, SegmentId, Table, Target};
+use crate::time::{Exact, Grid};
+
+/// The most groups whose places are kept. The one that was left longest ago gives way.
+const MOST_GROUPS_LEFT: usize = 64;
 
 /// Everything that outlasts a pass.
 #[derive(Debug)]
@@ -11,9 +15,13 @@ pub(crate) struct Memory {
     pub claims: Claims,
     /// The way back to the music that the last transition left.
     pub previous: Option<Wish>,
+    /// The target of the last `go` that came to anything (ASK-12).
+    pub wanted: Option<Target>,
     left_at: Table<SegmentId, Option<Exact>>,
+    /// Where groups were left, the latest last.
+    left_in: Vec<Bookmark>,
     draws: Table<ChoiceId, Draws>,
-    /// Counts changes to the two tables, which can be long, so that copies can skip them.
+    /// Counts changes to the tables, which can be long, so that copies can skip them.
     version: u64,
 }
 
@@ -22,6 +30,8 @@ impl Memory {
         Memory {
             claims: Claims::default(),
             previous: None,
+            wanted: None,
+            left_in: Vec::with_capacity(MOST_GROUPS_LEFT),
             left_at: (0..capacity.segments).map(|_| None).collect(),
             draws: (0..capacity.choices).map(|_| Draws::default()).collect(),
             version: 0,
@@ -30,9 +40,10 @@ impl Memory {
 
     pub fn copy_from(&mut self, other: &Memory) {
         self.claims.copy_from(&other.claims);
-        self.previous = other.previous;
+        (self.previous, self.wanted) = (other.previous, other.wanted);
         if self.version != other.version {
             self.left_at.copy_from(&other.left_at);
+            self.left_in.clone_from(&other.left_in);
             self.draws.copy_from(&other.draws);
             self.version = other.version;
         }
@@ -48,6 +59,55 @@ impl Memory {
         self.version += 1;
     }
 
+    /// Where a group was last left, on its own or within another, unless it has played to its end since (VARY-4).
+    pub fn left_in(&self, group: GroupId) -> Option<Bookmark> {
+        self.left_in.iter().rev().find_map(|place| Some(Bookmark { rounds: place.rounds.within(group)?, ..*place }))
+    }
+
+    pub fn groups_left(&self) -> &[Bookmark] {
+        &self.left_in
+    }
+
+    /// Notes where a group is left, or with `None` that it has ended.
+    pub fn leave_group(&mut self, group: GroupId, place: Option<Bookmark>) {
+        self.left_in.retain(|old| old.rounds.outermost() != Some(group));
+        if place.is_some() && self.left_in.len() == MOST_GROUPS_LEFT {
+            self.left_in.remove(0);
+        }
+        self.left_in.extend(place);
+        self.version += 1;
+    }
+
+    /// Some music at the place where it is entered, given the segment that is left for it and where. With no
+    /// `enter`, that is its own place.
+    pub fn entry(
+        &self,
+        music: &Bookmark,
+        enter: Option<Enter>,
+        left: Option<(SegmentId, Exact)>,
+        arrangement: &Arrangement,
+    ) -> Bookmark {
+        let Some(segment) = music.segment else { return *music };
+        let layout = &arrangement.segments[segment];
+        let position = match enter {
+            None => music.position,
+            Some(Enter::Start) => Exact::ZERO,
+            Some(Enter::Resume) => self.left_at(segment).unwrap_or_default(),
+            Some(Enter::Cue(name)) => layout.cues.iter().find(|cue| cue.1 == name).map_or(Exact::ZERO, |cue| cue.0),
+            Some(Enter::At(position)) => layout.timeline.locate(position),
+            Some(Enter::Random(grid)) => self.drawn_entry(layout, grid, &arrangement.score),
+            Some(Enter::SamePosition) => {
+                left.map_or(Exact::ZERO, |(left, at)| layout.same_position(&arrangement.segments[left], at))
+            }
+        };
+        Bookmark { position: layout.wrap(position), ..*music }
+    }
+
+    fn drawn_entry(&self, layout: &Layout, grid: Grid, score: &Score) -> Exact {
+        let number = |choice, count| score.choices[choice].number(score.seed, self.draws(choice), count);
+        layout.draw_on_grid(grid, |count| score.entries.map_or(0, |choice| number(choice, count)))
+    }
+
     /// What a choice has drawn so far.
     pub fn draws(&self, choice: ChoiceId) -> Draws {
         self.draws[choice]
@@ -61,8 +121,15 @@ impl Memory {
     }
 
     /// A member of a group plays, so its draw is used up (VARY-2).
-    pub fn remember_round(&mut self, round: Option<Round>, score: &Score) {
-        self.remember(round.and_then(|round| score.groups[round.group].members.choice.zip(round.draws)));
+    pub fn remember_rounds(&mut self, rounds: &Rounds, score: &Score) {
+        rounds.draws(score).for_each(|draw| self.remember(Some(draw)));
+    }
+
+    /// A wish is granted. If its place to enter was drawn, that draw is used up.
+    pub fn remember_entry(&mut self, enter: Option<Enter>, score: &Score) {
+        let counted = |draws: Draws| Draws { count: draws.count.wrapping_add(1), ..draws };
+        let choice = score.entries.filter(|_| matches!(enter, Some(Enter::Random(_))));
+        self.remember(choice.map(|choice| (choice, counted(self.draws[choice]))));
     }
 
     /// The option that a pick would give next, and the draw to remember if it is used.
@@ -71,9 +138,16 @@ impl Memory {
         (draw.map_or(0, |(_, draws)| draws.last as usize), draw)
     }
 
-    /// Forgets where segments were left, and what has been drawn.
+    /// A region's own sound, or else the one that its layer would draw next, unless that is a rest.
+    pub fn sound_of(&self, region: &Placement<'_>, layer: &LayerLayout, score: &Score) -> Option<SoundId> {
+        let drawn = || *layer.takes.get(self.peek(score, &layer.written.files).0)?;
+        region.trim.map_or_else(drawn, |(trim, _)| Some(trim.sound))
+    }
+
+    /// Forgets where segments and groups were left, and what has been drawn.
     pub fn forget(&mut self) {
         self.left_at.values_mut().for_each(|position| *position = None);
+        self.left_in.clear();
         self.draws.values_mut().for_each(|draws| *draws = Draws::default());
         self.version += 1;
     }
@@ -85,7 +159,11 @@ impl Memory {
             [left, claim.ask.as_mut().and_then(|ask| ask.wish.bookmark.as_mut())]
         });
         let previous = self.previous.as_mut().and_then(|wish| wish.bookmark.as_mut());
-        asks.chain([previous]).flatten().for_each(|bookmark| bookmark.carry_over(before, after));
+        let places = asks.chain([previous]).flatten().chain(&mut self.left_in);
+        places.for_each(|bookmark| bookmark.carry_over(before, after));
+        // A member that has gone from its group is no place to go on from.
+        let is_held = |place: &Bookmark| place.rounds.outermost().is_some_and(|group| place.is(group.into(), after));
+        self.left_in.retain(is_held);
         for (index, left_at) in self.left_at.values_mut().enumerate().take(before.segments.len()) {
             let segment = SegmentId::from_index(index);
             *left_at = left_at.map(|position| after.segments[segment].carried(&before.segments[segment], position));

@@ -3,6 +3,7 @@
 use super::Route;
 use crate::arrangement::{Arrangement, LayerLayout, Layout};
 use crate::model::score::SegmentId;
+use crate::ramp::Ramp;
 use crate::time::{BarBeat, ClockFrame, ClockTime, Exact};
 
 /// How a pass came to play.
@@ -31,22 +32,12 @@ pub struct Pass {
     pub start: ClockTime,
     /// The boundary on which the next pass is entered.
     pub end: ClockTime,
+    /// Whether it has a pickup that its rule leaves out (ASK-11).
+    pub(crate) lacks_pickup: bool,
 }
 
-/// A region of a pass, on the frames of the clock.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Placement {
-    /// The frame of its sound's first frame.
-    pub origin: ClockFrame,
-    /// The frame of its own bar 1.
-    pub at: ClockFrame,
-    /// Where its place ends.
-    pub end: ClockFrame,
-    /// The end of the last bar, if that falls inside it. What is left of it then is no tail (FORM-8).
-    pub cut_at: Option<ClockFrame>,
-    /// Whether its repeat starts a frame sooner or later than its length alone would say (TIME-3).
-    pub misfits: bool,
-}
+/// The first frame of a pass that may sound, and the ramp with which it does.
+pub(crate) type Opening = (ClockFrame, Ramp<ClockFrame>);
 
 impl Pass {
     /// The pass that is at `position` on the boundary `start`.
@@ -59,7 +50,14 @@ impl Pass {
     ) -> Pass {
         let layout = route.segment.map(|segment| &arrangement.segments[segment]);
         let origin = start - layout.map_or(Exact::ZERO, |_| position);
-        Pass { route, arrival, origin, start, end: layout.map_or(ClockTime::NEVER, |layout| origin + layout.end()) }
+        let length = layout.map(Layout::end).or(route.is_rest().then_some(route.rest));
+        let end = length.map_or(ClockTime::NEVER, |length| origin + length);
+        Pass { route, arrival, origin, start, end, lacks_pickup: false }
+    }
+
+    /// The same pass, cut in on its bar 1 if it has a pickup.
+    pub(crate) fn without_pickup(self, arrangement: &Arrangement) -> Pass {
+        Pass { lacks_pickup: self.pickup(arrangement) > 0, ..self }
     }
 
     /// Its segment in frames, unless it is silence.
@@ -74,17 +72,43 @@ impl Pass {
 
     /// Whether it joins in the middle of its audio, which takes a ramp. A loop's start follows on from its end.
     pub(crate) fn cuts_in(&self) -> bool {
-        self.is_part_way() && self.arrival != Arrival::Loop
+        self.lacks_pickup || self.is_part_way() && self.arrival != Arrival::Loop
     }
 
     /// The frames of pickup that sound before its boundary (SOUND-3).
     pub fn pickup(&self, arrangement: &Arrangement) -> i64 {
-        self.layout(arrangement).filter(|_| !self.is_part_way()).map_or(0, |layout| layout.pickup.nearest())
+        self.layout(arrangement)
+            .filter(|_| !self.is_part_way() && !self.lacks_pickup)
+            .map_or(0, |layout| layout.pickup.nearest())
     }
 
     /// The first frame on which it is heard, unless a fade brings it in.
     pub(crate) fn first_frame(&self, arrangement: &Arrangement) -> ClockFrame {
         self.start.nearest() - if self.cuts_in() { arrangement.ramp } else { self.pickup(arrangement) }
+    }
+
+    /// The rising half of the crossfade over its end, if it has one (FORM-7).
+    pub(crate) fn overlap(&self, arrangement: &Arrangement) -> Option<Ramp<ClockFrame>> {
+        let layout = self.layout(arrangement)?;
+        let (start, end) = (self.end.nearest(), (self.end + layout.overlap).nearest());
+        (start < end).then(|| Ramp::new(start, end, 0.0, 1.0, layout.curve))
+    }
+
+    /// How it opens, after another pass in its run or else under the run's fade-in.
+    pub(crate) fn opening(
+        &self,
+        before: Option<&Pass>,
+        fade_in: Option<Ramp<ClockFrame>>,
+        arrangement: &Arrangement,
+    ) -> Opening {
+        let (start, whole) = (self.start.nearest(), Ramp::steady(1.0));
+        let (first, cut) = (start - self.pickup(arrangement), start - arrangement.ramp);
+        match (before.and_then(|before| before.overlap(arrangement)), fade_in.filter(|_| before.is_none())) {
+            (Some(overlap), _) => (first, Ramp { start: first, ..overlap }),
+            _ if !self.cuts_in() => (first, whole),
+            (_, Some(fade)) if !self.lacks_pickup || fade.start >= cut => (fade.start, whole),
+            _ => (cut, Ramp::linear(cut, start, 0.0, 1.0)),
+        }
     }
 
     /// Its segment, if a time is the end of its last bar.
@@ -95,22 +119,5 @@ impl Pass {
     /// The bar and beat at a time, if it has them.
     pub fn bar_beat(&self, arrangement: &Arrangement, time: ClockTime) -> Option<BarBeat> {
         self.layout(arrangement)?.bar_beat(time - self.origin)
-    }
-
-    /// The region of a layer that holds a frame, and every later one. The mixer, the loader and the studio all learn
-    /// from this what a pass sounds.
-    pub(crate) fn placements(
-        self,
-        layout: &Layout,
-        layer: &LayerLayout,
-        from: ClockFrame,
-    ) -> impl Iterator<Item = Placement> {
-        let (last, period) =
-            ((self.origin + layout.length).nearest(), layer.period.unwrap_or(layout.length - layout.loop_start));
-        layer.regions(ClockTime::from(from) - self.origin).map(move |region| {
-            let (at, end) = ((self.origin + region.at).nearest(), (self.origin + region.end).nearest());
-            let misfits = (self.origin + region.at).misfits(period);
-            Placement { origin: at - region.pickup, at, end, cut_at: (end > last).then_some(last), misfits }
-        })
     }
 }

@@ -1,9 +1,10 @@
 //! Where the music is, apart from when. A [`Bookmark`] says all of it, so whatever holds one can go on from there.
 
 use super::ClaimId;
+use super::groups::drawn_up_to;
 use crate::arrangement::Arrangement;
 use crate::model::request::SavedPlace;
-use crate::model::score::{Round, SegmentId, Target};
+use crate::model::score::{GroupId, Round, Rounds, SegmentId, Target};
 use crate::time::{Duration, Exact, Position, Ratio};
 
 /// A place in the music, with all that decides what follows it.
@@ -15,7 +16,9 @@ pub(crate) struct Bookmark {
     pub position: Exact,
     /// The passes that the segment has left to play, this one included.
     pub plays: u32,
-    pub round: Option<Round>,
+    pub rounds: Rounds,
+    /// What is left of a group's rest, if this silence is one (VARY-4).
+    pub rest: Exact,
 }
 
 /// What a bridge joins (FORM-3).
@@ -24,16 +27,19 @@ pub(crate) struct Crossing {
     /// The segment that was left for it, and where.
     pub from: Option<(SegmentId, Exact)>,
     pub onward: Bookmark,
+    /// Whether the pickup of that is heard (ASK-11).
+    pub has_pickup: bool,
 }
 
 /// What a pass plays, and what decides the pass after it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Route {
-    /// The segment; `None` is silence, which is a pass with no end.
+    /// The segment; `None` is silence, which is a pass with no end unless it is a rest.
     pub segment: Option<SegmentId>,
     /// The passes that it has left to play, this one included.
     pub(crate) plays: u32,
-    pub(crate) round: Option<Round>,
+    pub(crate) rounds: Rounds,
+    pub(crate) rest: Exact,
     /// Where it leads, if it is a bridge.
     pub(crate) crossing: Option<Crossing>,
     /// On whose behalf it plays.
@@ -42,7 +48,7 @@ pub struct Route {
 
 impl Bookmark {
     pub fn target(&self) -> Target {
-        self.segment.map_or(Target::Stop, Target::Segment)
+        target_of(self.segment, self.rest, &self.rounds)
     }
 
     /// Whether asking for a target would ask for this music.
@@ -50,14 +56,31 @@ impl Bookmark {
         match (target, self.segment) {
             (Target::Segment(asked), Some(segment)) => asked == segment,
             (Target::Group(group), Some(segment)) => arrangement.segments[segment].groups.contains(&group),
-            (target, segment) => target == Target::Stop && segment.is_none(),
+            (Target::Group(group), None) if self.rest > Exact::ZERO => {
+                self.rounds.iter().any(|round| arrangement.holds(group, round.group.into()) || round.group == group)
+            }
+            (target, _) => target == Target::Stop && self.target() == Target::Stop,
         }
     }
 
     /// The route that goes on from here. What a reload has removed is silence.
     pub fn route(&self, claim: ClaimId, arrangement: &Arrangement) -> Route {
         let segment = self.segment.filter(|&segment| !arrangement.score.segments[segment].retired);
-        Route { segment, plays: self.plays, round: self.round, crossing: None, claim }
+        Route { segment, plays: self.plays, rounds: self.rounds, rest: self.rest, crossing: None, claim }
+    }
+
+    /// Has a group go on from here, unless it is playing this already. The groups inside it keep their rounds (VARY-1).
+    pub fn join_group(&mut self, group: GroupId, arrangement: &Arrangement) {
+        if let Some(own) = self.rounds.within(group) {
+            return self.rounds = own;
+        }
+        let inner = self.rounds.iter().map(|round| round.group).find(|&inner| arrangement.holds(group, inner.into()));
+        let member = inner.map(Target::Group).or(self.segment.map(Target::Segment)).unwrap_or(Target::Stop);
+        let between = arrangement.way_down(group, member).skip(1);
+        let between =
+            between.map(|(group, place)| Round { group, drawn: drawn_up_to(group, place, arrangement), draws: None });
+        let kept = inner.and_then(|inner| self.rounds.within(inner)).unwrap_or_default();
+        self.rounds = [Round { group, drawn: 1, draws: None }].into_iter().chain(between).chain(kept.iter()).collect();
     }
 
     /// Keeps its bar and beat through a reload.
@@ -65,33 +88,57 @@ impl Bookmark {
         if let Some(segment) = self.segment {
             self.position = after.segments[segment].carried(&before.segments[segment], self.position);
         }
-        self.round = self.round.filter(|round| !after.score.groups[round.group].retired);
+        self.rounds = self.rounds.iter().filter(|round| !after.score.groups[round.group].retired).collect();
     }
 
+    /// The place as a saved state says it, with only its innermost round.
     pub fn saved(&self, arrangement: &Arrangement) -> SavedPlace {
         let segment = self.route(ClaimId::BASE, arrangement).segment;
-        let position = segment.map_or(Position::bar(1), |segment| position_in(segment, self.position, arrangement));
-        SavedPlace { segment, position, plays: self.plays, round: self.round }
+        let position = match segment {
+            Some(segment) => position_in(segment, self.position, arrangement),
+            None if self.rest > Exact::ZERO => seconds(self.rest.max(Exact::frames(1)), arrangement),
+            None => Position::bar(1),
+        };
+        SavedPlace { segment, position, plays: self.plays, round: self.rounds.iter().last() }
     }
 
-    pub fn restored(place: SavedPlace, arrangement: &Arrangement) -> Bookmark {
+    pub fn restored(place: SavedPlace, outer: Rounds, arrangement: &Arrangement) -> Bookmark {
         let layout = place.segment.map(|segment| &arrangement.segments[segment]);
         let position = layout.map_or(Exact::ZERO, |layout| layout.wrap(layout.timeline.locate(place.position)));
-        Bookmark { segment: place.segment, position, plays: place.plays, round: place.round }
+        let rest = match (place.segment, place.position, place.round) {
+            (None, Position::After(left), Some(_)) => left.absolute(arrangement.rate).unwrap_or_default(),
+            _ => Exact::ZERO,
+        };
+        let rounds = outer.iter().chain(place.round).collect();
+        Bookmark { segment: place.segment, position, plays: place.plays, rounds, rest }
     }
+}
+
+fn target_of(segment: Option<SegmentId>, rest: Exact, rounds: &Rounds) -> Target {
+    let resting = || rounds.outermost().filter(|_| rest > Exact::ZERO).map_or(Target::Stop, Target::Group);
+    segment.map_or_else(resting, Target::Segment)
+}
+
+fn seconds(length: Exact, arrangement: &Arrangement) -> Position {
+    Position::After(Duration::Seconds(Ratio::new(length.nearest().max(0) as u64, arrangement.rate.into())))
 }
 
 /// A position as it holds at any rate: a bar and a beat or, with no bars, seconds.
 fn position_in(segment: SegmentId, position: Exact, arrangement: &Arrangement) -> Position {
     let layout = &arrangement.segments[segment];
-    let seconds = Ratio::new(position.nearest().max(0) as u64, arrangement.rate.into());
-    if layout.has_grid { layout.timeline.position_at(position) } else { Position::After(Duration::Seconds(seconds)) }
+
+    if layout.has_grid { layout.timeline.position_at(position) } else { seconds(position, arrangement) }
 }
 
 impl Route {
-    /// Its segment, or a stop.
+    /// Its segment, the group whose rest it is, or a stop.
     pub fn target(&self) -> Target {
-        self.at(Exact::ZERO).target()
+        target_of(self.segment, self.rest, &self.rounds)
+    }
+
+    /// Whether it is a silence that ends.
+    pub fn is_rest(&self) -> bool {
+        self.rest > Exact::ZERO
     }
 
     /// Whether it is a bridge.
@@ -100,7 +147,8 @@ impl Route {
     }
 
     pub(crate) fn at(&self, position: Exact) -> Bookmark {
-        Bookmark { segment: self.segment, position, plays: self.plays, round: self.round }
+        let rest = if self.is_rest() { self.rest - position } else { Exact::ZERO };
+        Bookmark { segment: self.segment, position, plays: self.plays, rounds: self.rounds, rest }
     }
 
     /// The music that it stands for: its own or, as a bridge, that to which it leads.
@@ -108,13 +156,11 @@ impl Route {
         self.crossing.map_or(self.at(Exact::ZERO), |crossing| crossing.onward)
     }
 
-    /// Has a group that holds its destination go on from there, unless that group is playing it already (VARY-1).
-    pub(crate) fn join_group_of(&mut self, target: Target) {
-        let round = self.crossing.as_mut().map_or(&mut self.round, |crossing| &mut crossing.onward.round);
-        if let Target::Group(group) = target
-            && round.is_none_or(|round| round.group != group)
-        {
-            *round = Some(Round { group, drawn: 1, draws: None });
-        }
+    /// Has a group that holds its destination go on from there.
+    pub(crate) fn join_group_of(&mut self, target: Target, arrangement: &Arrangement) {
+        let Target::Group(group) = target else { return };
+        let mut destination = self.destination();
+        destination.join_group(group, arrangement);
+        *self.crossing.as_mut().map_or(&mut self.rounds, |crossing| &mut crossing.onward.rounds) = destination.rounds;
     }
 }

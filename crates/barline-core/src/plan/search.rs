@@ -61,6 +61,8 @@ pub(crate) struct Why {
     pub via: Option<SegmentId>,
     pub is_hurried: bool,
     pub is_written: bool,
+    pub bend: f32,
+    pub is_off_grid: bool,
 }
 
 /// A chosen boundary, with the reasons for it.
@@ -107,7 +109,8 @@ impl Boundary {
     }
 
     pub fn landing(&self, stamp: Stamp, output_at: impl Fn(ClockTime) -> Frame) -> Landing {
-        let (frame, Why { rule, quote, via, is_hurried, is_written }) = (output_at(self.time), self.why);
+        let (frame, Why { rule, quote, via, is_hurried, is_written, bend, is_off_grid }) =
+            (output_at(self.time), self.why);
         let skipped = self.skipped.map(|PassedOver { time, bar_beat, end_of, reason, count }| Skipped {
             frame: output_at(time),
             bar_beat,
@@ -129,6 +132,8 @@ impl Boundary {
             quote,
             via,
             skipped,
+            bend,
+            is_off_grid,
         }
     }
 }

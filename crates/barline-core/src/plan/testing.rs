@@ -33,7 +33,7 @@ pub fn score(bars: &[u32]) -> Score {
         let silent = Segment::new(&index.to_string(), Some(Tempo::default()), Duration::bars(bars.into()));
         score
             .segments
-            .push(Segment { layers: vec![Layer::new("stem", Default::default(), Pick::only(file))], ..silent });
+            .push(Segment { layers: vec![Layer::new("stem", Default::default(), Pick::only(Some(file)))], ..silent });
     }
     score
 }
@@ -42,8 +42,8 @@ pub fn score(bars: &[u32]) -> Score {
 pub fn group_of(score: &mut Score, members: &[usize], next: Option<Target>) -> GroupId {
     let options = vec![Odds { weight: 1, plays: 1 }; members.len()];
     let choice = score.choices.push(Choice { name: "g".into(), order: Order::Sequence, avoid_repeats: false, options });
-    let members = Pick { values: members.iter().map(|&index| segment(index)).collect(), choice: Some(choice) };
-    score.groups.push(Group { name: "g".into(), retired: false, members, next })
+    let members = Pick { values: members.iter().map(|&index| segment(index).into()).collect(), choice: Some(choice) };
+    score.groups.push(Group { name: "g".into(), retired: false, members, next, rest: None })
 }
 
 pub fn arranged(score: Score) -> (Arc<Arrangement>, Capacity) {

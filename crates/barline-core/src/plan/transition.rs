@@ -1,11 +1,12 @@
 //! The plan for a change of segment: the search through the passes ahead, each with its own grid and rule (ASK-3).
 
-use super::draft::{Draft, Join};
+use super::draft::Draft;
+use super::join::Join;
 use super::search::{PassedOver, Why};
-use super::{Arrival, Boundary, Claim, ClaimId, Departure, LeadIn, Pass, Planner, Route, Search, Wish};
-use crate::model::score::{Align, Rule};
+use super::{Arrival, Boundary, Claim, ClaimId, Departure, Exact, LeadIn, Pass, Planner, Route, Search, Wish};
+use crate::model::score::{Align, Fade, Rule};
 use crate::ramp::Ramp;
-use crate::time::{ClockFrame, ClockTime, Duration, Grid, PlayedTime, Stamp};
+use crate::time::{Bend, ClockFrame, ClockTime, Duration, Grid, PlayedTime, Stamp};
 
 /// A transition that is ready to be committed. If its boundary `is_written`, there is nothing to commit: the music gets
 /// there by itself before any boundary can be met (ASK-4).
@@ -19,6 +20,15 @@ pub(crate) struct Plan {
     pub fade_in: Option<Ramp<ClockFrame>>,
     /// The rule, with the request's overrides.
     pub rule: Rule,
+    /// What it does to the speed, to arrive on time (ASK-13).
+    pub bend: Option<Bend>,
+}
+
+impl Plan {
+    /// When the target enters: on the boundary, or after its bridge.
+    pub fn entry(&self) -> ClockTime {
+        if self.entering.route.is_bridge() { self.entering.end } else { self.entering.start }
+    }
 }
 
 /// What is being planned.
@@ -34,6 +44,9 @@ struct Errand<'a> {
 impl Planner<'_> {
     /// Plans a wish. `missed` is a boundary for which its audio came too late.
     pub fn plan(self, wish: &Wish, claim: ClaimId, stamp: Stamp, missed: Option<PassedOver>) -> Option<Plan> {
+        if let Some(frame) = wish.go.arrive {
+            return self.plan_to_arrive(wish, claim, stamp, frame);
+        }
         let mut search = Search::new(self.window(stamp, self.arrangement.lead));
         if let Some(missed) = missed {
             (search.window.from, search.skipped) = (missed.time.just_after(), Some(missed));
@@ -60,10 +73,20 @@ impl Planner<'_> {
         let mut search = Search::new(self.window(stamp, self.arrangement.lead));
         self.course.forecast(*self.course.playing()).find_map(|leaving| {
             let plain = Pass { route: Route { crossing: None, ..leaving.route }, ..leaving };
-            let plan = Draft::new(self, &wish, self.course.forecast(leaving).music(&wish), claim, plain, None)
+            let plan = Draft::new(self, &self.course.forecast(leaving), &wish, claim, plain, None)
+                .plain()
                 .plan(&mut search, stamp)?;
             Some(Plan { leaving, ..plan })
         })
+    }
+
+    /// Plans a cut to silence that starts now, for the claim of `go`.
+    pub fn plan_silence(self) -> Option<Plan> {
+        let time = ClockTime::from((self.now + self.arrangement.ramp).max(self.course.playing().start.nearest() + 1));
+        let leaving = self.course.forecast(*self.course.playing()).find(|pass| time <= pass.end)?;
+        let silence = Pass::new(self.arrangement, Route::default(), Arrival::Asked, time, Exact::ZERO);
+        let boundary = Boundary { bar_beat: leaving.bar_beat(self.arrangement, time), ..Boundary::at(time, Grid::Now) };
+        Some(Join::new(self, leaving, Rule { at: Grid::Now, ..Rule::DEFAULT }).complete(boundary, silence))
     }
 
     /// A plan after the speed has changed: on its boundary if that can still be met, or else on the next (STATE-3).
@@ -89,9 +112,7 @@ impl Planner<'_> {
             if let Some(leaving) = before.filter(|before| self.arrives(wish, claim, before, &pass)) {
                 return Some(self.written(leaving, pass, &search));
             }
-            if let Some(plan) =
-                Draft::new(self, wish, forecast.music(wish), claim, pass, hurried).plan(&mut search, stamp)
-            {
+            if let Some(plan) = Draft::new(self, &forecast, wish, claim, pass, hurried).plan(&mut search, stamp) {
                 return Some(plan);
             }
             before = Some(pass);
@@ -106,7 +127,7 @@ impl Planner<'_> {
             under.id == claim && (with.go.target, with.bookmark) == (wish.go.target, wish.bookmark)
         };
         pass.arrival == Arrival::Return && under().is_some_and(is_granted)
-            || !wish.go.restart && pass.route.destination().is(wish.go.target, self.arrangement)
+            || !wish.go.starts_anew() && pass.route.destination().is(wish.go.target, self.arrangement)
     }
 
     fn written(self, leaving: Pass, entering: Pass, search: &Search) -> Plan {
@@ -119,22 +140,41 @@ impl Planner<'_> {
             why: Why { is_written: true, ..Why::default() },
             ..Boundary::at(entering.start, Grid::End)
         };
-        Plan { boundary, leaving, departure: Departure::Butt, entering, fade_in: None, rule: Rule::DEFAULT }
+        Plan { boundary, leaving, departure: Departure::Butt, entering, fade_in: None, rule: Rule::DEFAULT, bend: None }
     }
 
     /// The same plan, joined from now wherever it would have led (LOAD-1). There is none if it would have returned.
     pub fn join_late(self, plan: &Plan) -> Option<Plan> {
         let time = ClockTime::from(self.now + self.arrangement.ramp);
         if time <= plan.boundary.time {
-            return Some(*plan);
+            return Some(Plan { bend: None, ..*plan });
         }
         let leaving = self.course.forecast(*self.course.playing()).find(|pass| time <= pass.end)?;
         let mut missed = self.course.forecast(plan.entering).take_while(|pass| pass.arrival != Arrival::Return);
         let reached = missed.find(|pass| time.is_before(pass.end))?;
         let entering = Pass::new(self.arrangement, reached.route, Arrival::Asked, time, time - reached.origin);
         let (bar_beat, skipped) = (leaving.bar_beat(self.arrangement, time), Some(plan.boundary.missed()));
-        let boundary = Boundary { time, bar_beat, end_of: None, grid: Grid::Now, skipped, ..plan.boundary };
-        let rule = Rule { at: Grid::Now, align: Align::Start, overlap: Duration::ZERO, ..plan.rule };
+        let boundary = Boundary {
+            time,
+            bar_beat,
+            end_of: None,
+            grid: Grid::Now,
+            skipped,
+            why: Why { bend: 0.0, ..plan.boundary.why },
+            ..plan.boundary
+        };
+        // What should have come before the boundary, or on it, is past.
+        let from_now = |fade: Option<Fade>| fade.map(|fade| Fade { offset: None, ..fade });
+        let (fade_in, fade_out) = (from_now(plan.rule.fade_in), from_now(plan.rule.fade_out));
+        let rule = Rule {
+            at: Grid::Now,
+            align: Align::Start,
+            overlap: Duration::ZERO,
+            fade_in,
+            fade_out,
+            stinger: None,
+            ..plan.rule
+        };
         Some(Join::new(self, leaving, rule).complete(boundary, entering))
     }
 }
@@ -176,7 +216,7 @@ mod tests {
 
     #[test]
     fn form_3_a_bridge_has_its_own_lead_and_leads_to_the_same_position() {
-        let mut score = ruled(Rule { via: Some(segment(2)), enter: Enter::SamePosition, ..Rule::DEFAULT });
+        let mut score = ruled(Rule { via: Some(segment(2).into()), enter: Enter::SamePosition, ..Rule::DEFAULT });
         score.segments[segment(2)].lead = Duration::Frames(BAR as u64);
         let plan = plan(score, 1);
         let onward = plan.entering.route.destination();

@@ -30,12 +30,18 @@ impl ScorePath {
     pub fn advance(&mut self, sequencer: &mut Sequencer, meters: &mut Meters, scene: &mut Scene<'_>) -> Stretch {
         let stretch = scene.course.transport.stretch_at(scene.out.now);
         sequencer.follow_course(scene);
+        if sequencer.finish_switch(!stretch.is_running, scene) {
+            self.stage.clear();
+        }
         if !stretch.is_running {
             return stretch;
         }
-        let steady = (!sequencer.is_at_another_speed()).then(|| sequencer.advance(scene) - scene.present.clock);
+        let is_plain = |scene: &Scene<'_>| scene.course.transport.speed.is_plain_from(stretch.played);
+        self.stage.leave_if_spent(stretch.played, &scene.course.transport.speed);
+        let steady =
+            (!self.stage.is_engaged() && is_plain(scene)).then(|| sequencer.advance(scene) - scene.present.clock);
         // What was due may itself have changed the speed.
-        let frames = match steady.filter(|_| !sequencer.is_at_another_speed()) {
+        let frames = match steady.filter(|_| is_plain(scene)) {
             Some(frames) => frames,
             None => self.prepare(stretch.played, sequencer, meters, scene) - stretch.played,
         };
@@ -52,7 +58,7 @@ impl ScorePath {
     ) -> PlayedFrame {
         let score = &scene.course.arrangement.score;
         if !self.stage.is_engaged() {
-            self.stage.engage(played, score.keep_pitch);
+            self.stage.engage(played, scene.present.clock, score.keep_pitch);
         }
         if !self.stage.holds(played) {
             self.map.clone_from(&scene.course.transport.speed);
@@ -85,6 +91,9 @@ impl ScorePath {
             self.stage.read(played, signals);
         } else {
             sequencer.render(signals, 0..frames, meters, scene);
+        }
+        if let Some(fade) = scene.course.pause_fade.from(played) {
+            signals.edit(|signal| self.kernel.scale(signal, played.0, &fade.numbered()));
         }
         // The music ramps down to each point at which it is held, and up from it (STATE-1).
         let half = scene.course.arrangement.pause_ramp();

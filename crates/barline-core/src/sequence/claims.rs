@@ -1,4 +1,4 @@
-//! What `go`, `push`, `pop` and `cancel` do to the claims (ASK-4, ASK-5, STACK-1, STACK-2).
+//! What `go`, `want`, `push`, `pop` and `cancel` do to the claims (ASK-4, ASK-5, ASK-12, STACK-1, STACK-2).
 //!
 //! Each changes the claims and answers for the tickets that it ends. The [`Transition`] then follows the topmost claim.
 
@@ -15,37 +15,71 @@ use crate::supply::Readiness;
 
 pub(super) fn go(go: Go, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
     let memory = &scene.course.memory;
-    let under = memory.claims.all().iter().nth_back(1).map(|under| under.id);
-    match (go.target, memory.previous, under) {
-        (Target::Return, Some(back), None) => {
-            let wish = Wish { go: Go { at: go.at, fade: go.fade, ..back.go }, ..back };
-            ask(wish.into(), Some(ticket), transition, scene);
-        }
+    let (wanted, under) = (memory.wanted, memory.claims.all().iter().nth_back(1).map(|under| under.id));
+    let wish = match (go.target, memory.previous, under) {
+        (Target::Return, Some(back), None) => Wish { go: Go { at: go.at, fade: go.fade, ..back.go }, ..back },
         (Target::Return, ..) => {
             if let Some(under) = under {
                 scene.course.edit().memory.claims.edit(under, |under| under.way_back = (go.at, go.fade));
+                note_wanted(Some(go.target), scene);
             }
-            pop(None, ticket, transition, scene);
+            return pop(None, ticket, transition, scene);
         }
-        _ if is_in_range(go, ticket, scene) => ask(Wish::from(go).into(), Some(ticket), transition, scene),
-        _ => {}
+        _ if is_in_range(go, ticket, scene) => go.into(),
+        _ => return,
+    };
+    if scene.course.memory.claims.base().ask.is_none_or(|ask| ask.is_selected) {
+        transition.say.wanted_before = wanted;
+    }
+    note_wanted(Some(go.target), scene);
+    if !ask(wish.into(), Some(ticket), transition, scene) {
+        note_wanted(wanted, scene);
     }
 }
 
-/// Makes a request of the claim under all others.
-pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {
+/// A `go`, unless the last one that came to anything named the same target (ASK-12).
+pub(super) fn want(wanted: Go, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
+    let base = scene.course.memory.claims.base();
+    if scene.course.memory.wanted != Some(wanted.target) {
+        go(wanted, ticket, transition, scene);
+    } else if base.ask.map_or(scene.course.is_playing(Go::to(wanted.target)), |ask| ask.wish.go.target == wanted.target)
+    {
+        merge(base.id, wanted, Some(ticket), scene);
+    } else {
+        scene.out.tell(
+            EventKind::Merged(Merge { into: None, landing: None }),
+            Subject::Music(wanted.target),
+            Some(ticket),
+        );
+    }
+}
+
+/// A game may ask for the same on every frame, and that must not have everything placed again.
+pub(super) fn note_wanted(target: Option<Target>, scene: &mut Scene<'_>) {
+    if scene.course.memory.wanted != target {
+        scene.course.edit().memory.wanted = target;
+    }
+}
+
+/// Makes a request of the claim under all others. Gives false if it is turned away, and has changed nothing.
+pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) -> bool {
     let (go, claims) = (ask.wish.go, &scene.course.memory.claims);
     let (base, is_on_top) = (*claims.base(), claims.all().len() == 1);
-    if base.ask.is_some_and(|old| repeats(go, old.wish.go)) {
+    if base.ask.is_some_and(|old| go.repeats(&old.wish.go)) {
         transition.say.note_go(ask.is_selected);
-        return merge(base.id, go, ticket, scene);
+        merge(base.id, go, ticket, scene);
+        return true;
     }
     let has_it = match base.standing {
-        Standing::Left(place) => !go.restart && place.is(go.target, &scene.course.arrangement),
+        Standing::Left(place) => !go.starts_anew() && place.is(go.target, &scene.course.arrangement),
         Standing::Playing | Standing::Unplayed => scene.course.can_have(base.id, go),
     };
     if !has_it && !can_load(ask.wish, ticket, scene) {
-        return transition.say.note_failure(ask.is_selected);
+        transition.say.note_failure(ask.is_selected);
+        return false;
+    }
+    if !can_arrive(&ask.wish, ticket, scene) {
+        return false;
     }
     transition.say.note_go(ask.is_selected);
     if base.ask.is_some() || !has_it {
@@ -55,7 +89,8 @@ pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition,
         transition.close(base.id, outcome, scene);
     }
     if !has_it {
-        return put(base.id, ask, ticket, transition, scene);
+        put(base.id, ask, ticket, transition, scene);
+        return true;
     }
     go_on(go.target, scene);
     if is_on_top && base.standing != Standing::Playing && booking_of(base.id, scene).is_none() {
@@ -64,6 +99,7 @@ pub(super) fn ask(ask: Ask, ticket: Option<Ticket>, transition: &mut Transition,
         merge(base.id, go, ticket, scene);
     }
     transition.follow_top(scene);
+    true
 }
 
 /// The claim of `go` keeps its own music, which goes on as the target's if that is a group.
@@ -72,15 +108,15 @@ fn go_on(target: Target, scene: &mut Scene<'_>) {
     let standing = match base.standing {
         Standing::Left(place) => {
             let mut own = Route { segment: place.segment, ..place.route(base.id, &scene.course.arrangement) };
-            own.join_group_of(target);
+            own.join_group_of(target, &scene.course.arrangement);
             Standing::Left(own.at(place.position))
         }
         other => {
-            route.join_group_of(target);
+            route.join_group_of(target, &scene.course.arrangement);
             other
         }
     };
-    // A game may ask for the same on every frame, and that must not have everything placed again.
+    // As for what is wanted, asking for the same again changes nothing.
     let had = (base.ask, base.standing, base.granted, scene.course.playing().route);
     if had != (None, standing, Some(target), route) {
         let course = scene.course.edit();
@@ -106,7 +142,9 @@ pub(super) fn push(
     transition.say.note_step_in();
     let (claims, ask) = (&scene.course.memory.claims, Ask::from(Wish::from(go)));
     let Some(&same) = claims.interruption(Some(name)) else {
-        if !scene.course.can_have(ClaimId::NOBODY, go) && !can_load(ask.wish, Some(ticket), scene) {
+        if !scene.course.can_have(ClaimId::NOBODY, go) && !can_load(ask.wish, Some(ticket), scene)
+            || !can_arrive(&ask.wish, Some(ticket), scene)
+        {
             return;
         }
         return match scene.course.edit().memory.claims.push(name, priority) {
@@ -117,7 +155,10 @@ pub(super) fn push(
     if same.priority != priority {
         scene.course.edit().memory.claims.rank(same.id, priority);
     }
-    if go.restart && !same.ask.is_some_and(|old| repeats(go, old.wish.go)) {
+    if go.starts_anew() && !same.ask.is_some_and(|old| go.repeats(&old.wish.go)) {
+        if !can_arrive(&ask.wish, Some(ticket), scene) {
+            return transition.follow_top(scene);
+        }
         transition.close(same.id, EventKind::Replaced(Some(ticket)), scene);
         return put(same.id, ask, Some(ticket), transition, scene);
     }
@@ -144,16 +185,38 @@ pub(super) fn pop(name: Option<Target>, ticket: Ticket, transition: &mut Transit
     transition.follow_top(scene);
 }
 
+pub(super) fn pop_all(ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
+    while let [_, lowest, _, ..] = scene.course.memory.claims.all() {
+        let id = lowest.id;
+        transition.close(id, EventKind::Cancelled(Reason::Withdrawn), scene);
+        scene.course.edit().memory.claims.remove(id);
+    }
+    match scene.course.memory.claims.interruption(None) {
+        Some(_) => pop(None, ticket, transition, scene),
+        None => scene.out.tell(EventKind::Applied, Subject::None, Some(ticket)),
+    }
+}
+
 pub(super) fn cancel(transition: &mut Transition, scene: &mut Scene<'_>) -> Result<(), Reason> {
     let is_under_way =
         scene.agenda.all().iter().any(|booking| matches!(booking.change, Change::Music(_)) && !booking.is_open());
     if transition.cancel(scene) || !is_under_way { Ok(()) } else { Err(Reason::TooLate) }
 }
 
-/// Whether a request asks for no more than an earlier one that is not yet committed (ASK-4, ASK-8).
-fn repeats(new: Go, old: Go) -> bool {
-    let is_same = old.target == new.target || old.within.map(Target::Group) == Some(new.target);
-    is_same && (!new.restart || old.enter == new.enter)
+/// Answers a request whose frame cannot be met, or is being met already, before it takes the place of anything.
+fn can_arrive(wish: &Wish, ticket: Option<Ticket>, scene: &mut Scene<'_>) -> bool {
+    let Some(frame) = wish.go.arrive else { return true };
+    let (planner, playing) = (Planner { values: scene.values, ..scene.planner() }, scene.course.playing());
+    let entry = planner.output_at(if playing.route.is_bridge() { playing.end } else { playing.start });
+    let outcome = if entry == frame && frame > planner.output && scene.course.is_playing(Go::to(wish.go.target)) {
+        merged_with_playing(scene)
+    } else if planner.may_yet_reach(frame) || planner.plan(wish, ClaimId::NOBODY, scene.present.stamp, None).is_some() {
+        return true;
+    } else {
+        EventKind::Dropped(Reason::TooLate)
+    };
+    scene.out.tell(outcome, Subject::Music(wish.go.target), ticket);
+    false
 }
 
 fn put(id: ClaimId, ask: Ask, ticket: Option<Ticket>, transition: &mut Transition, scene: &mut Scene<'_>) {
@@ -180,7 +243,7 @@ fn merge(id: ClaimId, go: Go, ticket: Option<Ticket>, scene: &mut Scene<'_>) {
 }
 
 /// Fails a request whose audio cannot be had, before it takes the place of anything (LOAD-2).
-fn can_load(wish: Wish, ticket: Option<Ticket>, scene: &mut Scene<'_>) -> bool {
+pub(super) fn can_load(wish: Wish, ticket: Option<Ticket>, scene: &mut Scene<'_>) -> bool {
     let planner = Planner::new(scene.course, *scene.present);
     let has_failed = readiness(planner.wish_reads(&wish), scene.supply) == Readiness::Failed;
     if has_failed {

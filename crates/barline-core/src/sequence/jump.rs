@@ -1,4 +1,4 @@
-//! A seek or a restore: a change that is committed at once, so that the pending transition survives it (STATE-4).
+//! A seek, a restore or a switch: a change that is committed at once, with no look at its audio (STATE-4, STATE-8).
 
 use super::{Transition, claims, turn};
 use crate::agenda::{Answer, Booking, Change};
@@ -6,19 +6,53 @@ use crate::mix::RunId;
 use crate::model::event::{EventKind, Reason, Subject};
 use crate::model::request::{Go, Ticket};
 use crate::model::score::{Enter, Target};
-use crate::plan::{Appointment, Arrival, Bookmark, Boundary, Crossing, LeadIn, Pass, Run, Wish};
+use crate::plan::{Appointment, Arrival, Bookmark, Boundary, ClaimId, Crossing, LeadIn, Pass, Route, Run, Wish};
 use crate::scene::Scene;
 use crate::time::{ClockFrame, Duration, Grid, Position};
 
-pub(super) fn seek(position: Position, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) {
+/// Gives whether it is made.
+pub(super) fn seek(position: Position, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) -> bool {
     let (route, arrangement) = (scene.course.playing().route, &scene.course.arrangement);
     let Some(segment) = route.segment.filter(|_| !route.is_bridge()) else {
-        return scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::Music(route.target()), Some(ticket));
+        scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::Music(route.target()), Some(ticket));
+        return false;
     };
     let place = route.at(arrangement.segments[segment].timeline.locate(position));
-    if claims::is_in_range(Go::to(segment).enter(Enter::At(position)), ticket, scene) {
-        jump(cut_to(place), None, ticket, transition, scene);
+    claims::is_in_range(Go::to(segment).enter(Enter::At(position)), ticket, scene)
+        && jump(cut_to(place), None, ticket, transition, scene)
+}
+
+/// Stops the music of `go` at once, and asks for a target from that silence (STATE-8). Gives whether it has stopped.
+/// Under an interruption, or for a `return`, it is a `go`.
+pub(super) fn switch(go: Go, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) -> bool {
+    if go.target == Target::Return || scene.course.memory.claims.interruption(None).is_some() {
+        claims::go(go, ticket, transition, scene);
+        return false;
     }
+    if !claims::is_in_range(go, ticket, scene) || !claims::can_load(go.into(), Some(ticket), scene) {
+        return false;
+    }
+    transition.close(ClaimId::BASE, EventKind::Replaced(Some(ticket)), scene);
+    scene.course.edit().memory.claims.drop_ask(ClaimId::BASE);
+    let is_silent = scene.course.playing().route == Route::default();
+    let Some(plan) = scene.planner().plan_silence().filter(|_| !is_silent) else {
+        claims::go(go, ticket, transition, scene);
+        return true;
+    };
+    if go.target == Target::Stop {
+        let appointment = Appointment::new(Grid::Now, scene.present.stamp);
+        let booking = Booking::new(Some(ticket), Subject::Music(go.target), Change::Jump, appointment);
+        let index = scene.book(booking.on(Some(plan.boundary)));
+        turn::change_over(&plan, index, scene);
+        transition.say.note_go(false);
+        claims::note_wanted(Some(go.target), scene);
+    } else {
+        turn::change_over(&plan, None, scene);
+        // The music has stopped, whatever comes of this request.
+        claims::note_wanted(None, scene);
+        claims::go(go, ticket, transition, scene);
+    }
+    true
 }
 
 /// The wish for a plain cut to a place, as soon as may be.
@@ -26,14 +60,14 @@ pub(super) fn cut_to(place: Bookmark) -> Wish {
     Wish { go: Go::to(place.target()).at(Grid::Now).fade(Duration::ZERO), bookmark: Some(place) }
 }
 
-/// With a `crossing`, what it enters is a bridge.
+/// With a `crossing`, what it enters is a bridge. Gives whether it is made.
 pub(super) fn jump(
     wish: Wish,
     crossing: Option<Crossing>,
     ticket: Ticket,
     transition: &mut Transition,
     scene: &mut Scene<'_>,
-) {
+) -> bool {
     transition.say.note_step_in();
     if scene.present.clock == ClockFrame(0) && scene.course.runs.len() == 1 {
         // Nothing of the score's start has been heard, so nothing of it need be.
@@ -43,7 +77,8 @@ pub(super) fn jump(
     }
     let (stamp, subject) = (scene.present.stamp, Subject::Music(wish.go.target));
     let Some(mut plan) = scene.planner().plan_jump(&wish, stamp) else {
-        return scene.out.tell(EventKind::Dropped(Reason::TooLate), subject, Some(ticket));
+        scene.out.tell(EventKind::Dropped(Reason::TooLate), subject, Some(ticket));
+        return false;
     };
     plan.entering.route.crossing = crossing;
     let booking = Booking::new(Some(ticket), subject, Change::Jump, Appointment::new(Grid::Now, stamp));
@@ -61,6 +96,7 @@ pub(super) fn jump(
         }
     }
     transition.plan_again(scene);
+    true
 }
 
 /// A cut takes the boundary of an earlier one of which nothing has been heard, if it can meet it. Otherwise a game that

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::arrangement::Capacity;
+use super::Scene;
 use crate::model::score::{ParameterId, ParameterKind, Score, Table};
 use crate::plan::Planner;
 use crate::ramp::Ramp;
@@ -24,25 +24,14 @@ pub(super) struct Step {
     pub frames: i64,
 }
 
+/// The values themselves are in the scene, where rules can see them.
+#[derive(Default)]
 pub(super) struct Parameters {
-    values: Table<ParameterId, f32>,
     glides: ArrayVec<Glide, 64>,
     changes: u64,
 }
 
 impl Parameters {
-    pub fn new(score: &Score, capacity: &Capacity) -> Parameters {
-        let mut values = Table::with_capacity(capacity.parameters);
-        for parameter in score.parameters.values() {
-            values.push(parameter.initial);
-        }
-        Parameters { values, glides: ArrayVec::new(), changes: 0 }
-    }
-
-    pub fn values(&self) -> &Table<ParameterId, f32> {
-        &self.values
-    }
-
     pub fn changes(&self) -> u64 {
         self.changes
     }
@@ -53,29 +42,30 @@ impl Parameters {
 
     /// Keeps each value, and a state by its name. One that is new, or of another kind now, starts afresh. Gives
     /// whether any value has changed.
-    pub fn reload(&mut self, before: &Score, after: &Score) -> bool {
+    pub fn reload(&mut self, before: &Score, scene: &mut Scene<'_>) -> bool {
+        let (after, values) = (&scene.course.arrangement.score, &mut *scene.values);
         let mut has_changed = false;
         for (id, parameter) in after.parameters.iter() {
             let Some(old) = before.parameters.get(id) else {
-                self.values.push(parameter.initial);
+                values.push(parameter.initial);
                 continue;
             };
             let kept = match (&old.kind, &parameter.kind) {
                 (ParameterKind::State(old), ParameterKind::State(new)) => {
-                    let name = old.get(self.values[id] as usize);
+                    let name = old.get(values[id] as usize);
                     new.iter().position(|other| Some(other) == name).map(|index| index as f32)
                 }
-                (old, new) => (old == new).then_some(self.values[id]),
+                (old, new) => (old == new).then_some(values[id]),
             };
-            has_changed |=
-                std::mem::replace(&mut self.values[id], kept.unwrap_or(parameter.initial)) != self.values[id];
+            has_changed |= std::mem::replace(&mut values[id], kept.unwrap_or(parameter.initial)) != values[id];
             self.glides.retain(|glide| glide.parameter != id || kept.is_some());
         }
         has_changed
     }
 
     /// Gives the step, unless the parameter glides there or has that value already.
-    pub fn set(&mut self, id: ParameterId, value: f32, glide: Option<Duration>, planner: Planner<'_>) -> Option<Step> {
+    pub fn set(&mut self, id: ParameterId, value: f32, glide: Option<Duration>, scene: &mut Scene<'_>) -> Option<Step> {
+        let (planner, values) = (Planner::new(scene.course, *scene.present), &mut *scene.values);
         let (parameter, now) = (&planner.arrangement.score.parameters[id], planner.now);
         let gliding = self.glides.iter().position(|glide| glide.parameter == id);
         let (has_own_time, glide) = (glide.is_some(), glide.unwrap_or(parameter.glide));
@@ -83,17 +73,20 @@ impl Parameters {
         let frames = if glides { planner.frames(glide) } else { 0 };
         // Setting it again on every frame changes nothing, unless that would get there sooner.
         let is_repeat = |ramp: Ramp<ClockFrame>| ramp.to == value && (!has_own_time || ramp.end <= now + frames);
-        if gliding.map_or(self.values[id] == value, |place| is_repeat(self.glides[place].ramp)) {
+        if gliding.map_or(values[id] == value, |place| is_repeat(self.glides[place].ramp)) {
             return None;
         }
-        let old = gliding.map_or(Ramp::steady(self.values[id]), |place| self.glides.remove(place).ramp);
+        let old = gliding.map_or(Ramp::steady(values[id]), |place| self.glides.remove(place).ramp);
         let glide = Glide { parameter: id, ramp: old.towards(value, now, frames), next_step: now };
         let jumps = frames == 0 || self.glides.try_push(glide).is_err();
-        jumps.then(|| self.take(id, value, value, planner.arrangement.smoothing()))
+        jumps.then(|| {
+            self.take(Step { parameter: id, heading: value, frames: planner.arrangement.smoothing() }, value, values)
+        })
     }
 
     /// The next step of a glide that is due.
-    pub fn glide(&mut self, planner: Planner<'_>) -> Option<Step> {
+    pub fn glide(&mut self, scene: &mut Scene<'_>) -> Option<Step> {
+        let planner = Planner::new(scene.course, *scene.present);
         let (now, place) = (planner.now, self.glides.iter().position(|glide| glide.next_step <= planner.now)?);
         let Glide { parameter, ramp, .. } = self.glides[place];
         let next = ramp.end.min(now + planner.arrangement.smoothing());
@@ -101,12 +94,13 @@ impl Parameters {
         if now >= ramp.end {
             self.glides.remove(place);
         }
-        Some(self.take(parameter, ramp.value_at(now), ramp.value_at(next), (next - now).max(planner.arrangement.ramp)))
+        let step = Step { parameter, heading: ramp.value_at(next), frames: (next - now).max(planner.arrangement.ramp) };
+        Some(self.take(step, ramp.value_at(now), scene.values))
     }
 
-    fn take(&mut self, parameter: ParameterId, value: f32, heading: f32, frames: i64) -> Step {
-        (self.values[parameter], self.changes) = (value, self.changes + 1);
-        Step { parameter, heading, frames }
+    fn take(&mut self, step: Step, value: f32, values: &mut Table<ParameterId, f32>) -> Step {
+        (values[step.parameter], self.changes) = (value, self.changes + 1);
+        step
     }
 }
 
@@ -114,7 +108,8 @@ impl Parameters {
 mod tests {
     use super::*;
     use crate::model::score::Parameter;
-    use crate::plan::testing::{arranged, course, present, score};
+    use crate::plan::testing::score;
+    use crate::scene::testing::Bench;
 
     fn with(kind: ParameterKind, initial: f32) -> Score {
         let mut score = score(&[4]);
@@ -125,13 +120,14 @@ mod tests {
     #[test]
     fn select_3_a_glide_is_seen_every_10_ms() {
         let (id, score) = (ParameterId::default(), with(ParameterKind::Number, 0.0));
-        let (mut parameters, course) = (Parameters::new(&score, &arranged(score.clone()).1), course(score));
-        assert_eq!(parameters.set(id, 1.0, Some(Duration::millis(20)), Planner::new(&course, present(0))), None);
+        let (mut parameters, mut bench) = (Parameters::default(), Bench::playing(score));
+        assert_eq!(bench.act(|scene| parameters.set(id, 1.0, Some(Duration::millis(20)), scene)), None);
         let mut seen = Vec::new();
         while parameters.next_due() < ClockFrame::NEVER {
             let now = parameters.next_due().0;
-            let step = parameters.glide(Planner::new(&course, present(now))).unwrap();
-            seen.push((now, parameters.values[id], step.heading));
+            bench.move_to(now);
+            let step = bench.act(|scene| parameters.glide(scene)).unwrap();
+            seen.push((now, bench.world.values[id], step.heading));
         }
         assert_eq!(seen, [(0, 0.0, 0.5), (480, 0.5, 1.0), (960, 1.0, 1.0)]);
     }
@@ -141,9 +137,10 @@ mod tests {
         let states = |names: &str| ParameterKind::State(names.split(' ').map(String::from).collect());
         let reloaded = |kind, value, new| {
             let (before, after) = (with(kind, value), with(new, 0.0));
-            let mut parameters = Parameters::new(&before, &arranged(before.clone()).1);
-            parameters.reload(&before, &after);
-            parameters.values[ParameterId::default()]
+            let mut bench = Bench::playing(after);
+            bench.world.values[ParameterId::default()] = value;
+            bench.act(|scene| Parameters::default().reload(&before, scene));
+            bench.world.values[ParameterId::default()]
         };
         assert_eq!(reloaded(ParameterKind::Number, 0.7, ParameterKind::Number), 0.7);
         assert_eq!(reloaded(ParameterKind::Number, 0.7, ParameterKind::Boolean), 0.0);

@@ -5,26 +5,27 @@
 use super::{Selector, Transition, jump};
 use crate::model::event::{EventKind, Reason};
 use crate::model::operation::Recall;
-use crate::model::request::{Claimant, Saved, SavedPlace, Ticket};
-use crate::model::score::{ParameterId, Table};
+use crate::model::request::{Claimant, Go, Saved, SavedPlace, Ticket};
+use crate::model::score::{Rounds, Table};
 use crate::plan::{Ask, Bookmark, Claim, ClaimId, Crossing, Standing, Wish};
 use crate::scene::Scene;
 
-/// Gives the outcome, unless that comes later.
+/// Gives the outcome, unless that comes later. `outer` holds the rounds that lines have named for the next place.
 pub(super) fn recall(
     recall: Recall,
     ticket: Ticket,
     transition: &mut Transition,
     selector: &mut Selector,
-    values: &Table<ParameterId, f32>,
+    outer: &mut Rounds,
     scene: &mut Scene<'_>,
 ) -> Option<Result<(), Reason>> {
     let arrangement = std::sync::Arc::clone(&scene.course.arrangement);
-    let restored = |place| Bookmark::restored(place, &arrangement);
+    let within = std::mem::take(outer);
+    let restored = |place| Bookmark::restored(place, within, &arrangement);
     match recall {
         Recall::Nothing => {
             forget(transition, scene);
-            selector.settle(&arrangement.score, values);
+            selector.settle(&arrangement.score, scene.values);
         }
         Recall::Previous(go) => scene.course.edit().memory.previous = Some(go.into()),
         Recall::LeftAt(segment, position) => {
@@ -34,16 +35,35 @@ pub(super) fn recall(
         Recall::Saved(Saved::Previous(place)) => scene.course.edit().memory.previous = Some(restored(place).into()),
         Recall::Saved(Saved::Place(place, bridge)) => {
             transition.say.note_go(false);
-            let crossing = bridge.map(|_| Crossing { from: None, onward: restored(place) });
+            let crossing = bridge.map(|_| Crossing { from: None, onward: restored(place), has_pickup: true });
             let on = |(bridge, position)| SavedPlace { segment: Some(bridge), position, plays: 1, round: None };
-            jump::jump(jump::cut_to(restored(bridge.map_or(place, on))), crossing, ticket, transition, scene);
+            let cut = bridge
+                .map_or(restored(place), |bridge| Bookmark::restored(on(bridge), Rounds::default(), &arrangement));
+            jump::jump(jump::cut_to(cut), crossing, ticket, transition, scene);
             // What the restore cuts off is no part of the state. Later lines say what is.
             scene.course.edit().memory.forget();
             return None;
         }
-        Recall::Saved(Saved::Crossed(segment, position)) => {
+        Recall::Saved(Saved::Crossed(segment, position, lacks_pickup)) => {
             let from = Some((segment, arrangement.segments[segment].timeline.locate(position)));
-            scene.course.edit().playing_mut().route.crossing.iter_mut().for_each(|crossing| crossing.from = from);
+            let crossing = scene.course.edit().playing_mut().route.crossing.iter_mut();
+            crossing.for_each(|crossing| (crossing.from, crossing.has_pickup) = (from, !lacks_pickup));
+        }
+        Recall::Saved(Saved::Within(round)) => *outer = within.with(round),
+        Recall::Saved(Saved::GroupLeft(place)) => {
+            let place = restored(place);
+            place
+                .rounds
+                .outermost()
+                .into_iter()
+                .for_each(|group| scene.course.edit().memory.leave_group(group, Some(place)));
+        }
+        Recall::Saved(Saved::Wanted(target)) => scene.course.edit().memory.wanted = Some(target),
+        Recall::Saved(Saved::Arrives(claimant, left, bend)) => {
+            let planner = scene.planner();
+            let arrive = Some(planner.output_at(scene.course.playing().start) + planner.played_frames(left));
+            let set = |ask: &mut Ask| ask.wish.go = Go { arrive, bend, ..ask.wish.go };
+            return Some(edit_claim(claimant, scene, |claim| claim.ask.iter_mut().for_each(set)).map(drop));
         }
         Recall::Saved(Saved::Playing(claimant)) => {
             let found = edit_claim(claimant, scene, |claim| claim.standing = Standing::Playing);
@@ -82,7 +102,7 @@ fn forget(transition: &mut Transition, scene: &mut Scene<'_>) {
     transition.close(ClaimId::BASE, EventKind::Cancelled(Reason::Withdrawn), scene);
     let memory = &mut scene.course.edit().memory;
     memory.forget();
-    memory.previous = None;
+    (memory.previous, memory.wanted, transition.say.wanted_before) = (None, None, None);
     memory.claims.edit(ClaimId::BASE, |base| (base.standing, base.ask, base.granted) = (Standing::Playing, None, None));
     transition.follow_top(scene);
 }
@@ -109,8 +129,8 @@ mod tests {
         let push = Some((segment(0).into(), 3));
         let (mut bench, mut transition) = (Bench::playing(score(&[8])), Transition::default());
         for saved in [Saved::Place(place(6), None), Saved::Left(None, place(2)), Saved::Playing(push)] {
-            let (selector, values) = (&mut Selector::default(), &Table::default());
-            bench.act(|scene| recall(Recall::Saved(saved), Ticket(1), &mut transition, selector, values, scene));
+            let (selector, outer) = (&mut Selector::default(), &mut Rounds::default());
+            bench.act(|scene| recall(Recall::Saved(saved), Ticket(1), &mut transition, selector, outer, scene));
         }
         let (playing, claims) = (bench.world.course.playing(), &bench.world.course.memory.claims);
         let under = claims.under(playing.route.claim).and_then(|(_, wish)| wish.bookmark).unwrap();

@@ -53,7 +53,7 @@ impl Reload {
                 true => (carried(pass, boundary.time, planner.arrangement, coming), boundary.commit()),
                 false => (pass, pass.first_frame(coming)),
             };
-            planner.reads(coming, pass, from).map(move |read| voicing.as_drawn(read, coming, planner))
+            planner.reads(coming, &pass, from).map(move |read| voicing.as_drawn(read, coming, planner))
         })
     }
 

@@ -1,10 +1,14 @@
 //! Who last had a say in what plays: the game, or the score's `select` (SELECT-1).
 
+use crate::model::score::Target;
+
 #[derive(Default)]
 pub(super) struct Say {
     has_game_chosen: bool,
     has_game_stepped_in: bool,
     is_unserved: bool,
+    /// What was wanted before the `go` that is pending, and is again if that comes to nothing (ASK-12).
+    pub wanted_before: Option<Target>,
 }
 
 impl Say {

@@ -1,15 +1,15 @@
 //! Phrases that sound once over the music (FORM-6).
 
-use super::Voicing;
+use super::{ClockFrame, Voicing};
 use crate::agenda::{Agenda, Answer, Booking, Change};
 use crate::mix::{Ducking, Owner, Voice};
 use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::Ticket;
 use crate::model::score::{ChoiceId, Draws, SoundId, StingerId};
-use crate::plan::{Appointment, Boundary, LeadIn, Planner};
+use crate::plan::{Appointment, Boundary, LeadIn, Plan, Planner};
 use crate::scene::Scene;
 use crate::supply::{Fetch, Need};
-use crate::time::Grid;
+use crate::time::{ClockTime, Grid};
 
 pub(super) fn book(id: StingerId, grid: Option<Grid>, ticket: Ticket, scene: &mut Scene<'_>) {
     let (planner, subject) = (scene.planner(), Subject::Stinger(id));
@@ -45,9 +45,9 @@ pub(super) fn merge(scene: &mut Scene<'_>) {
 }
 
 /// The sound that suits the segment under a boundary, and the draw to remember if it is used.
-fn variant(id: StingerId, boundary: &Boundary, planner: Planner<'_>) -> (Option<SoundId>, Option<(ChoiceId, Draws)>) {
+fn variant(id: StingerId, boundary: ClockTime, planner: Planner<'_>) -> (Option<SoundId>, Option<(ChoiceId, Draws)>) {
     let (arrangement, stinger) = (planner.arrangement, &planner.arrangement.score.stingers[id]);
-    let under = planner.pass_at(boundary.time).and_then(|pass| pass.route.segment);
+    let under = planner.pass_at(boundary).and_then(|pass| pass.route.segment);
     let over = stinger.over.iter().position(|(scope, _)| arrangement.scopes(under).any(|named| named == *scope));
     let files = over.map_or(&stinger.files, |over| &stinger.over[over].1);
     let (option, draw) = planner.course.memory.peek(&arrangement.score, files);
@@ -55,33 +55,54 @@ fn variant(id: StingerId, boundary: &Boundary, planner: Planner<'_>) -> (Option<
 }
 
 pub(super) fn list_needs(planner: Planner<'_>, agenda: &Agenda, each: &mut dyn FnMut(Need)) {
-    for booking in agenda.all().iter().filter(|booking| booking.is_open()) {
-        if let (Change::Stinger(id), Some(boundary)) = (booking.change, booking.boundary())
-            && let (Some(sound), _) = variant(id, boundary, planner)
-        {
-            each(Need { sound, position: 0, wait: (boundary.commit() - planner.now).max(0) });
-        }
+    let asked = agenda.all().iter().filter(|booking| booking.is_open()).filter_map(|booking| {
+        if let Change::Stinger(id) = booking.change { Some((id, booking.boundary()?)) } else { None }
+    });
+    for (id, boundary) in
+        asked.chain(planner.course.change().and_then(|plan| Some((plan.rule.stinger?, &plan.boundary))))
+    {
+        let wait = (boundary.commit() - planner.now).max(0);
+        variant(id, boundary.time, planner).0.into_iter().for_each(|sound| each(Need { sound, position: 0, wait }));
     }
 }
 
 pub(super) fn commit(index: usize, id: StingerId, voicing: &mut Voicing, scene: &mut Scene<'_>) {
-    let boundary = scene.agenda.all()[index].boundary();
-    let (sound, draw) = boundary.map_or((None, None), |boundary| variant(id, boundary, scene.planner()));
+    let time = scene.agenda.all()[index].boundary().map_or(scene.present.clock.into(), |boundary| boundary.time);
+    let done = sound(id, time, scene.present.clock, voicing, scene);
+    scene.agenda.commit(index, Answer::OnBoundary(done));
+}
+
+/// Sounds the stinger of a transition that has been committed, if its rule has one (ASK-11).
+pub(super) fn commit_with(plan: &Plan, voicing: &mut Voicing, scene: &mut Scene<'_>) {
+    let (Some(id), time) = (plan.rule.stinger, plan.boundary.time) else { return };
+    let first = time.nearest() - scene.planner().stinger_pickup(id, &plan.leaving, time);
+    let done = sound(id, time, first, voicing, scene);
+    scene.out.announce(time, done.map_or_else(EventKind::Failed, |()| EventKind::Applied), Subject::Stinger(id), None);
+}
+
+/// Gives a stinger a voice from its first frame.
+fn sound(
+    id: StingerId,
+    boundary: ClockTime,
+    first: ClockFrame,
+    voicing: &mut Voicing,
+    scene: &mut Scene<'_>,
+) -> Result<(), Reason> {
+    let (sound, draw) = variant(id, boundary, scene.planner());
     let sound = sound.filter(|&sound| !matches!(scene.supply.fetch(None, sound, 0), Fetch::Failed));
     if draw.is_some() {
         scene.course.edit().memory.remember(draw);
     }
-    scene.agenda.commit(index, Answer::OnBoundary(sound.map(drop).ok_or(Reason::LoadFailed)));
-    let Some(sound) = sound else { return };
     let planner = scene.planner();
     let stinger = &planner.arrangement.score.stingers[id];
-    let mut voice = Voice::new(Owner::Stinger(id), sound, planner.now, stinger.inlet);
+    let mut voice = Voice::new(Owner::Stinger(id), sound.ok_or(Reason::LoadFailed)?, first, stinger.inlet);
     voice.ducking = stinger.duck.map(|duck| Ducking {
         gain: duck.gain,
         attack: planner.frames(duck.attack),
         release: planner.frames(duck.release),
     });
     voicing.add(voice, scene);
+    Ok(())
 }
 
 #[cfg(test)]

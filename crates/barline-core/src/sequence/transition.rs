@@ -76,6 +76,9 @@ impl Transition {
                 self.say
                     .note_failure(ask.is_selected && matches!(outcome, EventKind::Failed(_) | EventKind::Dropped(_)));
                 claims.drop_ask(id);
+                if id == ClaimId::BASE && !ask.is_selected {
+                    scene.course.edit().memory.wanted = self.say.wanted_before;
+                }
             }
             None if is_pending => claims.edit(id, |claim| claim.standing = Standing::Playing),
             None => {}
@@ -128,6 +131,9 @@ impl Transition {
         (booking.subject, booking.appointment.stamp) = (Subject::Music(wish.go.target), stamp);
         *booking = booking.untold();
         self.intent = Some(Intent { claim, wish, stamp, missed: None, stalled: None });
+        if scene.course.values != *scene.values {
+            scene.course.edit().values.copy_from(scene.values);
+        }
         self.plan_again(scene);
     }
 
@@ -149,17 +155,19 @@ impl Transition {
             };
         });
         course.playing_mut().route.claim = top.id;
-        top.wish().inspect(|wish| course.playing_mut().route.join_group_of(wish.go.target));
+        top.wish().inspect(|wish| course.join_group_of(wish.go.target));
     }
 
     /// Keeps the plan true to the course, whatever has changed there.
     pub fn follow_course(&mut self, scene: &mut Scene<'_>) {
         self.follow_top(scene);
         if let Some(intent) = self.intent.filter(|intent| intent.stalled.is_none()) {
-            let holds = scene.course.change().is_some_and(|plan| scene.planner().is_ahead(plan));
-            let plan = if holds { scene.course.plan } else { intent.plan(scene.planner()) };
-            if plan != scene.course.plan {
-                self.take_plan(plan, scene);
+            let planner = scene.planner();
+            if !scene.course.change().is_some_and(|plan| planner.is_ahead(plan) && intent.is_on_time(plan, planner)) {
+                let plan = intent.plan(planner);
+                if plan != scene.course.plan || plan.is_none() && intent.is_too_late(planner) {
+                    self.take_plan(plan, scene);
+                }
             }
         }
         self.lookout.follow_course(scene.planner());
@@ -167,8 +175,17 @@ impl Transition {
 
     /// After a change of speed, keeps the transition in its musical position if it can be met there (STATE-3).
     pub fn keep_in_place(&mut self, scene: &mut Scene<'_>) {
-        if let Some((intent, old)) = self.intent.zip(scene.course.change()) {
-            self.set_plan(scene.planner().keep(&intent.wish, intent.stamp, old), scene);
+        match self.intent.zip(scene.course.change()) {
+            Some((intent, _)) if intent.wish.go.arrive.is_some() => self.keep_its_frame(scene),
+            Some((intent, old)) => self.set_plan(scene.planner().keep(&intent.wish, intent.stamp, old), scene),
+            None => {}
+        }
+    }
+
+    /// One that has a frame of its own keeps that instead, and after a pause too (ASK-13).
+    pub fn keep_its_frame(&mut self, scene: &mut Scene<'_>) {
+        if self.intent.is_some_and(|intent| intent.wish.go.arrive.is_some()) {
+            self.follow_course(scene);
         }
     }
 
@@ -184,6 +201,9 @@ impl Transition {
     /// A new score has taken over. What was asked for and is gone fails; the rest is planned again, if the
     /// new score would do it any differently.
     pub fn reload(&mut self, scene: &mut Scene<'_>) {
+        for &value in scene.values.values().skip(scene.course.values.len()) {
+            scene.course.edit().values.push(value);
+        }
         let is_gone = |claim: &&Claim, scene: &Scene<'_>| {
             claim.is_asking() && claim.ask.is_some_and(|ask| scene.course.arrangement.lacks(ask.wish.go.target))
         };
@@ -196,6 +216,7 @@ impl Transition {
             intent.wish = wish;
             let holds = match (intent.stalled, scene.course.change()) {
                 (Some(stalled), _) => !scene.course.arrangement.lacks(stalled.entering.route.target()),
+                (None, _) if wish.go.arrive.is_some() => false,
                 (None, plan) => plan.is_some_and(|plan| scene.planner().keep(&wish, intent.stamp, plan) == Some(*plan)),
             };
             if !holds {
@@ -224,7 +245,8 @@ impl Transition {
 
     fn set_plan(&mut self, plan: Option<Plan>, scene: &mut Scene<'_>) {
         if scene.course.plan != plan {
-            scene.course.edit().plan = plan;
+            let soonest = scene.planner().soonest_change();
+            scene.course.edit().set_plan(plan, soonest);
         }
         if let Some(index) = self.booking(scene) {
             let booking = scene.agenda.edit(index);
@@ -237,13 +259,36 @@ impl Transition {
     }
 
     fn take_plan(&mut self, plan: Option<Plan>, scene: &mut Scene<'_>) {
+        let Some((intent, index)) = self.intent.zip(self.booking(scene)) else { return self.set_plan(plan, scene) };
+        let has_a_frame = intent.wish.go.arrive.is_some();
+        if has_a_frame && plan != scene.course.plan {
+            // Its frame is the same, but its boundary or its bend is news.
+            scene.agenda.edit(index).retell();
+        }
         self.stall(None);
         self.set_plan(plan, scene);
         match plan.map(|plan| entry_readiness(&plan, scene)) {
             Some(Readiness::Failed) => self.give_up(EventKind::Failed(Reason::LoadFailed), scene),
-            Some(Readiness::Ready | Readiness::Late) | None => {
-                self.booking(scene).into_iter().for_each(|index| scene.report(index))
+            None if intent.is_too_late(scene.planner()) => self.give_up(EventKind::Dropped(Reason::TooLate), scene),
+            None if has_a_frame && scene.course.transport.is_paused() => {
+                scene.agenda.all()[index].tell(EventKind::Waiting(Reason::ClockStopped), &mut scene.out);
             }
+            Some(Readiness::Ready | Readiness::Late) | None => scene.report(index),
+        }
+    }
+
+    /// A request whose audio is too late for its frame goes on as any other would (LOAD-1).
+    fn give_up_the_frame(&mut self, scene: &mut Scene<'_>) {
+        if let Some(intent) = self.intent.as_mut().filter(|intent| intent.wish.go.arrive.is_some()) {
+            let go = Go { arrive: None, restart: true, ..intent.wish.go };
+            intent.wish.go = go;
+            scene
+                .course
+                .edit()
+                .memory
+                .claims
+                .edit(intent.claim, |claim| claim.ask.iter_mut().for_each(|ask| ask.wish.go = go));
+            self.set_plan(None, scene);
         }
     }
 
@@ -256,11 +301,12 @@ impl Transition {
     }
 
     /// Commits the plan if its audio is there (ASK-6).
-    pub fn commit(&mut self, scene: &mut Scene<'_>) {
-        let Some(plan) = scene.course.plan.filter(|plan| self.is_ready(plan, scene)) else { return };
+    pub fn commit(&mut self, scene: &mut Scene<'_>) -> Option<Plan> {
+        let plan = scene.course.plan.filter(|plan| self.is_ready(plan, scene))?;
         let booking = self.booking(scene);
         (self.intent, scene.course.edit().plan) = (None, None);
         turn::change_over(&plan, booking, scene);
+        Some(plan)
     }
 
     /// Whether a plan can go ahead. If not, it is put off or given up, as its rule says.
@@ -272,6 +318,7 @@ impl Transition {
             (Readiness::Failed, _) => self.give_up(EventKind::Failed(Reason::LoadFailed), scene),
             (Readiness::Late, Late::Keep) => self.give_up(EventKind::Dropped(Reason::NotReady), scene),
             (Readiness::Late, late) => {
+                self.give_up_the_frame(scene);
                 let defers = late == Late::Defer && has_next_boundary;
                 let later = self.intent.as_mut().filter(|_| defers).and_then(|intent| {
                     intent.missed = Some(plan.boundary.missed());
@@ -352,6 +399,15 @@ fn wait_for_the_end(mut claim: Claim, scene: &mut Scene<'_>) -> Claim {
 impl Intent {
     fn plan(&self, planner: Planner<'_>) -> Option<Plan> {
         planner.plan(&self.wish, self.claim, self.stamp, self.missed)
+    }
+
+    fn is_on_time(&self, plan: &Plan, planner: Planner<'_>) -> bool {
+        self.wish.go.arrive.is_none_or(|frame| planner.is_on_time(plan, frame))
+    }
+
+    /// Whether it will never have a plan, given that it has none now.
+    fn is_too_late(&self, planner: Planner<'_>) -> bool {
+        self.wish.go.arrive.is_some_and(|frame| !planner.may_yet_reach(frame))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::agenda::{Answer, Booking};
 use crate::mix::RunId;
 use crate::model::event::{EventKind, Merge, Reason, Subject};
 use crate::model::request::Go;
-use crate::model::score::{Round, Target};
+use crate::model::score::{GroupId, Rounds, Target};
 use crate::plan::{Arrival, ClaimId, Departure, Exit, Pass, Plan, Run, Wish};
 use crate::ramp::Ramp;
 use crate::scene::{Scene, booking_of};
@@ -32,7 +32,7 @@ pub(super) fn open(target: Target, scene: &mut Scene<'_>) {
 /// The first frame is about to be mixed, so what opens is settled.
 pub(super) fn start(scene: &mut Scene<'_>) {
     let course = scene.course.edit();
-    course.memory.remember_round(course.runs[0].pass().route.round, &course.arrangement.score);
+    course.memory.remember_rounds(&course.runs[0].pass().route.rounds, &course.arrangement.score);
 }
 
 /// Commits a transition (ASK-6): the playing run gets its exit, and a new one counts as playing.
@@ -84,8 +84,11 @@ fn remember_leaving(plan: &Plan, scene: &mut Scene<'_>) {
     if let Some(segment) = leaving.route.segment {
         course.memory.leave(segment, Some(course.arrangement.segments[segment].wrap(time - leaving.origin)));
     }
-    let entry = if plan.entering.route.is_bridge() { plan.entering.end } else { time };
-    course.memory.claims.edit(plan.entering.route.claim, |claim| claim.enter(entry, claim.is_asking()));
+    if let Some(group) = leaving.route.destination().rounds.outermost() {
+        course.memory.leave_group(group, place.filter(|place| place.rounds.outermost() == Some(group)));
+    }
+    course.memory.remember_entry(Some(plan.rule.enter), &course.arrangement.score);
+    course.memory.claims.edit(plan.entering.route.claim, |claim| claim.enter(plan.entry(), claim.is_asking()));
 }
 
 fn depart(plan: &Plan, booking: Option<usize>, scene: &mut Scene<'_>) {
@@ -103,7 +106,7 @@ fn depart(plan: &Plan, booking: Option<usize>, scene: &mut Scene<'_>) {
     }
 
     let course = scene.course.edit();
-    course.memory.remember_round(plan.entering.route.round, &course.arrangement.score);
+    course.memory.remember_rounds(&plan.entering.route.rounds, &course.arrangement.score);
     let from_now = |ramp: Ramp<ClockFrame>| Ramp { start: ramp.start.max(now), ..ramp };
     let departure = match plan.departure {
         Departure::Fade(fade) => Departure::Fade(from_now(fade)),
@@ -179,6 +182,8 @@ fn remember_turn(before: &Pass, pass: &Pass, scene: &mut Scene<'_>) {
         let has_its_wish =
             is_asked || course.memory.claims.get(pass.route.claim).is_some_and(|claim| !claim.is_asking());
         let previous = course.forecast(*before).previous();
+        let enter = course.memory.claims.under(before.route.claim).and_then(|(_, wish)| wish.go.enter);
+        course.memory.remember_entry(enter, &course.arrangement.score);
         let claims = &mut course.memory.claims;
         claims.finish(previous);
         claims.edit(pass.route.claim, |claim| claim.enter(pass.start, is_asked));
@@ -188,7 +193,15 @@ fn remember_turn(before: &Pass, pass: &Pass, scene: &mut Scene<'_>) {
         }
     }
     let course = scene.course.edit();
-    course.memory.remember_round(pass.route.round, &course.arrangement.score);
+    course.memory.remember_rounds(&pass.route.rounds, &course.arrangement.score);
+    let has_ended = |&group: &GroupId| pass.route.rounds.outermost() != Some(group) && !before.route.is_bridge();
+    before
+        .route
+        .rounds
+        .outermost()
+        .filter(has_ended)
+        .into_iter()
+        .for_each(|group| course.memory.leave_group(group, None));
     if let Some(segment) = before.route.segment.filter(|_| pass.arrival != Arrival::Loop) {
         course.memory.leave(segment, None);
     }
@@ -201,9 +214,10 @@ fn grant(claim: ClaimId, wish: Wish, pass: &mut Pass, scene: &mut Scene<'_>) {
     scene.agenda.commit(index, Answer::OnEntry(scene.course.run().id, pass.start));
     let (written, route) = (pass.route, &mut pass.route);
     if let (Target::Segment(_), None) = (wish.go.target, wish.bookmark) {
-        route.round = wish.go.within.map(|group| Round { group, drawn: 1, draws: None });
+        route.rounds = Rounds::default();
+        wish.go.within.into_iter().for_each(|group| route.join_group_of(group.into(), &scene.course.arrangement));
     }
-    route.join_group_of(wish.go.target);
+    route.join_group_of(wish.go.target, &scene.course.arrangement);
     route.plays = wish.go.plays.unwrap_or(route.plays);
     let course = scene.course.edit();
     // Whoever else has this music would not go the same way from here, so they are interrupted.

@@ -16,7 +16,6 @@ pub(crate) use layers::LayerState;
 use layers::Layers;
 use picks::Picks;
 use staged::Staged;
-pub(crate) use staged::opening;
 
 use super::parameters::Step;
 use crate::arrangement::{Arrangement, Capacity};
@@ -44,6 +43,8 @@ pub(crate) struct Voicing {
     /// The voices of runs before these have had their exits, and have been cut for want of room.
     departed: RunId,
     oldest_kept: RunId,
+    /// Runs before this one get no more voices.
+    first_heard: RunId,
     /// The next frame on which a pass is to be staged, or a staged one has something to do.
     due: ClockFrame,
 }
@@ -75,6 +76,7 @@ impl Voicing {
             staged: Vec::with_capacity(MOST_STAGED),
             departed: RunId::default(),
             oldest_kept: RunId::default(),
+            first_heard: RunId::default(),
             due: ClockFrame(0),
         }
     }
@@ -96,6 +98,13 @@ impl Voicing {
         add(&mut self.mixer, voice, scene);
     }
 
+    /// Ends every stinger, and all that sounds of the runs before one, over so many frames.
+    pub(super) fn silence(&mut self, first_heard: RunId, now: ClockFrame, frames: i64) {
+        self.first_heard = first_heard;
+        let voices = self.mixer.chosen(|voice| voice.layer().is_none_or(|tag| tag.run < first_heard));
+        voices.for_each(|voice| voice.silence(now, frames));
+    }
+
     /// Readies the voices for the present frame, and gives the next on which they must be again.
     pub(super) fn settle(&mut self, scene: &mut Scene<'_>) -> ClockFrame {
         let (now, out) = (scene.present.clock, &mut scene.out);
@@ -103,7 +112,7 @@ impl Voicing {
     }
 
     /// Does what is due, and follows the course if it has changed.
-    pub(super) fn advance(&mut self, has_changed: bool, values: &Values, scene: &mut Scene<'_>) {
+    pub(super) fn advance(&mut self, has_changed: bool, scene: &mut Scene<'_>) {
         if has_changed {
             self.follow_exits(scene.planner());
         }
@@ -113,7 +122,7 @@ impl Voicing {
         }
         self.due = ClockFrame::NEVER;
         for index in 0..scene.course.runs.len() {
-            self.follow_run(index, values, scene);
+            self.follow_run(index, scene);
         }
         let (planner, mixer) = (scene.planner(), &mut self.mixer);
         self.staged.retain(|staged| {
@@ -124,7 +133,7 @@ impl Voicing {
             is_live
         });
         self.layers.keep(|stay| self.staged.iter().any(|staged| staged.stay == stay));
-        self.review_layers(values, planner, scene.present.stamp);
+        self.review_layers(scene.values, planner, scene.present.stamp);
     }
 
     /// Gives the voices the ramps of exits that have been committed.
@@ -143,7 +152,7 @@ impl Voicing {
         voices.for_each(|voice| voice.end_with(Slot::PassOut, cut));
     }
 
-    fn follow_run(&mut self, index: usize, values: &Values, scene: &mut Scene<'_>) {
+    fn follow_run(&mut self, index: usize, scene: &mut Scene<'_>) {
         let (planner, run) = (scene.planner(), &scene.course.runs[index]);
         let (id, now, passes) = (run.id, planner.now, near(planner.course, run, planner.now));
         let mixer = &mut self.mixer;
@@ -163,18 +172,18 @@ impl Voicing {
             let (first, earliest) = (pass.first_frame(arrangement), pass.start.nearest() - arrangement.longest_lead_in);
             if self.find(id, pass, arrangement).is_none() {
                 match place == 0 || first <= now {
-                    true => self.stage(index, &passes[..=place], values, scene.planner()),
+                    true => self.stage(index, &passes[..=place], scene.values, scene.planner()),
                     false => self.due = self.due.min(if earliest > now { earliest } else { first }),
                 }
             }
         }
-        for staged in self.staged.iter_mut().filter(|staged| staged.run == id) {
+        for staged in self.staged.iter_mut().filter(|staged| staged.run == id && id >= self.first_heard) {
             staged.place_regions(index, &self.layers, &mut self.picks, &mut self.mixer, scene);
             self.due = self.due.min(staged.next_region);
         }
         for (place, pass) in passes.iter().enumerate().take(MOST_AHEAD - 1) {
             if let Some(found) = self.find(id, pass, &scene.course.arrangement) {
-                let due = self.staged[found].close(index, passes.get(place + 1), &mut self.mixer, scene);
+                let due = self.staged[found].close(index, passes.get(place + 1), &self.picks, &mut self.mixer, scene);
                 self.due = self.due.min(due);
             }
         }
@@ -192,7 +201,7 @@ impl Voicing {
         let stay =
             looped.and_then(|looped| self.find(run.id, looped, arrangement)).map(|found| self.staged[found].stay);
         if let Some(stay) = stay.or_else(|| self.layers.open(pass.route.segment, arrangement, values)) {
-            let opening = opening(pass, earlier.last(), run.fade_in, arrangement);
+            let opening = pass.opening(earlier.last(), run.fade_in, arrangement);
             self.staged.push(Staged::new(run.id, stay, *pass, opening, arrangement));
         }
     }
@@ -219,9 +228,9 @@ impl Voicing {
     }
 
     /// A new score has taken over, from a boundary that is one ramp away.
-    pub(super) fn reload(&mut self, before: &Arrangement, boundary: Boundary, values: &Values, scene: &mut Scene<'_>) {
+    pub(super) fn reload(&mut self, before: &Arrangement, boundary: Boundary, scene: &mut Scene<'_>) {
         let (staged, layers, mixer) = (&mut self.staged, &mut self.layers, &mut self.mixer);
-        splice::splice(staged, layers, mixer, before, boundary.time, values, scene.planner());
+        splice::splice(staged, layers, mixer, before, boundary.time, scene.values, scene.planner());
     }
 
     /// Whether the playing pass is still coming in, under a transition's fade or under an overlap.
@@ -235,7 +244,7 @@ impl Voicing {
     pub(super) fn as_drawn(&self, read: Read, coming: &Arrangement, planner: Planner<'_>) -> Read {
         let (layer, run) = (&coming.segments[read.segment].layers[read.layer], planner.course.run().id);
         let drawn = self.picks.drawn(layer, run, read.origin);
-        Read { need: Need { sound: drawn.unwrap_or(read.need.sound), ..read.need }, ..read }
+        Read { need: Need { sound: drawn.flatten().unwrap_or(read.need.sound), ..read.need }, ..read }
     }
 
     /// Every voice, every layer's next region, and the passes that will soon have voices.

@@ -113,7 +113,7 @@ impl Outlook {
     pub(crate) fn fill(&mut self, world: &World, sequencer: &Sequencer, faders: &Faders) {
         let (course, bookings) = (&*world.course, world.agenda.all());
         self.course.copy_from(course);
-        self.values.copy_from(sequencer.values());
+        self.values.copy_from(&world.values);
         self.desk.copy_from(faders.desk());
         self.faders.copy_from(faders.layers().0);
         self.selector = *sequencer.selector();
@@ -199,7 +199,7 @@ impl Outlook {
         Some(Pending { target, ticket: booking.ticket, landing: booking.landing(self.planner(now)) })
     }
 
-    /// Where a request stamped `now` would land. `None` if its target is playing or unknown.
+    /// Where a request stamped `now` would land. `None` if its target is playing or unknown, or its frame cannot be met.
     pub fn preview(&self, go: Go, now: Frame) -> Option<Landing> {
         Operation::Score(ScoreOperation::Go(go)).check(&self.arrangement().score).ok()?;
         let memory = &self.course.memory;
@@ -210,14 +210,20 @@ impl Outlook {
             (Target::Return, _) => (memory.claims.top().id, back(memory.previous?)),
             _ => (memory.claims.top().id, go.into()),
         };
-        if let Some(pending) = self.pending(now).filter(|pending| pending.target == wish.go.target) {
+        let is_repeat =
+            wish.go.arrive.is_none() || memory.claims.top().wish().is_some_and(|old| wish.go.repeats(&old.go));
+        if let Some(pending) = self.pending(now).filter(|pending| pending.target == wish.go.target && is_repeat) {
             return pending.landing;
         }
         if self.course.is_playing(wish.go) {
             return None;
         }
-        let (planner, stamp) = (self.planner(now), self.course.transport.stamp(now));
-        planner.plan(&wish, claim, stamp, None).map(|plan| planner.landing(&plan.boundary, stamp))
+        let (planner, stamp) =
+            (Planner { values: &self.values, ..self.planner(now) }, self.course.transport.stamp(now));
+        let mut transport = planner.unbent();
+        let plan = Planner { transport: &transport, ..planner }.plan(&wish, claim, stamp, None)?;
+        plan.bend.into_iter().for_each(|bend| transport.speed.bend(bend));
+        Some(Planner { transport: &transport, ..planner }.landing(&plan.boundary, stamp))
     }
 
     /// The value of a parameter.

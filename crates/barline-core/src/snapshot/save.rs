@@ -3,7 +3,7 @@
 //! Requests already have a text form that holds at any rate and survives a reload, so no other format is needed.
 
 use super::Outlook;
-use crate::model::request::{Fader, Go, Request, Saved, When};
+use crate::model::request::{Fader, Go, Request, Saved, SavedPlace, When};
 use crate::model::score::{Draws, Enter, Id, Selection};
 use crate::plan::{Arrival, Bookmark, Claim, ClaimId, Pass, Standing, Wish};
 use crate::time::{ClockTime, Duration, Exact, Frame, Grid, Ratio};
@@ -25,18 +25,19 @@ impl Outlook {
         let layers = self.faders.all().iter().filter(|(_, ramp)| ramp.to != 1.0);
         requests.extend(layers.map(|&(layer, ramp)| Request::Gain(Fader::Layer(layer), ramp.to, When::Now, None)));
         let (pass, time) = self.place_to_save(frame);
-        requests.extend(self.course.memory.previous.map(|previous| match previous.bookmark {
-            Some(place) => Request::Saved(Saved::Previous(place.saved(self.arrangement()))),
-            None => Request::Previous(previous.go),
-        }));
-        requests.push(Request::Saved(self.saved_place(&pass, time)));
-        requests.extend(pass.route.crossing.and_then(|crossing| crossing.from).and_then(|(id, position)| {
-            let place = Bookmark { segment: Some(id), position, ..Bookmark::default() }.saved(self.arrangement());
-            Some(Request::Saved(Saved::Crossed(place.segment?, place.position)))
-        }));
+        let memory = &self.course.memory;
+        match memory.previous {
+            Some(Wish { bookmark: Some(place), .. }) => self.save_place(&place, &Saved::Previous, &mut requests),
+            other => requests.extend(other.map(|previous| Request::Previous(previous.go))),
+        }
+        self.save_pass(&pass, time, &mut requests);
         requests.extend(self.saved_tables());
-        let claims = self.course.memory.claims.all().iter().flat_map(|claim| self.saved_claim(claim));
-        requests.extend(claims.chain(self.saved_line(time)).map(Request::Saved));
+        memory.groups_left().iter().for_each(|place| self.save_place(place, &Saved::GroupLeft, &mut requests));
+        let heard = self.planner(frame).output_at(time);
+        let claims = memory.claims.all().iter().filter(|claim| !self.arrangement().lacks(claim.name));
+        claims.for_each(|claim| self.save_claim(claim, heard, &mut requests));
+        let wanted = memory.wanted.filter(|&target| !self.arrangement().lacks(target)).map(Saved::Wanted);
+        requests.extend(wanted.into_iter().chain(self.saved_line(time)).map(Request::Saved));
         requests.push(if transport.is_paused() { Request::Pause } else { Request::Resume });
         requests
     }
@@ -55,13 +56,28 @@ impl Outlook {
         (pass, time.clamp(pass.start, pass.end))
     }
 
-    fn saved_place(&self, pass: &Pass, time: ClockTime) -> Saved {
+    fn seconds(&self, frames: i64) -> Duration {
+        Duration::Seconds(Ratio::new(frames.max(0) as u64, self.arrangement().rate.into()))
+    }
+
+    /// A line about a place, after one for each round that lies outside its own.
+    fn save_place(&self, place: &Bookmark, line: &dyn Fn(SavedPlace) -> Saved, requests: &mut Vec<Request>) {
+        let outer = place.rounds.iter().take(place.rounds.iter().count().saturating_sub(1)).map(Saved::Within);
+        requests.extend(outer.chain([line(place.saved(self.arrangement()))]).map(Request::Saved));
+    }
+
+    fn save_pass(&self, pass: &Pass, time: ClockTime, requests: &mut Vec<Request>) {
         let (arrangement, forecast) = (self.arrangement(), self.course.forecast(*pass));
         // One that returns on this very frame keeps its last, so that it returns after the restore too.
         let last = pass.route.at((time - pass.origin).min(pass.end - pass.origin - Exact::frames(1)));
-        let place = forecast.bookmark(time).unwrap_or(last).saved(arrangement);
         let bridge = Some(last.saved(arrangement)).filter(|_| pass.route.is_bridge() && time.is_before(pass.end));
-        Saved::Place(place, bridge.and_then(|bridge| Some((bridge.segment?, bridge.position))))
+        let bridge = bridge.and_then(|bridge| Some((bridge.segment?, bridge.position)));
+        self.save_place(&forecast.bookmark(time).unwrap_or(last), &|place| Saved::Place(place, bridge), requests);
+        requests.extend(pass.route.crossing.and_then(|crossing| {
+            let (id, position) = crossing.from?;
+            let place = Bookmark { segment: Some(id), position, ..Bookmark::default() }.saved(arrangement);
+            Some(Request::Saved(Saved::Crossed(place.segment?, place.position, !crossing.has_pickup)))
+        }));
     }
 
     fn saved_tables(&self) -> impl Iterator<Item = Request> {
@@ -74,30 +90,33 @@ impl Outlook {
         left.chain(draws.filter(|draw| draw.1 != Draws::default()).map(|(id, draws)| Request::Drawn(id, draws)))
     }
 
-    fn saved_claim(&self, claim: &Claim) -> impl Iterator<Item = Saved> {
+    /// `heard` is the frame of the place that is saved.
+    fn save_claim(&self, claim: &Claim, heard: Frame, requests: &mut Vec<Request>) {
         let claimant = (claim.id != ClaimId::BASE).then_some((claim.name, claim.priority));
-        let standing = match claim.standing {
-            Standing::Unplayed => None,
-            Standing::Playing => Some(Saved::Playing(claimant)),
-            Standing::Left(place) => Some(Saved::Left(claimant, place.saved(self.arrangement()))),
-        };
-        let asked = claim.ask.map(|ask| Saved::Asked(claimant, self.as_request(ask.wish), ask.follows_start));
-        standing.into_iter().chain(asked).filter(move |_| !self.arrangement().lacks(claim.name))
+        match &claim.standing {
+            Standing::Unplayed => {}
+            Standing::Playing => requests.push(Request::Saved(Saved::Playing(claimant))),
+            Standing::Left(place) => self.save_place(place, &|place| Saved::Left(claimant, place), requests),
+        }
+        let Some(ask) = claim.ask else { return };
+        let go = self.as_request(ask.wish);
+        let asked = Saved::Asked(claimant, Go { arrive: None, bend: Ratio::ZERO, ..go }, ask.follows_start);
+        let arrives = go.arrive.map(|frame| Saved::Arrives(claimant, self.seconds(frame - heard), go.bend));
+        requests.extend([asked].into_iter().chain(arrives).map(Request::Saved));
     }
 
     fn as_request(&self, wish: Wish) -> Go {
-        let Some(place) = wish.bookmark.map(|place| place.saved(self.arrangement())) else { return wish.go };
-        let (enter, within) = (Some(Enter::At(place.position)), place.round.map(|round| round.group));
+        let Some(place) = wish.bookmark.filter(|place| place.segment.is_some()) else { return wish.go };
+        let (enter, within) = (Some(Enter::At(place.saved(self.arrangement()).position)), place.rounds.outermost());
         Go { enter, within, plays: Some(place.plays), ..wish.go }
     }
 
     fn saved_line(&self, time: ClockTime) -> Option<Saved> {
         let (speed, base) = (&self.course.transport.speed, self.course.memory.claims.base());
-        let seconds = |frames: i64| Duration::Seconds(Ratio::new(frames.max(0) as u64, self.arrangement().rate.into()));
         let now = speed.frame_of(time);
         let since = if base.standing == Standing::Playing { now - speed.frame_of(base.heard.0) } else { 0 };
-        let lapsed = self.selector.lapsed.map(|lapsed| seconds(now - lapsed));
-        let (line, played) = (self.selector.line?, seconds(base.heard.1 + since));
+        let lapsed = self.selector.lapsed.map(|lapsed| self.seconds(now - lapsed));
+        let (line, played) = (self.selector.line?, self.seconds(base.heard.1 + since));
         // A line whose music is not the one that plays holds nothing back, as if it had had its time.
         let Selection { play, min_time, .. } = *self.arrangement().score.selections.get(line)?;
         let is_free = min_time != Duration::ZERO && !self.course.has_granted(play);

@@ -4,14 +4,14 @@
 
 use std::sync::Arc;
 
+use crate::arrangement::{Arrangement, Capacity, Placement};
+
 use super::Outlook;
-use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::Sounding;
 use crate::model::event::Subject;
 use crate::model::score::{Id, Role};
 use crate::plan::{Pass, Present};
 use crate::ramp::Ramp;
-use crate::sequence::opening;
 use crate::supply::Fit;
 use crate::time::{ClockFrame, Count, Frame, Transport};
 
@@ -93,23 +93,28 @@ impl Survey {
     fn foresee(&self, pass: Pass, fade_in: Option<Ramp<ClockFrame>>, fade: Option<Ramp<ClockFrame>>) -> Vec<Sounding> {
         let (arrangement, memory) = (self.outlook.arrangement(), &self.outlook.course.memory);
         let Some((segment, layout)) = pass.route.segment.zip(pass.layout(arrangement)) else { return Vec::new() };
-        let (first, mut voices) = (opening(&pass, None, fade_in, arrangement).0, Vec::new());
+        let (first, mut voices) = (pass.opening(None, fade_in, arrangement).0, Vec::new());
         for (index, layer) in (0..).zip(&layout.layers) {
-            let Some(&sound) = layer.sounds.get(memory.peek(&arrangement.score, &layer.written.files).0) else {
-                continue;
-            };
             let (is_in, level) = layer.written.on_entry(&self.outlook.values);
-            let has_no_tail = matches!(arrangement.sounds[sound].fit, Fit::LoopPoints { .. });
-            let regions = pass.placements(layout, layer, first.max(self.now)).take(MOST_REGIONS);
-            voices.extend(regions.map(|region| Sounding {
+            let regions = Placement::all(pass.origin, layout, layer, first.max(self.now)).take(MOST_REGIONS);
+            let regions =
+                regions.filter_map(|region| Some((region, memory.sound_of(&region, layer, &arrangement.score)?)));
+            let has_no_tail = |sound| matches!(arrangement.sounds[sound].fit, Fit::LoopPoints { .. });
+            let last = |region: &Placement<'_>, sound| {
+                region.trim.map(|(_, last)| last).or(has_no_tail(sound).then_some(region.end))
+            };
+            voices.extend(regions.map(|(region, sound)| Sounding {
                 subject: Subject::Layer(segment, index),
                 sound,
                 origin: region.origin.0,
-                from: region.origin.max(first).0,
-                until: region.cut_at.or(has_no_tail.then_some(region.end)).map_or(i64::NEVER, |until| until.0),
+                from: region.first.max(first).0,
+                until: region.cut_at.or(last(&region, sound)).map_or(i64::NEVER, |until| until.0),
                 strip: layer.written.inlet.strip,
-                gain: layer.written.inlet.gain * f32::from(is_in) * level,
-                ramps: fade.iter().map(Ramp::numbered).collect(),
+                gain: layer.written.inlet.gain
+                    * f32::from(is_in)
+                    * level
+                    * region.trim.map_or(1.0, |(trim, _)| trim.gain),
+                ramps: fade.iter().chain(region.fades().iter().flatten()).map(Ramp::numbered).collect(),
             }));
         }
         voices.into_iter().map(|voice| on_its_way(voice, &self.outlook)).collect()

@@ -64,6 +64,9 @@ pub enum Position {
     Bar(u32, Ratio),
     /// `"20s"`: this long after the start of bar 1.
     After(Duration),
+    /// `"-1 beat"`: this long before bar 1. Only a region or an envelope has such a place.
+    #[doc(hidden)]
+    Before(Duration),
 }
 
 impl Position {
@@ -76,4 +79,13 @@ impl Position {
     pub fn seconds(seconds: f64) -> Position {
         Position::After(Duration::seconds(seconds))
     }
+}
+
+/// A distance from a boundary (FORM-12).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offset {
+    /// `"-1s"`: before it.
+    Early(Duration),
+    /// `"1s"`: after it.
+    Late(Duration),
 }

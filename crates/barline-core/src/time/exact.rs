@@ -64,6 +64,16 @@ impl Exact {
         Exact::quotient((self.0 >> 64) * numerator, denominator) + Exact(fraction)
     }
 
+    /// This length as a share of another. Both are positive.
+    pub fn over(self, other: Exact) -> Ratio {
+        Ratio::reduced((self.0 >> 32) as u128, (other.0 >> 32) as u128)
+    }
+
+    /// How far this is from another time, either way.
+    pub fn distance(self, other: Exact) -> Exact {
+        Exact((self.0 - other.0).abs())
+    }
+
     /// What is left of this length after whole multiples of `period`, which is positive.
     pub fn wrapped(self, period: Exact) -> Exact {
         Exact(((self.0 + Exact::INSTANT.0).rem_euclid(period.0) - Exact::INSTANT.0).max(0)).snapped_to_zero()

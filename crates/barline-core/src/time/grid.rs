@@ -1,6 +1,7 @@
 //! The sets of boundaries on which a change may land.
 
 use super::Ratio;
+use super::tempo::QUARTER;
 use crate::id::CueId;
 
 /// Where a change may land. The end of a pass is on every grid (ASK-3).
@@ -21,6 +22,25 @@ pub enum Grid {
     Cue(CueId),
     /// `"end"`: the end of the pass only.
     End,
+    /// `"1/8 swing 66%"`: notes of which every second one is moved (TIME-6). [`Grid::swing`] makes one.
+    Swung(Ratio, Swing),
+}
+
+/// How far through its pair of steps the second one comes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Swing(u32);
+
+impl Swing {
+    /// The swing nearest to a share, from 1% to 99%.
+    #[doc(hidden)]
+    pub fn new(share: Ratio) -> Swing {
+        Swing(share.of(QUARTER).clamp(QUARTER / 100, QUARTER - QUARTER / 100) as u32)
+    }
+
+    /// The share of the pair that comes before the second step. A half is straight.
+    pub fn share(self) -> Ratio {
+        Ratio::new(self.0.into(), QUARTER as u64)
+    }
 }
 
 impl Grid {
@@ -42,6 +62,15 @@ impl Grid {
     /// Every `1/division` note of a triplet.
     pub fn triplet(division: u32) -> Grid {
         Grid::Note(Ratio::new(2, 3 * u64::from(division)))
+    }
+
+    /// A grid of notes with every second step this share of the way through its pair, from 0.01 to 0.99. Other grids
+    /// stay as they are.
+    pub fn swing(self, share: f64) -> Grid {
+        match self {
+            Grid::Note(note) | Grid::Swung(note, _) => Grid::Swung(note, Swing::new(Ratio::from_f64(share))),
+            other => other,
+        }
     }
 
     /// Every `multiplier`th boundary of a grid of beats, bars or notes. Other grids stay as they are.

@@ -10,8 +10,8 @@ pub struct Ratio {
 }
 
 impl Ratio {
-    /// The least speed at which a score can play (STATE-2).
-    pub(crate) const SLOWEST_SPEED: Ratio = Ratio { numerator: 1, denominator: 2 };
+    /// The least speed at which a score can keep its pitch (STATE-6).
+    pub(crate) const SLOWEST_SPEED: Ratio = Ratio { numerator: 1, denominator: 4 };
 
     /// Nought.
     pub const ZERO: Ratio = Ratio::whole(0);
@@ -70,6 +70,14 @@ impl Ratio {
     pub fn times(self, other: Ratio) -> Ratio {
         let wide = |a: u64, b: u64| u128::from(a) * u128::from(b);
         Ratio::reduced(wide(self.numerator, other.numerator), wide(self.denominator, other.denominator))
+    }
+
+    /// The difference, or 0 if the other is greater.
+    #[doc(hidden)]
+    pub fn less(self, other: Ratio) -> Ratio {
+        let wide = |a: u64, b: u64| u128::from(a) * u128::from(b);
+        let above = wide(self.numerator, other.denominator).saturating_sub(wide(other.numerator, self.denominator));
+        Ratio::reduced(above, wide(self.denominator, other.denominator))
     }
 
     /// One over this. The inverse of 0 is 1.

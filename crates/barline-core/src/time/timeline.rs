@@ -177,6 +177,7 @@ impl Timeline {
     pub fn locate(&self, position: Position) -> Exact {
         match position {
             Position::After(duration) => self.measure(duration, Exact::ZERO),
+            Position::Before(duration) => -self.measure_back(duration, Exact::ZERO),
             Position::Bar(bar, beat) => {
                 let bar = self.start_of(Unit::Bar, i64::from(bar.clamp(1, 1 << 24)) - 1);
                 self.time_of(self.advance(Unit::Beat, bar, (beat.of(QUARTER) - QUARTER).max(0)))
@@ -226,21 +227,54 @@ impl Timeline {
         }
     }
 
-    /// The first step of a grid of beats, bars or notes that is not before `from`, counting from `origin`.
-    pub fn next_step(&self, grid: Grid, origin: Exact, from: Exact) -> Option<Exact> {
-        let (unit, step) = match grid {
-            Grid::Beats(beats) => (Unit::Beat, i64::from(beats.clamp(1, 1 << 24))),
-            Grid::Bars(bars) => (Unit::Bar, i64::from(bars.clamp(1, 1 << 24))),
-            Grid::Note(note) => (Unit::Ticks(note.of(4 * QUARTER).clamp(QUARTER / 256, QUARTER << 24)), 1),
+    /// The steps of a grid of beats, bars or notes, counting from `origin`.
+    pub(crate) fn steps(&self, grid: Grid, origin: Exact) -> Option<Steps<'_>> {
+        let ticks = |note: Ratio| note.of(4 * QUARTER).clamp(QUARTER / 256, QUARTER << 24);
+        let (unit, stride, swing) = match grid {
+            Grid::Beats(beats) => (Unit::Beat, i64::from(beats.clamp(1, 1 << 24)), None),
+            Grid::Bars(bars) => (Unit::Bar, i64::from(bars.clamp(1, 1 << 24)), None),
+            Grid::Note(note) => (Unit::Ticks(ticks(note)), 1, None),
+            Grid::Swung(note, swing) => (Unit::Ticks(2 * ticks(note)), 1, Some(swing.share().of(2 * ticks(note)))),
             Grid::Now | Grid::AnyCue | Grid::Cue(_) | Grid::End => return None,
         };
         let origin_tick = if origin == Exact::ZERO { 0 } else { self.tick_at(origin) };
         let first = self.index_at(unit, origin_tick);
-        let phase = origin_tick - self.start_of(unit, first);
-        let steps = (self.index_at(unit, self.tick_at(from) - phase) - first).div_euclid(step);
-        let time = |steps: i64| self.time_of(self.start_of(unit, first + steps * step) + phase);
-        let at_or_before = time(steps);
-        Some(if at_or_before.reaches(from) { at_or_before } else { time(steps + 1) })
+        Some(Steps { timeline: self, unit, stride, first, phase: origin_tick - self.start_of(unit, first), swing })
+    }
+
+    /// The first of those steps that is not before `from`.
+    pub fn next_step(&self, grid: Grid, origin: Exact, from: Exact) -> Option<Exact> {
+        let steps = self.steps(grid, origin)?;
+        let index = steps.index_at(from);
+        Some(Some(steps.time_of(index)).filter(|time| time.reaches(from)).unwrap_or_else(|| steps.time_of(index + 1)))
+    }
+}
+
+/// The steps of one grid along a timeline, numbered from its origin.
+pub(crate) struct Steps<'a> {
+    timeline: &'a Timeline,
+    unit: Unit,
+    stride: i64,
+    /// The unit that holds the origin, and the ticks from its start to the origin.
+    first: i64,
+    phase: Ticks,
+    /// With a swing, a unit is a pair of steps, and the second is this far into it.
+    swing: Option<Ticks>,
+}
+
+impl Steps<'_> {
+    pub fn time_of(&self, index: i64) -> Exact {
+        let (strides, late) = self.swing.map_or((index, 0), |late| (index.div_euclid(2), late * index.rem_euclid(2)));
+        self.timeline.time_of(self.timeline.start_of(self.unit, self.first + strides * self.stride) + self.phase + late)
+    }
+
+    /// The last step that is not after a time.
+    pub fn index_at(&self, time: Exact) -> i64 {
+        let tick = self.timeline.tick_at(time) - self.phase;
+        let unit = self.timeline.index_at(self.unit, tick);
+        let strides = (unit - self.first).div_euclid(self.stride);
+        let is_second = |late| tick >= self.timeline.start_of(self.unit, unit) + late;
+        self.swing.map_or(strides, |late| 2 * strides + i64::from(is_second(late)))
     }
 }
 

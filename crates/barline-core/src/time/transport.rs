@@ -59,11 +59,23 @@ impl Transport {
         self.pauses.last().is_some_and(|pause| pause.length.is_none())
     }
 
-    /// Holds the music `run_on` frames after a stamp.
+    /// The frame before which the music waits for a resume, or will.
+    pub(crate) fn held_at(&self) -> Option<PlayedFrame> {
+        self.pauses.last().filter(|pause| pause.length.is_none()).map(|pause| pause.at)
+    }
+
+    /// Whether a pause with this stamp would change anything.
+    pub(crate) fn would_pause(&self, stamp: Frame) -> bool {
+        self.pauses.last().is_none_or(|last| last.length.is_some() || stamp < last.stamp)
+    }
+
+    /// Holds the music `run_on` frames after a stamp, unless it is to be held sooner. Under a fade that stamp is yet to
+    /// come.
     pub(crate) fn pause(&mut self, stamp: Frame, run_on: i64) {
-        if self.is_paused() {
+        if !self.would_pause(stamp) {
             return;
         }
+        self.resume(stamp);
         let paused = self.earlier + self.pauses.iter().filter_map(|pause| pause.length).sum::<i64>();
         let (from, at) = (self.played_at(stamp), PlayedFrame(stamp.0 + run_on - paused));
         let is_crowded = self.pauses.is_full() && self.pauses[0].at >= from;
@@ -82,7 +94,7 @@ impl Transport {
     /// Lets the music go on, later by exactly the time since the pause's stamp.
     pub(crate) fn resume(&mut self, stamp: Frame) {
         match self.pauses.last_mut() {
-            Some(last) if last.length.is_none() && last.stamp == stamp => self.pauses.truncate(self.pauses.len() - 1),
+            Some(last) if last.length.is_none() && stamp <= last.stamp => self.pauses.truncate(self.pauses.len() - 1),
             Some(last) if last.length.is_none() => last.length = Some(stamp - last.stamp),
             _ => {}
         }

@@ -51,6 +51,8 @@ pub struct SoundReader {
     body: Part,
     /// The first output frame of the body.
     split: i64,
+    /// The output frames of the file that come before the sound.
+    skipped: i64,
     ending: Option<Ending>,
 }
 
@@ -74,6 +76,9 @@ impl SoundReader {
         let end = if end == frames + 1 { frames } else { end.max(1) };
         let first = own(start).nearest().clamp(0, end - 1);
         let (lead_in, body) = match fit {
+            // A region that ends with its file may be a frame short of its pass.
+            Fit::Part { .. } if resampler.is_none() => (None, part(0..end, Edge::File, Edge::Held)),
+            Fit::Part { .. } => (None, part(0..end, Edge::Predicted, Edge::Predicted)),
             _ if !extent.seamless => (None, whole.clone()),
             _ if resampler.is_none() => (None, part(0..end, Edge::File, Edge::Held)),
             _ if !loops => (None, part(0..end, if first == 0 { Edge::Predicted } else { Edge::File }, Edge::Predicted)),
@@ -95,10 +100,10 @@ impl SoundReader {
         let ending = match fit {
             _ if resampler.is_none() || !extent.seamless => None,
             Fit::Pass { start, end, .. } | Fit::LoopPoints { start, end } => Ending::new(start, end, filled),
-            Fit::Free => None,
+            Fit::Free | Fit::Part { .. } => None,
         };
-        let lead_in = lead_in.unwrap_or(whole);
-        Ok(SoundReader { path: path.into(), stream, resampler, extent, lead_in, body, split, ending })
+        let (lead_in, skipped) = (lead_in.unwrap_or(whole), if let Fit::Part { first, .. } = fit { first } else { 0 });
+        Ok(SoundReader { path: path.into(), stream, resampler, extent, lead_in, body, split, skipped, ending })
     }
 
     /// What the file's headers say.
@@ -116,7 +121,7 @@ impl SoundReader {
         let from = i64::from(index) * CHUNK_FRAMES;
         let mut floats = Aligned::zeros(2 * (self.extent.frames - from).clamp(0, CHUNK_FRAMES) as usize);
         let path = self.path.clone();
-        let other_ending = fault::guarded(&path, || self.render(from, floats.as_chunks_mut().0))?;
+        let other_ending = fault::guarded(&path, || self.render(from + self.skipped, floats.as_chunks_mut().0))?;
         let info = self.info();
         let samples = if self.resampler.is_none() && info.channels <= 2 && info.bits.is_some_and(|bits| bits <= 16) {
             let mut shorts = Aligned::zeros(floats.len());
@@ -168,6 +173,9 @@ pub fn extent(info: &AudioInfo, fit: Fit, rate: u32) -> Extent {
     match fit {
         Fit::Pass { end, .. } if within_a_frame(end) => seamless(end),
         Fit::LoopPoints { end, .. } => seamless(end),
+        Fit::Part { first, end } => {
+            Extent { frames: (end.min(at_rate(info.frames).ceil() + 2) - first).max(1), seamless: false, fork: None }
+        }
         Fit::Pass { .. } | Fit::Free => Extent { frames: at_rate(info.frames).ceil(), seamless: false, fork: None },
     }
 }

@@ -5,9 +5,27 @@ use crate::{StingerId, Target, Tempo, Ticket, When};
 
 impl Conductor {
     /// Asks for a segment or a group, under the score's rules. While it is pending or playing, asking again changes
-    /// nothing (ASK-4). Once its `next` has taken over, asking starts it again.
+    /// nothing (ASK-4). Once its `next` has taken over, asking starts it again: on every frame, use [`want`](Self::want).
+    ///
+    /// With [`Go::arrive`], the target enters on a frame that the game names.
     pub fn go(&mut self, target: impl Into<Go>) -> Result<Ticket> {
         self.ask(Request::Go(target.into()))
+    }
+
+    /// `go`, for a game that says on every frame what it wants. An intro plays once, and an ending stays over (ASK-12).
+    pub fn want(&mut self, target: impl Into<Go>) -> Result<Ticket> {
+        self.ask(Request::Want(target.into()))
+    }
+
+    /// Ends the music at once, and asks for a target from that silence. In a pause, no frame of the old music is heard
+    /// on resuming (STATE-8).
+    pub fn switch(&mut self, target: impl Into<Go>) -> Result<Ticket> {
+        self.ask(Request::Switch(target.into()))
+    }
+
+    /// Gives the music back to the score's `select`, after a `go`.
+    pub fn select(&mut self) -> Result<Ticket> {
+        self.ask(Request::Select)
     }
 
     /// Asks for silence, under the score's rules.
@@ -30,6 +48,11 @@ impl Conductor {
         self.ask(Request::Pop(Some(target.into())))
     }
 
+    /// Ends every interruption.
+    pub fn pop_all(&mut self) -> Result<Ticket> {
+        self.ask(Request::PopAll)
+    }
+
     /// Sets a parameter to a number, a `bool`, or a [state](crate::Score::state).
     pub fn set(&mut self, parameter: ParameterId, value: impl Into<f64>) -> Result<Ticket> {
         self.ask(Request::Set(parameter, value.into() as f32, None))
@@ -50,7 +73,17 @@ impl Conductor {
         self.ask(Request::Resume)
     }
 
-    /// Changes the score's tempo on the next bar, to between half and double the written one (STATE-2).
+    /// Fades the music out, and then holds it (STATE-7).
+    pub fn pause_over(&mut self, fade: Duration) -> Result<Ticket> {
+        self.ask(Request::PauseOver(fade))
+    }
+
+    /// Lets the music go on, and fades it in.
+    pub fn resume_over(&mut self, fade: Duration) -> Result<Ticket> {
+        self.ask(Request::ResumeOver(fade))
+    }
+
+    /// Changes the score's tempo on the next bar, to between a quarter of the written one and four times it (STATE-2).
     ///
     /// # Errors
     /// As for any request, and if the number is not a tempo.
@@ -63,6 +96,11 @@ impl Conductor {
     /// Jumps to a bar or a time in the segment that is playing, `lead` from now (STATE-4).
     pub fn seek(&mut self, position: Position) -> Result<Ticket> {
         self.ask(Request::Seek(position))
+    }
+
+    /// The same with silence until then. In a pause, no frame of the old position is heard on resuming (STATE-8).
+    pub fn skip(&mut self, position: Position) -> Result<Ticket> {
+        self.ask(Request::Skip(position))
     }
 
     /// Starts a clip on a frame or on a clock's grid (CLOCK-1).

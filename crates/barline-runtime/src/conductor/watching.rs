@@ -1,9 +1,12 @@
 //! Where the music is, and where it is going. These read a copy of the renderer's state and ask it nothing.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::time::Instant;
+
+use barline_core::time::Grid;
 
 use crate::{AudibleTime, Clock, Conductor, Frame, Go, Landing, LayerStatus, ParameterId, Pending, Playhead};
-use crate::{Position, RenderedTime, SmoothedTime};
+use crate::{NearestStep, Position, RenderedTime, SmoothedTime};
 
 impl Conductor {
     /// The first frame not yet rendered.
@@ -29,6 +32,27 @@ impl Conductor {
         let limit = if rendered > 0 { rendered + slack } else { 0 } - self.delay();
         let offset = times.wall_offset.load(Relaxed) - self.delay();
         SmoothedTime(self.smoother.read(times.wall.frames(self.rate()), offset as f64, limit as f64, self.rate()))
+    }
+
+    /// The frame that was being heard at an instant, or will be, by the smoothed clock. Give it the time of a key press.
+    pub fn frame_at(&mut self, instant: Instant) -> Frame {
+        let (smoothed, now) = (self.smoothed().frames(), Instant::now());
+        let ahead = instant.duration_since(now).as_secs_f64() - now.duration_since(instant).as_secs_f64();
+        Frame::from_seconds(smoothed / f64::from(self.rate()) + ahead, self.rate())
+    }
+
+    /// The step of a clock's grid that sounds nearest to a frame, and how far the frame is from it.
+    ///
+    /// It looks through the pass before the one that is being rendered, and those to come if nothing more is asked. It
+    /// is `None` if there is no such step, as in silence.
+    pub fn nearest_step(&mut self, clock: impl Into<Clock>, grid: Grid, frame: Frame) -> Option<NearestStep> {
+        let now = self.rendered().frame();
+        self.line.outlook.read().nearest_step(clock.into(), grid, frame.clamp(Frame(-(1 << 48)), Frame(1 << 48)), now)
+    }
+
+    /// The score's `lead`, in frames: the least time from a request's stamp to its first sound (ASK-2).
+    pub fn lead(&mut self) -> i64 {
+        self.line.outlook.read().arrangement().lead
     }
 
     /// Says how many seconds later than the device reports the player hears the music. It may be negative.
@@ -63,7 +87,7 @@ impl Conductor {
 
     /// Where a request would land if it were stamped now, without making it (ASK-10).
     ///
-    /// It is `None` if the target is playing. Requests that have not been stamped yet are not allowed for.
+    /// It is `None` if the target is playing, or cannot arrive on its frame. Requests that have not been stamped yet are not allowed for.
     pub fn preview(&mut self, target: impl Into<Go>) -> Option<Landing> {
         let now = self.rendered().frame();
         self.line.outlook.read().preview(target.into(), now)

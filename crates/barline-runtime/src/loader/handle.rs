@@ -6,8 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{JoinHandle, Thread};
 
 use barline_core::arrangement::Arrangement;
-use barline_core::model::score::{Id, SegmentId};
-use barline_core::supply::CHUNK_FRAMES;
+use barline_core::model::score::{Id, SegmentId, SoundId};
 
 use super::Counts;
 use super::stock::{Progress, Stock, chunk_at};
@@ -51,15 +50,15 @@ impl Board {
     fn is_ready(&self, segment: SegmentId, whole: bool) -> Result<bool> {
         let unknown = || Error::new(ErrorKind::UnknownName, "the score has no segment with this handle");
         let layout = self.arrangement.segments.get(segment).ok_or_else(unknown)?;
-        let chunks = if whole { u32::MAX } else { chunk_at(layout.pickup.nearest() + CHUNK_FRAMES / 2) + 1 };
-        let mut ready = true;
-        for sound in layout.layers.iter().flat_map(|layer| &layer.sounds) {
-            match self.progress.get(sound.index()) {
-                Some(Progress { error: Some(error), .. }) => return Err(error.clone()),
-                progress => ready &= progress.is_some_and(|progress| progress.reaches(chunks)),
-            }
+        let progress = |sound: SoundId| self.progress.get(sound.index());
+        if let Some(error) = layout.sounds().find_map(|sound| progress(sound)?.error.as_ref()) {
+            return Err(error.clone());
         }
-        Ok(ready)
+        let reaches = |sound, chunk| progress(sound).is_some_and(|progress| progress.reaches(chunk));
+        Ok(match whole {
+            true => layout.sounds().all(|sound| reaches(sound, u32::MAX)),
+            false => layout.opening_reads().all(|(sound, frames)| reaches(sound, chunk_at(frames.end) + 1)),
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use barline_core::arrangement::{Arrangement, Layout};
+use barline_core::arrangement::{Arrangement, Layout, OPENING_FRAMES};
 use barline_core::model::score::{Enter, Scope, SegmentId, SoundId, Target};
 use barline_core::supply::{CHUNK_FRAMES, Need};
 use barline_core::time::Exact;
@@ -62,15 +62,20 @@ impl Wishes {
 
 /// The first chunks that some sounds would play. They are of no use unless all are there.
 pub(super) struct Head {
+    pub(super) chunks: Vec<(SoundId, Range<u32>)>,
+    /// Every sound that the same music plays, each once.
     pub(super) sounds: Vec<SoundId>,
-    pub(super) chunks: Range<u32>,
 }
 
 impl Head {
     fn of_segment(layout: &Layout, entry: Exact, frames: i64, ramp: i64) -> Head {
-        let position = (layout.pickup + entry).nearest();
-        let first = if entry == Exact::ZERO { 0 } else { position - ramp };
-        Head { sounds: sounds_in(layout).collect(), chunks: chunks_over(first..position + frames) }
+        let first = if entry == Exact::ZERO { -layout.pickup } else { entry - Exact::frames(ramp) };
+        let chunks =
+            layout.reads(first..entry + Exact::frames(frames)).map(|(sound, frames)| (sound, chunks_over(frames)));
+        let mut sounds: Vec<_> = layout.sounds().collect();
+        sounds.sort_unstable();
+        sounds.dedup();
+        Head { chunks: chunks.collect(), sounds }
     }
 }
 
@@ -98,14 +103,17 @@ impl Prospects {
         let start_of = |&segment| head(segment, Exact::ZERO, HEAD_FRAMES);
         let expected = wishes.expected.iter().filter_map(|&segment| arrangement.segments.get(segment));
         // All of a pickup is due at once, or a wait for it could depend on a renderer that is not running.
-        let expected = expected.flat_map(|layout| {
-            let positions = (0..=layout.pickup.nearest()).step_by(CHUNK_FRAMES as usize);
-            positions.flat_map(|at| sounds_in(layout).map(move |sound| Need { sound, position: at, wait: 0 }))
+        let expected = expected.flat_map(Layout::opening_reads).flat_map(|(sound, frames)| {
+            let positions =
+                (frames.start..=(frames.end - OPENING_FRAMES).max(frames.start)).step_by(CHUNK_FRAMES as usize);
+            positions.map(move |position| Need { sound, position, wait: 0 })
         });
 
         let entries = entries_after(arrangement, wishes);
         let mut near: Vec<_> = entries.into_iter().filter_map(|(to, entry)| head(to, entry, HEAD_FRAMES)).collect();
-        near.extend(one_shots(arrangement).map(|it| Head { sounds: vec![it], chunks: chunks_over(0..HEAD_FRAMES) }));
+        near.extend(
+            one_shots(arrangement).map(|it| Head { sounds: vec![it], chunks: vec![(it, chunks_over(0..HEAD_FRAMES))] }),
+        );
 
         // Segments that are written near each other tend to play near each other.
         let mut others: Vec<_> = score.segments.iter().map(|(segment, _)| segment).collect();
@@ -127,12 +135,7 @@ fn entries_after(arrangement: &Arrangement, wishes: &Wishes) -> Vec<(SegmentId, 
     let playing = wishes.playing.filter(|&segment| score.segments.get(segment).is_some());
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     let mut add = |target: Target, enter: Enter| {
-        let members = match &target {
-            Target::Segment(segment) => std::slice::from_ref(segment),
-            Target::Group(group) => &score.groups[*group].members.values[..],
-            _ => &[],
-        };
-        for &segment in members {
+        for segment in score.segments_of(target) {
             if let Some(layout) = arrangement.segments.get(segment).filter(|_| seen.insert((segment, enter))) {
                 entries.push((segment, entry_of(layout, enter)));
             }
@@ -151,7 +154,7 @@ fn entries_after(arrangement: &Arrangement, wishes: &Wishes) -> Vec<(SegmentId, 
     }
     for from in arrangement.scopes(playing).chain([Scope::Any]) {
         for rule in score.rules.values().filter(|rule| rule.from == from) {
-            rule.via.into_iter().for_each(|bridge| add(bridge.into(), Enter::Start));
+            rule.via.into_iter().for_each(|bridge| add(bridge, Enter::Start));
             match rule.to {
                 Scope::Segment(segment) => add(segment.into(), rule.enter),
                 Scope::Group(group) => add(group.into(), rule.enter),
@@ -173,10 +176,6 @@ fn entry_of(layout: &Layout, enter: Enter) -> Exact {
     }
 }
 
-fn sounds_in(layout: &Layout) -> impl Iterator<Item = SoundId> {
-    layout.layers.iter().flat_map(|layer| layer.sounds.iter().copied())
-}
-
 /// The sounds of stingers and clips.
 fn one_shots(arrangement: &Arrangement) -> impl Iterator<Item = SoundId> {
     let score = &arrangement.score;
@@ -187,5 +186,5 @@ fn one_shots(arrangement: &Arrangement) -> impl Iterator<Item = SoundId> {
 
 /// Every sound that the score plays, some more than once.
 pub(super) fn every_sound(arrangement: &Arrangement) -> impl Iterator<Item = SoundId> {
-    arrangement.segments.values().flat_map(sounds_in).chain(one_shots(arrangement))
+    arrangement.segments.values().flat_map(Layout::sounds).chain(one_shots(arrangement))
 }

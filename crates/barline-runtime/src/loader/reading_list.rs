@@ -43,11 +43,11 @@ impl ReadingList {
         allot.windows(&needs);
         allot.heads(prospects.preloaded.iter().chain(&prospects.playing).chain(&prospects.near), Purpose::NearHead);
         for head in &prospects.preloaded {
-            allot.all_or_none(&head.sounds, WHOLE, Purpose::Preload);
+            allot.whole(&head.sounds, Purpose::Preload);
         }
         // A loop that is held whole is decoded once, which is worth more than the heads of distant segments.
         if let Some(head) = &prospects.playing {
-            allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
+            allot.whole(&head.sounds, Purpose::Whole);
         }
         let mut everything_fits = allot.heads(prospects.far.iter(), Purpose::FarHead);
         if everything_fits {
@@ -55,11 +55,11 @@ impl ReadingList {
             let mut sounds: Vec<_> = sounds.collect();
             sounds.sort_unstable();
             sounds.dedup();
-            everything_fits = allot.all_or_none(&sounds, WHOLE, Purpose::Whole);
+            everything_fits = allot.whole(&sounds, Purpose::Whole);
         }
         if !everything_fits {
             for head in prospects.near.iter().take(MOST_NEAR_WHOLE) {
-                allot.all_or_none(&head.sounds, WHOLE, Purpose::Whole);
+                allot.whole(&head.sounds, Purpose::Whole);
             }
         }
         allot.reads.sort_by_cached_key(|read| read.0);
@@ -173,26 +173,28 @@ impl Allotment<'_> {
 
     /// Keeps heads until one does not fit. Gives whether all did.
     fn heads<'h>(&mut self, mut heads: impl Iterator<Item = &'h Head>, purpose: Purpose) -> bool {
-        heads.all(|head| self.all_or_none(&head.sounds, head.chunks.clone(), purpose))
+        heads.all(|head| self.all_or_none(&head.chunks, purpose))
     }
 
-    /// Keeps the same chunks of several sounds if all of them fit, and gives whether they do.
-    fn all_or_none(&mut self, sounds: &[SoundId], chunks: Range<u32>, purpose: Purpose) -> bool {
-        let sounds: Vec<_> = sounds.iter().copied().filter(|&sound| !self.stock.has_failed(sound)).collect();
-        if chunks == WHOLE && sounds.iter().any(|&sound| self.stock.extent(sound).is_none()) {
-            // Until every length is known, as just after a reload, what is whole stays and nothing more is begun.
-            let whole: Vec<_> = sounds.into_iter().filter(|&sound| self.stock.is_whole(sound)).collect();
-            self.all_or_none(&whole, WHOLE, purpose);
-            return false;
-        }
+    /// Keeps all of several sounds if they fit, and gives whether they do.
+    fn whole(&mut self, sounds: &[SoundId], purpose: Purpose) -> bool {
+        // Until every length is known, as just after a reload, what is whole stays and nothing more is begun.
+        let are_known = sounds.iter().all(|&sound| self.stock.has_failed(sound) || self.stock.extent(sound).is_some());
+        let kept = sounds.iter().filter(|&&sound| are_known || self.stock.is_whole(sound));
+        self.all_or_none(&kept.map(|&sound| (sound, WHOLE)).collect::<Vec<_>>(), purpose) && are_known
+    }
+
+    /// Keeps some chunks of several sounds if all of them fit, and gives whether they do.
+    fn all_or_none(&mut self, parts: &[(SoundId, Range<u32>)], purpose: Purpose) -> bool {
+        let parts: Vec<_> = parts.iter().filter(|(sound, _)| !self.stock.has_failed(*sound)).cloned().collect();
         // This turns down long files without a look at each chunk.
-        let sizes = sounds.iter().map(|&sound| self.stock.size(sound, chunks.clone()));
+        let sizes = parts.iter().map(|(sound, chunks)| self.stock.size(*sound, chunks.clone()));
         if sizes.fold(0, usize::saturating_add) > self.budget {
             return false;
         }
         let (mut cost, mut all_held) = (0, true);
-        for &sound in &sounds {
-            for index in self.stock.within(sound, chunks.clone()) {
+        for (sound, chunks) in parts.iter().cloned() {
+            for index in self.stock.within(sound, chunks) {
                 if let (false, held) = self.stock.state(sound, index) {
                     cost += self.stock.size(sound, index..index + 1);
                     all_held &= held;
@@ -205,8 +207,8 @@ impl Allotment<'_> {
         if cost > 0 && self.spent.saturating_add(cost) > limit {
             return false;
         }
-        for &sound in &sounds {
-            self.stock.within(sound, chunks.clone()).for_each(|index| self.keep(sound, index, purpose));
+        for (sound, chunks) in parts.iter().cloned() {
+            self.stock.within(sound, chunks).for_each(|index| self.keep(sound, index, purpose));
         }
         true
     }

@@ -25,11 +25,16 @@ pub(super) fn explain(score: &Score, landing: &Landing, rate: u32) -> String {
         landing.grid == Grid::Now && landing.skipped.is_some_and(|missed| missed.reason == Reason::NotReady);
     if is_joined {
         clauses.push("late = \"join\" brings it in at once".into());
+    } else if landing.is_off_grid {
+        clauses.push("no boundary is in reach of its frame, so it arrives off the grid".into());
     } else if landing.is_hurried {
         clauses.push(format!("max_wait brought it forward to the next {}", format_grid(landing.grid, score)));
     } else if rule.is_some_and(|rule| rule.at != landing.grid) {
         clauses.push(format!("this request is {}", grid(landing.grid)));
     }
+    let (share, way) =
+        ((landing.bend.abs() * 1e4).round() / 100.0, if landing.bend > 0.0 { "faster" } else { "slower" });
+    clauses.extend((share > 0.0).then(|| format!("the music goes {share}% {way} to arrive on time")));
     clauses.extend(landing.skipped.map(|skipped| passed_over(score, landing, &skipped, rate)));
     clauses.join("; ")
 }

@@ -79,6 +79,10 @@ struct LandingKeys<'a> {
     rule: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bend: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    off_grid: Option<bool>,
     why: String,
 }
 
@@ -92,6 +96,8 @@ fn landing_keys<'a>(score: &'a Score, landing: &Landing, rate: u32) -> LandingKe
         written: landing.is_written.then_some(true),
         rule: landing.rule.map(|rule| rule.index() + 1),
         via: landing.via.map(|bridge| score.name(bridge)),
+        bend: (landing.bend != 0.0).then_some(landing.bend),
+        off_grid: landing.is_off_grid.then_some(true),
         why: explain(score, landing, rate),
     }
 }

@@ -25,6 +25,9 @@ pub(super) fn describe(score: &Score, event: &Event, rate: u32) -> String {
         EventKind::Deferred(None) => format!("{it} was not ready, and will {verb} when it is"),
         EventKind::Waiting(_) => format!("{it} is waiting: {because}"),
         EventKind::Entered if event.subject == Subject::Music(Target::Stop) => "the music stopped".into(),
+        EventKind::Entered if matches!(event.subject, Subject::Music(Target::Group(_))) => {
+            format!("{it} came to a rest")
+        }
         EventKind::Applied if verb == "sound" => format!("{it} sounded"),
         EventKind::Applied => format!("{it} took effect"),
         EventKind::Merged(merge) => match (merge.landing, merge.into) {

@@ -40,8 +40,9 @@ use std::sync::Arc;
 
 pub use value::Value;
 
-use crate::{Files, MemoryFiles, Result, Score};
 use value::BuiltTable;
+
+use crate::{Files, MemoryFiles, Result, Score};
 
 /// A score under construction, from [`Score::builder`]. Setting a key again replaces it.
 #[derive(Clone, Debug, Default)]
@@ -113,9 +114,13 @@ tables! {
     LoopPoints,
     /// One stem of a segment. A path may stand for one.
     Layer,
+    /// A part of a file, with its place in a pass. A path may stand for one.
+    Region,
+    /// A fade with a place or a curve of its own. A duration may stand for one.
+    Fade,
     /// A layer's gain as a function of a parameter. The parameter's name may stand for one.
     Follow,
-    /// Segments that play in turn. A list of their names may stand for one.
+    /// Segments and groups that play in turn. A list of their names may stand for one.
     Group,
     /// One line of the list that turns parameters into music.
     Select,

@@ -4,8 +4,10 @@ mod choice;
 mod control;
 mod effect;
 mod file;
+mod group;
 mod layer;
 mod parameter;
+mod region;
 mod rule;
 mod segment;
 mod sound;
@@ -15,12 +17,13 @@ mod timing;
 use std::collections::{HashMap, HashSet};
 
 use barline_core::model::score::{
-    self as model, Condition, ControlId, CueId, GroupId, Id, Pick, SegmentId, Table, Target,
+    self as model, Condition, ControlId, CueId, Fade, GroupId, Id, Pick, SegmentId, Table, Target,
 };
-use barline_core::time::{Duration, Grid, Ratio, Tempo};
+use barline_core::time::{Duration, Grid, Offset, Ratio, Tempo};
+use timing::Ruler;
 
 use super::condition;
-use super::document::{self, At, GridPhrase, Key, Name, Named, Phrase, ScoreKeys, entries, given};
+use super::document::{self, At, FadeKeys, GridPhrase, Key, Name, Named, Phrase, ScoreKeys, entries, given};
 use super::limits::{self, too_many};
 use super::names::{Handle, Names};
 use super::notes::Notes;
@@ -28,7 +31,6 @@ use super::source::{Item, ScoreText, Span};
 use crate::audio::AudioInfo;
 use crate::text::{is_keyword, parse_grid};
 use crate::{Error, Files, Result};
-use timing::Ruler;
 
 /// More warnings than this help nobody.
 const MOST_WARNINGS: usize = 100;
@@ -47,6 +49,7 @@ struct Compiler<'a> {
     cues: HashSet<(SegmentId, CueId)>,
     controls: HashSet<ControlId>,
     ramps: usize,
+    regions: usize,
     /// The delays and reverbs so far.
     echoing: usize,
 }
@@ -60,8 +63,21 @@ pub fn compile(
     let keys = &document::read(source)?;
     let (model, names) = previous.map(|(model, names)| (retired(model, names), names.retired())).unwrap_or_default();
     let (notes, probes, rulers, cues, controls) = Default::default();
-    let mut compiler =
-        Compiler { source, files, keys, model, names, notes, probes, rulers, cues, controls, ramps: 0, echoing: 0 };
+    let mut compiler = Compiler {
+        source,
+        files,
+        keys,
+        model,
+        names,
+        notes,
+        probes,
+        rulers,
+        cues,
+        controls,
+        ramps: 0,
+        regions: 0,
+        echoing: 0,
+    };
     compiler.declare_targets()?;
     compiler.parameters()?;
     compiler.buses()?;
@@ -74,8 +90,8 @@ pub fn compile(
     }
     compiler.groups()?;
     compiler.selections()?;
-    compiler.rules()?;
     compiler.stingers()?;
+    compiler.rules()?;
     compiler.clips()?;
     compiler.clocks()?;
     compiler.settings()?;
@@ -88,8 +104,13 @@ fn retired(previous: &model::Score, names: &Names) -> model::Score {
         retired: true,
         ..model::Segment::new(&old.name, None, Duration::millis(1000))
     };
-    let group =
-        |old: &model::Group| model::Group { name: old.name.clone(), retired: true, members: nothing(), next: None };
+    let group = |old: &model::Group| model::Group {
+        name: old.name.clone(),
+        retired: true,
+        members: nothing(),
+        next: None,
+        rest: None,
+    };
     let stinger =
         |old: &model::Stinger| model::Stinger { retired: true, files: nothing(), over: Vec::new(), ..old.clone() };
     model::Score {
@@ -122,11 +143,6 @@ fn put<I: Id, T>(table: &mut Table<I, T>, id: I, item: T) {
         debug_assert_eq!(id.index(), table.len());
         table.push(item);
     }
-}
-
-/// A fade of no length is a cut.
-fn fade(own: &Key<Duration>, shared: &Key<Duration>) -> Option<Duration> {
-    given(own).or(given(shared)).filter(|&fade| !is_zero(fade))
 }
 
 fn is_zero(duration: Duration) -> bool {
@@ -166,6 +182,11 @@ impl Compiler<'_> {
         }
         self.model.start = self.target(&keys.start, &["stop"])?.unwrap_or(Target::Stop);
         self.model.keep_pitch = given(&keys.keep_pitch).unwrap_or(true);
+        if let Some(speed) = &keys.speed {
+            let speeds = self.model.speeds();
+            self.model.speed = self.amount(speed, ("speed", speeds.start().to_f64()..=speeds.end().to_f64()))?;
+        }
+        self.model.entries = Some(self.entries());
         self.model.tempo = self.stated_tempo().map(|tempo| (tempo, given(&keys.meter).unwrap_or_default()));
         self.model.seed = given(&keys.seed).unwrap_or(0);
         self.model.limiter = keys.limiter.as_ref().and_then(|ceiling| ceiling.0);
@@ -229,6 +250,14 @@ impl Compiler<'_> {
     fn grid(&self, at: &Key<GridPhrase>, default: Grid) -> Result<Grid> {
         let Some(at) = at else { return Ok(default) };
         self.placed(&at.span, parse_grid(&at.0, |cue| self.names.find(cue)))
+    }
+
+    /// A fade of no length is a cut, unless it has a place of its own.
+    fn fade(&self, own: &Key<FadeKeys>, shared: &Key<FadeKeys>) -> Result<Option<Fade>> {
+        let Some(keys) = own.as_ref().or(shared.as_ref()) else { return Ok(None) };
+        let (length, offset) = (self.required(&keys.length, "length", &keys.span)?.value, given(&keys.offset));
+        let is_placed = offset.is_some_and(|(Offset::Early(offset) | Offset::Late(offset))| !is_zero(offset));
+        Ok((is_placed || !is_zero(length)).then_some(Fade { length, offset, curve: given(&keys.curve) }))
     }
 
     fn condition(&self, when: &Key<Phrase>) -> Result<Option<Condition>> {

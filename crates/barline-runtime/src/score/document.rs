@@ -3,6 +3,7 @@
 //! The TOML is walked here, not through serde. That gives each value its place and each unknown key a suggestion, and
 //! lets keys be in any letter case.
 
+mod form;
 mod node;
 mod quantity;
 mod table;
@@ -11,9 +12,11 @@ mod values;
 
 use std::borrow::Cow;
 
+use node::Node;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+pub use form::*;
 #[cfg(feature = "schema")]
 pub use node::Shape;
 pub use node::{At, FromToml, Key};
@@ -24,7 +27,6 @@ pub use values::*;
 use super::source::ScoreText;
 use crate::text::is_keyword;
 use crate::{Error, ErrorKind, Result};
-use node::Node;
 
 /// The latest format that this release reads.
 const FORMAT: u32 = 1;

@@ -5,9 +5,15 @@ use crate::{Error, ErrorKind};
 pub const SCORE_BYTES: usize = 16 << 20;
 /// Segments, groups, stingers or clips; cues or changes in a segment; ramps in a score.
 pub const MANY: usize = 10_000;
-/// Parameters, states, selections, points of a gain curve or entries of an `over`.
+/// Parameters, states, selections, rules with a `when`, points of a gain curve or entries of an `over`.
 pub const SEVERAL: usize = 1024;
 pub const RULES: usize = 100_000;
+/// In a score, with repeats counted out.
+pub const REGIONS: usize = 100_000;
+/// That sound at once in one layer.
+pub const REGIONS_AT_ONCE: usize = 16;
+/// Members of groups within groups, counted once for each way to them.
+pub const NESTED_MEMBERS: usize = 1_000_000;
 pub const LAYERS: usize = 256;
 pub const BUSES: usize = barline_core::model::score::MOST_BUSES;
 /// Effects in one list, or gains.

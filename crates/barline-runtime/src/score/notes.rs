@@ -16,6 +16,8 @@ pub struct Notes {
     pub places: HashMap<Item, Span>,
     pub ranges: HashMap<ParameterId, (f32, f32)>,
     pub wait_budget: Option<Duration>,
+    /// The `when` of each `[[transitions]]`, as it is written.
+    pub conditions: Vec<Option<String>>,
     /// Of any filter, in hertz.
     pub highest_frequency: Option<At<f64>>,
     /// Every file that it names, MIDI too.
@@ -58,6 +60,11 @@ impl Score {
     /// Which `[[transitions]]` a rule came from, counted from 0. Lists make several rules of one.
     pub fn transition_index(&self, rule: RuleId) -> Option<usize> {
         self.0.model.transitions.get(rule).map(|&index| index as usize)
+    }
+
+    /// A rule's `when`, as it is written.
+    pub fn condition_text(&self, rule: RuleId) -> Option<&str> {
+        self.0.notes.conditions.get(self.transition_index(rule)?)?.as_deref()
     }
 
     /// The error, at the place where something was written.

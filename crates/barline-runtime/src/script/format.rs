@@ -6,12 +6,12 @@ use std::fmt::Write;
 
 use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
 use barline_core::model::score::{ParameterId, ParameterKind, Target};
-use barline_core::time::{CountFrom, Duration, Grid};
+use barline_core::time::{CountFrom, Duration, Grid, Ratio};
 
 use super::words::in_quotes;
 use super::{Action, Line, Script, forms, read, saved};
-use crate::Score;
 use crate::text::{self, Keyword, format_duration, format_gain, format_position};
+use crate::{Frame, Score};
 
 /// A request as a script's line with no time, such as `go boss at beat`. A ticket is written as its number.
 ///
@@ -84,6 +84,8 @@ impl RequestWriter<'_> {
         match *request {
             Request::Go(go) if go.target == Target::Stop => format!("stop{}", self.overrides(&go)),
             Request::Go(go) => format!("go {}{}", name(score.target_name(go.target)), self.overrides(&go)),
+            Request::Want(go) => format!("want {}{}", name(score.target_name(go.target)), self.overrides(&go)),
+            Request::Switch(go) => format!("switch {}{}", name(score.target_name(go.target)), self.overrides(&go)),
             Request::Push(go, priority) => {
                 let priority = option("priority", (priority != 0).then_some(priority));
                 format!("push {}{}{priority}", name(score.target_name(go.target)), self.overrides(&go))
@@ -95,12 +97,17 @@ impl RequestWriter<'_> {
             Request::Jump(go) => format!("jump {}{}", name(score.target_name(go.target)), self.overrides(&go)),
             Request::Pop(None) => "pop".into(),
             Request::Pop(Some(target)) => format!("pop {}", name(score.target_name(target))),
+            Request::PopAll => "pop-all".into(),
+            Request::Select => "select".into(),
             Request::Cancel => "cancel".into(),
             Request::Withdraw(other) => format!("withdraw {}", ticket(other)),
             Request::Seek(position) => format!("seek {}", format_position(position)),
             Request::Set(parameter, value, glide) => {
                 format!("set {} {}{}", name(score.name(parameter)), self.value(parameter, value), over(glide))
             }
+            Request::Skip(position) => format!("skip {}", format_position(position)),
+            Request::PauseOver(fade) => format!("pause fade {}", format_duration(fade)),
+            Request::ResumeOver(fade) => format!("resume fade {}", format_duration(fade)),
             Request::Pause => "pause".into(),
             Request::Resume => "resume".into(),
             Request::Tempo(on, tempo, grid, length) => {
@@ -163,14 +170,20 @@ impl RequestWriter<'_> {
             flag("direct", go.direct),
             option("within", go.within.map(|group| name(score.name(group)))),
             option("plays", go.plays),
+            option("arrive", go.arrive.map(|frame| self.frame(frame))),
+            bend(if go.arrive.is_some() { go.bend } else { Ratio::ZERO }),
         ];
         options.concat()
+    }
+
+    fn frame(&self, frame: Frame) -> String {
+        self.due.map_or_else(|| format!("{frame}f"), format_duration)
     }
 
     fn when(&self, when: When) -> String {
         match when {
             When::Now => String::new(),
-            When::Frame(frame) => option("at", Some(self.due.map_or_else(|| format!("{frame}f"), format_duration))),
+            When::Frame(frame) => option("at", Some(self.frame(frame))),
             When::Grid(Clock::Score, Grid::Now, CountFrom::Start) => " on score at now".into(),
             When::Grid(clock, grid, from) => {
                 self.on(clock) + &self.at(Some(grid)) + &option("from", (from != CountFrom::Start).then(|| from.word()))
@@ -202,6 +215,10 @@ impl RequestWriter<'_> {
             _ => value.to_string(),
         }
     }
+}
+
+pub(super) fn bend(share: Ratio) -> String {
+    option("bend", (share != Ratio::ZERO).then(|| text::format_percent(share)))
 }
 
 pub(super) fn option(keyword: &str, value: Option<impl std::fmt::Display>) -> String {

@@ -6,7 +6,8 @@ use super::words::Words;
 use crate::text::{is_keyword, nearest};
 use crate::{Error, Result};
 
-const GO: &str = "[at GRID] [fade DURATION] [enter PLACE] [restart] [direct] [within GROUP] [plays COUNT]";
+const GO: &str = "[at GRID] [fade DURATION] [enter PLACE] [restart] [direct] [within GROUP] [plays COUNT] \
+    [arrive TIME] [bend SHARE]";
 const PLACE: &str = "SEGMENT [at POSITION] [plays COUNT] [within GROUP] [drawn COUNT] \
     [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]";
 const CLAIM: &str = "[named TARGET] [priority NUMBER]";
@@ -15,15 +16,20 @@ const WHEN: &str = "[on CLOCK] [at GRID|TIME] [from start|bar|now]";
 /// A verb of two words comes before the verb that is its first word.
 const USAGES: &[(&str, &[&str])] = &[
     ("go", &["TARGET", GO]),
+    ("want", &["TARGET", GO]),
+    ("switch", &["TARGET", GO]),
     ("set", &["PARAMETER VALUE [over DURATION]"]),
     ("jump", &["TARGET", GO]),
     ("push", &["TARGET", GO, "[priority NUMBER] [named TARGET]"]),
     ("pop", &["[TARGET]"]),
+    ("pop-all", &[]),
+    ("select", &[]),
     ("cancel", &[]),
     ("withdraw", &["LABEL"]),
     ("seek", &["POSITION"]),
-    ("pause", &[]),
-    ("resume", &[]),
+    ("skip", &["POSITION"]),
+    ("pause", &["[fade DURATION]"]),
+    ("resume", &["[fade DURATION]"]),
     ("tempo", &["BPM [on CLOCK] [at GRID] [over DURATION]"]),
     ("speed", &["FACTOR [at GRID] [over DURATION]"]),
     ("stinger", &["STINGER [at GRID]"]),
@@ -57,7 +63,11 @@ const USAGES: &[(&str, &[&str])] = &[
     ("left", &["SEGMENT [at POSITION]"]),
     ("drawn", &["CHOICE [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]"]),
     ("saved place", &[PLACE, "[via SEGMENT] [from POSITION]"]),
-    ("saved crossed", &["SEGMENT [at POSITION]"]),
+    ("saved crossed", &["SEGMENT [at POSITION] [no-pickup]"]),
+    ("saved within", &["GROUP [drawn COUNT] [count NUMBER] [last NUMBER] [repeats NUMBER] [used NUMBER]"]),
+    ("saved group", &[PLACE]),
+    ("saved wanted", &["TARGET"]),
+    ("saved arrives", &["DURATION [bend SHARE]", CLAIM]),
     ("saved previous", &[PLACE]),
     ("saved playing", &[CLAIM]),
     ("saved left", &[PLACE, CLAIM]),
@@ -118,7 +128,8 @@ impl<'a> Sentence<'a> {
     pub fn cut(whole: Words<'a>) -> Result<Sentence<'a>> {
         let form = FORMS.iter().find(|form| whole.starts_with(form.verb)).ok_or_else(|| unknown_verb(whole))?;
         let refuse = |words: Words, message: String| Err(words.blame(Error::invalid(message).with_help(form.help())));
-        let option = |words: Words| form.options.iter().find(|(keyword, _)| words.starts_with(keyword));
+        let option =
+            |words: Words| form.options.iter().find(|(keyword, _)| words.starts_with(keyword) && !is_in_a_name(words));
         // The first word of a value is never an option, so `go direct` and `set mute on` need no quotes.
         let value = |words: Words<'a>, needed: bool| {
             let length = (usize::from(needed)..words.len()).find(|&index| option(words.split(index).1).is_some());
@@ -178,6 +189,13 @@ impl<'a> Sentence<'a> {
     pub fn refuse(&self, words: Words, message: String) -> Error {
         words.blame(Error::invalid(message).with_help(self.form.help()))
     }
+}
+
+/// Whether words start with a keyword that format 1 lacks, and that has no number after it. A name may hold one.
+fn is_in_a_name(words: Words) -> bool {
+    let (word, value) = words.split(1);
+    (word.is("arrive") || word.is("bend"))
+        && !value.text().starts_with(|first: char| first.is_ascii_digit() || first == '-')
 }
 
 fn unknown_verb(words: Words) -> Error {

@@ -38,6 +38,8 @@ impl RequestReader<'_> {
         let gain = |fader, gain: Words| Ok(Request::Gain(fader, gain.read(parse_gain)?, self.when()?, over()?));
         Ok(match verb {
             "go" => Request::Go(self.go(target()?)?),
+            "want" => Request::Want(self.go(target()?)?),
+            "switch" => Request::Switch(self.go(target()?)?),
             "stop" => Request::Go(self.go(Target::Stop)?),
             "jump" => Request::Jump(self.go(target()?)?),
             "push" => {
@@ -47,6 +49,8 @@ impl RequestReader<'_> {
             }
             "previous" => Request::Previous(self.go(target()?)?),
             "pop" => Request::Pop((!subject.is_empty()).then(target).transpose()?),
+            "pop-all" => Request::PopAll,
+            "select" => Request::Select,
             "cancel" => Request::Cancel,
             "withdraw" => Request::Withdraw(ticket(subject)?),
             "seek" => Request::Seek(subject.read(parse_position)?),
@@ -55,8 +59,9 @@ impl RequestReader<'_> {
                 let parameter = name.name(|name| score.parameter(name))?;
                 Request::Set(parameter, value.name(|text| score.parse_value(parameter, text))?, over()?)
             }
-            "pause" => Request::Pause,
-            "resume" => Request::Resume,
+            "skip" => Request::Skip(subject.read(parse_position)?),
+            "pause" => self.option("fade", parse_duration)?.map_or(Request::Pause, Request::PauseOver),
+            "resume" => self.option("fade", parse_duration)?.map_or(Request::Resume, Request::ResumeOver),
             "tempo" => {
                 let tempo = subject.read(text::parse_tempo)?;
                 Request::Tempo(self.clock()?, tempo, at()?.unwrap_or(Grid::BAR), over()?.unwrap_or(Duration::ZERO))
@@ -122,7 +127,25 @@ impl RequestReader<'_> {
         go.direct = self.sentence.option("direct").is_some();
         go.within = self.option("within", |name| self.score.group(&unquoted(name)))?;
         go.plays = self.option("plays", whole)?;
+        go.arrive = self.option("arrive", |time| {
+            let help = "write a time of the output, such as `20.6s` or `988800f`";
+            self.frame(time).ok_or_else(|| Error::invalid(format!("`{time}` is not a time")).with_help(help))
+        })?;
+        if let Some(bend) = self.sentence.option("bend").filter(|_| go.arrive.is_none()) {
+            return Err(self.sentence.refuse(bend, "`bend` goes with `arrive`".into()));
+        }
+        go.bend = self.bend()?;
         Ok(go)
+    }
+
+    pub(super) fn bend(&self) -> Result<Ratio> {
+        let bend = |text: &str| match text::parse_percent(text)? {
+            share if share <= Ratio::new(1, 2) => Ok(share),
+            _ => {
+                Err(Error::invalid(format!("a bend of `{text}` is more than half")).with_help("write one such as `5%`"))
+            }
+        };
+        Ok(self.option("bend", bend)?.unwrap_or(Ratio::ZERO))
     }
 
     fn grid(&self, text: &str) -> Result<Grid> {
@@ -172,8 +195,5 @@ pub(super) fn whole<T: FromStr>(text: &str) -> Result<T> {
 
 /// `1.5`, `1.5x` or `150%`.
 fn speed(text: &str) -> Result<Ratio> {
-    match text.strip_suffix('%') {
-        Some(percent) => Ok(text::parse_number(percent)?.times(Ratio::new(1, 100))),
-        None => text::parse_number(text.strip_suffix(['x', 'X', '×']).unwrap_or(text)),
-    }
+    text::parse_percent(text.strip_suffix(['x', 'X', '×']).unwrap_or(text))
 }

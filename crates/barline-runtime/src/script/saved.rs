@@ -1,10 +1,10 @@
 //! The `saved` lines of a state, read and written. They say where the music and each claim is.
 
 use barline_core::model::request::{Claimant, Saved, SavedPlace};
-use barline_core::model::score::{Draws, Round, Target};
+use barline_core::model::score::{Draws, GroupId, Round, Target};
 use barline_core::time::{Duration, Position};
 
-use super::format::{RequestWriter, name, option};
+use super::format::{RequestWriter, bend, name, option};
 use super::request::{RequestReader, whole};
 use super::words::unquoted;
 use crate::text::{format_duration, format_position, parse_duration, parse_position};
@@ -22,7 +22,14 @@ impl RequestReader<'_> {
                 let bridge = self.option("via", |name| score.segment(&unquoted(name)))?;
                 Saved::Place(self.place()?, bridge.zip(Some(self.position("from")?)))
             }
-            "saved crossed" => Saved::Crossed(sentence.subject.name(|name| score.segment(name))?, self.position("at")?),
+            "saved crossed" => {
+                let from = sentence.subject.name(|name| score.segment(name))?;
+                Saved::Crossed(from, self.position("at")?, sentence.option("no-pickup").is_some())
+            }
+            "saved within" => Saved::Within(self.round(sentence.subject.name(|name| score.group(name))?)?),
+            "saved group" => Saved::GroupLeft(self.place()?),
+            "saved wanted" => Saved::Wanted(sentence.subject.name(|name| score.target(name))?),
+            "saved arrives" => Saved::Arrives(claimant()?, sentence.subject.read(parse_duration)?, self.bend()?),
             "saved previous" => Saved::Previous(self.place()?),
             "saved playing" => Saved::Playing(claimant()?),
             "saved left" => Saved::Left(claimant()?, self.place()?),
@@ -49,14 +56,18 @@ impl RequestReader<'_> {
             _ => Err(Error::invalid(format!("`{name}` is not a segment")).with_help("name one, or write `stop`")),
         })?;
         let group = self.option("within", |name| self.score.group(&unquoted(name)))?;
-        let (drawn, draws) = (self.option("drawn", whole)?.unwrap_or(1), self.draws()?);
-        let round = group.map(|group| Round { group, drawn, draws: self.sentence.option("count").map(|_| draws) });
+        let round = group.map(|group| self.round(group)).transpose()?;
         Ok(SavedPlace {
             segment,
             position: self.position("at")?,
             plays: self.option("plays", whole)?.unwrap_or(1),
             round,
         })
+    }
+
+    fn round(&self, group: GroupId) -> Result<Round> {
+        let (drawn, draws) = (self.option("drawn", whole)?.unwrap_or(1), self.draws()?);
+        Ok(Round { group, drawn, draws: self.sentence.option("count").map(|_| draws) })
     }
 
     pub(super) fn draws(&self) -> Result<Draws> {
@@ -82,7 +93,16 @@ impl RequestWriter<'_> {
                 let via = bridge.map(|(bridge, at)| format!("{} from {}", target(bridge.into()), format_position(at)));
                 format!("saved place {}{}", self.place(place), option("via", via))
             }
-            Saved::Crossed(from, at) => format!("saved crossed {} at {}", target(from.into()), format_position(at)),
+            Saved::Crossed(from, at, lacks_pickup) => {
+                let pickup = if lacks_pickup { " no-pickup" } else { "" };
+                format!("saved crossed {} at {}{pickup}", target(from.into()), format_position(at))
+            }
+            Saved::Within(round) => format!("saved within {}", self.round(round)),
+            Saved::GroupLeft(place) => format!("saved group {}", self.place(place)),
+            Saved::Wanted(wanted) => format!("saved wanted {}", target(wanted)),
+            Saved::Arrives(by, left, share) => {
+                format!("saved arrives {}{}{}", format_duration(left), bend(share), claimant(by))
+            }
             Saved::Previous(place) => format!("saved previous {}", self.place(place)),
             Saved::Playing(by) => format!("saved playing{}", claimant(by)),
             Saved::Left(by, place) => format!("saved left {}{}", self.place(place), claimant(by)),
@@ -97,11 +117,13 @@ impl RequestWriter<'_> {
         }
     }
 
+    fn round(&self, Round { group, drawn, draws: own }: Round) -> String {
+        format!("{} drawn {drawn}{}", name(self.score.name(group)), own.map(draws).unwrap_or_default())
+    }
+
     fn place(&self, place: SavedPlace) -> String {
         let target = name(self.score.target_name(place.segment.map_or(Target::Stop, Target::Segment)));
-        let round = place.round.map(|Round { group, drawn, draws: own }| {
-            format!("{} drawn {drawn}{}", name(self.score.name(group)), own.map(draws).unwrap_or_default())
-        });
+        let round = place.round.map(|round| self.round(round));
         format!("{target} at {} plays {}{}", format_position(place.position), place.plays, option("within", round))
     }
 }

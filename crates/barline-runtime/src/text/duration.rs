@@ -35,12 +35,22 @@ pub fn parse_duration(text: &str) -> Result<Duration> {
             frames if frames.denominator() == 1 => Ok(Duration::Frames(frames.numerator())),
             _ => refuse("is not a whole number of frames"),
         },
+        "sample" | "samples" => refuse("counts a file's frames, and this is no place in a file"),
         "" if number()? == Ratio::ZERO => Ok(Duration::ZERO),
         "" => refuse("has no unit, so it could be seconds, frames, beats or bars"),
         "m" => refuse("is ambiguous: `m` could be minutes (`min`), milliseconds (`ms`) or measures (`bars`)"),
         "b" => refuse("is ambiguous: `b` could be beats or bars"),
         _ => refuse(&format!("has an unknown unit, `{unit}`")),
     }
+}
+
+/// `1001 samples`, as a count of a file's own frames. `None` if the text has another unit.
+pub fn parse_samples(text: &str) -> Option<Result<u64>> {
+    let count = ["samples", "sample"].into_iter().find_map(|unit| without_suffix(text.trim(), unit))?;
+    Some(parse_number(count).and_then(|count| match count.denominator() {
+        1 => Ok(count.numerator()),
+        _ => Err(Error::invalid(format!("`{}` is not a whole number of samples", text.trim()))),
+    }))
 }
 
 /// The shortest exact way to write a duration.
@@ -87,6 +97,7 @@ pub fn format_position(position: Position) -> String {
     match position {
         Position::Bar(bar, beat) => format!("{bar}:{}", format_number(beat)),
         Position::After(duration) => format_duration(duration),
+        Position::Before(duration) => format!("-{}", format_duration(duration)),
         other => format!("{other:?}"),
     }
 }

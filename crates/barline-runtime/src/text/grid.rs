@@ -1,22 +1,31 @@
 //! Grids, and places to enter. Both can name a cue, which the caller looks up.
 
 use barline_core::model::score::{CueId, Enter};
-use barline_core::time::{Grid, Ratio};
+use barline_core::time::{Grid, Ratio, Swing};
 
 use super::duration::{format_note, note_value};
-use super::{after_word, format_position, is_keyword, nearest, parse_count, parse_position, without_suffix};
+use super::{
+    after_word, format_percent, format_position, is_keyword, nearest, parse_count, parse_percent, parse_position,
+    without_suffix,
+};
 use crate::{Error, Result};
 
 const GRIDS: &str =
     "write `now`, `beat`, `bar`, `2 bars`, `1/8`, `1/8 dotted`, `1/8 triplet`, `cue`, `cue NAME` or `end`";
 const WIDEST: u32 = 1 << 20;
 
-/// `now`, `beat`, `2 bars`, `1/8`, `1/8.`, `1/8 triplet`, `3 x 1/8`, `cue`, `cue NAME` or `end`.
+/// `now`, `beat`, `2 bars`, `1/8`, `1/8.`, `1/8 triplet`, `3 x 1/8`, `1/8 swing 66%`, `cue`, `cue NAME`
+/// or `end`.
 pub fn parse_grid(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result<Grid> {
     // Other engines say `next bar`.
     let text = after_word(text.trim(), "next").unwrap_or(text.trim());
     if let Some(name) = after_word(text, "cue") {
         return cue(name).map(Grid::Cue);
+    }
+    if let Some(at) = text.to_ascii_lowercase().find("swing") {
+        return swung(parse_grid(&text[..at], cue), &text[at + "swing".len()..]).map_err(|error| {
+            error.context(format_args!("`{text}` is not a grid")).with_help("write one such as `1/8 swing 66%`")
+        });
     }
     let words = [("now", Grid::Now), ("cue", Grid::AnyCue), ("end", Grid::End)];
     if let Some(&(_, grid)) = words.iter().find(|(word, _)| is_keyword(text, word)) {
@@ -35,6 +44,16 @@ pub fn parse_grid(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result
         }
         Ok(grid) => Ok(grid),
         Err(error) => Err(error.context(format_args!("`{text}` is not a grid")).with_help(GRIDS)),
+    }
+}
+
+fn swung(grid: Result<Grid>, share: &str) -> Result<Grid> {
+    match (grid, parse_percent(share)?) {
+        (Ok(Grid::Note(note)), share) if (Ratio::new(1, 100)..=Ratio::new(99, 100)).contains(&share) => {
+            Ok(Grid::Swung(note, Swing::new(share)))
+        }
+        (Ok(Grid::Note(_)), _) => Err(Error::invalid("a swing is from 1% to 99%")),
+        _ => Err(Error::invalid("only a note value can swing")),
     }
 }
 
@@ -61,6 +80,7 @@ pub fn format_grid(grid: Grid, cue_name: impl FnOnce(CueId) -> String) -> String
         Grid::Beats(beats) => format!("{beats} beats"),
         Grid::Bars(bars) => format!("{bars} bars"),
         Grid::Note(note) => format_note(note),
+        Grid::Swung(note, swing) => format!("{} swing {}", format_note(note), format_percent(swing.share())),
         Grid::AnyCue => "cue".into(),
         Grid::Cue(cue) => format!("cue {}", cue_name(cue)),
         Grid::End => "end".into(),
@@ -68,7 +88,7 @@ pub fn format_grid(grid: Grid, cue_name: impl FnOnce(CueId) -> String) -> String
     }
 }
 
-/// `start`, `resume`, `same-position`, `cue NAME` or a position.
+/// `start`, `resume`, `same-position`, `cue NAME`, `random GRID` or a position.
 pub fn parse_enter(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Result<Enter> {
     let text = text.trim();
     let words = [("start", Enter::Start), ("resume", Enter::Resume), ("same-position", Enter::SamePosition)];
@@ -76,12 +96,20 @@ pub fn parse_enter(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Resul
         Ok(enter)
     } else if let Some(name) = after_word(text, "cue") {
         cue(name).map(Enter::Cue)
+    } else if let Some(grid) = after_word(text, "random").or(is_keyword(text, "random").then_some("bar")) {
+        match parse_grid(grid, cue)? {
+            Grid::End => Err(Error::invalid("there is only one end to draw")
+                .with_help("write one such as `random bar` or `random cue`")),
+            grid => Ok(Enter::Random(grid)),
+        }
     } else if text.starts_with(|first: char| first.is_ascii_digit()) || after_word(text, "bar").is_some() {
         parse_position(text).map(Enter::At)
     } else {
         let help = match nearest(text, words.map(|(word, _)| word)) {
             Some(word) => format!("did you mean `{word}`?"),
-            None => "write `start`, `resume`, `same-position`, `cue NAME` or a position such as `3:1`".into(),
+            None => {
+                "write `start`, `resume`, `same-position`, `cue NAME`, `random bar` or a position such as `3:1`".into()
+            }
         };
         Err(Error::invalid(format!("`{text}` is not a place to enter")).with_help(help))
     }
@@ -95,6 +123,7 @@ pub fn format_enter(enter: Enter, cue_name: impl FnOnce(CueId) -> String) -> Str
         Enter::SamePosition => "same-position".into(),
         Enter::Cue(cue) => format!("cue {}", cue_name(cue)),
         Enter::At(position) => format_position(position),
+        Enter::Random(grid) => format!("random {}", format_grid(grid, cue_name)),
         other => format!("{other:?}"),
     }
 }

@@ -18,6 +18,19 @@ pub fn parse_number(text: &str) -> Result<Ratio> {
     }
 }
 
+/// The same, or so many hundredths: `5%`.
+pub fn parse_percent(text: &str) -> Result<Ratio> {
+    match text.trim().strip_suffix('%') {
+        Some(percent) => Ok(parse_number(percent)?.times(Ratio::new(1, 100))),
+        None => parse_number(text),
+    }
+}
+
+/// A share in hundredths, exactly.
+pub fn format_percent(share: Ratio) -> String {
+    format_number(share.times(Ratio::whole(100))) + "%"
+}
+
 /// A decimal if one of up to nine places is exact, and otherwise a fraction.
 pub fn format_number(number: Ratio) -> String {
     let (above, below) = (number.numerator(), number.denominator());

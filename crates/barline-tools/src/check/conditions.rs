@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use barline_core::model::score::{Condition, ParameterId, ParameterKind, Score, Table};
+use barline_runtime::score::Item;
 
 use super::{Checker, Code, Finding};
-use barline_runtime::score::Item;
 
 /// The most settings of the parameters that are tried.
 const MOST_SETTINGS: usize = 512;
@@ -74,6 +74,14 @@ impl Checker<'_> {
             let message = format!("the `select` of `{target}` is never the first line that holds");
             let finding = Finding::new(Code::DeadRule, message, "move it above the wider lines, or correct its `when`");
             self.findings.push(Finding { line: self.score.line(Item::Selection(place)), ..finding });
+        }
+        let rules = score.rules.iter().filter_map(|(id, _)| Some((score.transitions[id], (id, score.condition(id)?))));
+        for (id, when) in rules.collect::<BTreeMap<_, _>>().into_values() {
+            if !never_first(score, &[Some(when)]).is_empty() {
+                let finding =
+                    Finding::new(Code::DeadRule, "the `when` of this transition can never hold".into(), "correct it");
+                self.findings.push(Finding { line: self.score.rule_line(id), ..finding });
+            }
         }
         for (id, segment) in score.segments.iter() {
             for (place, layer) in segment.layers.iter().enumerate() {

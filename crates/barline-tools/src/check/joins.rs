@@ -1,8 +1,11 @@
 //! The joins that a score writes out, at which one pass follows another with no fade (SOUND-2).
 
+use std::collections::HashSet;
+
 use barline_core::arrangement::Arrangement;
-use barline_core::model::score::{Enter, Order, Scope, Score, SegmentId, Table, Target};
+use barline_core::model::score::{Enter, Group, Order, Scope, Score, SegmentId, Table, Target};
 use barline_core::time::{Exact, Grid};
+use barline_runtime::GroupId;
 
 /// The most joins that are judged for one segment, and made for one side of a rule. It keeps the work linear.
 const MOST_JOINS: usize = 64;
@@ -16,20 +19,47 @@ pub(super) struct Sequel {
 }
 
 /// The segments that one side of a rule names. `any` and `stop` name none.
-pub(super) fn named<'a>(score: &'a Score, scope: &'a Scope) -> &'a [SegmentId] {
+pub(super) fn named(score: &Score, scope: Scope) -> Vec<SegmentId> {
     match scope {
-        Scope::Segment(segment) => std::slice::from_ref(segment),
-        Scope::Group(group) => &score.groups[*group].members.values,
-        Scope::Stop | Scope::Any => &[],
+        Scope::Segment(segment) => vec![segment],
+        Scope::Group(group) => score.segments_of(group.into()),
+        Scope::Stop | Scope::Any => Vec::new(),
     }
 }
 
-/// The segments that a target can play.
-pub(super) fn played<'a>(score: &'a Score, target: &'a Target) -> &'a [SegmentId] {
-    match target {
-        Target::Segment(segment) => std::slice::from_ref(segment),
-        Target::Group(group) => &score.groups[*group].members.values,
-        _ => &[],
+fn is_in_order(score: &Score, group: &Group) -> bool {
+    group.members.choice.is_none_or(|choice| score.choices[choice].order == Order::Sequence)
+}
+
+/// The segments on which a round of a target can end, and go straight on to what follows it.
+fn last_of(score: &Score, target: Target) -> Vec<SegmentId> {
+    let Some(group) = target.group().map(|group| &score.groups[group]) else {
+        return target.segment().into_iter().filter(|&last| score.segments[last].next.is_none()).collect();
+    };
+    let members = group.members.values.iter().rev().filter(|_| group.next.is_none() && group.rest.is_none());
+    let count = if is_in_order(score, group) { 1 } else { MOST_JOINS };
+    members.take(count).flat_map(|&member| last_of(score, member)).take(MOST_JOINS).collect()
+}
+
+/// The segments with which a round of a target can start.
+fn first_of(score: &Score, target: Target) -> Vec<SegmentId> {
+    let Some(group) = target.group().map(|group| &score.groups[group]) else {
+        return target.segment().into_iter().collect();
+    };
+    let members = group.members.values.iter().take(if is_in_order(score, group) { 1 } else { MOST_JOINS });
+    members.flat_map(|&member| first_of(score, member)).take(MOST_JOINS).collect()
+}
+
+/// Each pair of segments that a group can play one straight after the other.
+fn turns(score: &Score, group: &Group, mut each: impl FnMut(SegmentId, SegmentId)) {
+    let members = &group.members.values;
+    for (place, &from) in members.iter().enumerate().filter(|_| group.rest.is_none()) {
+        let sequels: Vec<Target> = match is_in_order(score, group) {
+            true => members.get(place + 1).or(group.next.as_ref()).or(members.first()).into_iter().copied().collect(),
+            false => members.iter().copied().filter(|&to| to != from).collect(),
+        };
+        let firsts: Vec<SegmentId> = sequels.into_iter().flat_map(|to| first_of(score, to)).take(MOST_JOINS).collect();
+        last_of(score, from).into_iter().for_each(|from| firsts.iter().for_each(|&to| each(from, to)));
     }
 }
 
@@ -46,35 +76,29 @@ pub(super) fn written(arrangement: &Arrangement) -> Table<SegmentId, Vec<Sequel>
     };
     let mut is_bridge: Table<SegmentId, bool> = score.segments.values().map(|_| false).collect();
     for rule in score.rules.values() {
-        let targets = named(score, &rule.to).iter().filter(|_| rule.enter == Enter::Start);
-        if let Some(bridge) = rule.via {
-            is_bridge[bridge] = true;
-            targets.for_each(|&to| add(bridge, to));
-        } else if rule.at == Grid::End && (rule.fade_in, rule.fade_out) == (None, None) {
+        let targets =
+            || named(score, rule.to).into_iter().filter(|_| rule.enter == Enter::Start && rule.pickup).take(MOST_JOINS);
+        if let Some(via) = rule.via {
+            for bridge in score.segments_of(via) {
+                is_bridge[bridge] = true;
+                targets().for_each(|to| add(bridge, to));
+            }
+        } else if rule.at == Grid::End && (rule.fade_in, rule.fade_out) == (None, None) && rule.tail {
             let overlaps = |from: SegmentId| arrangement.segments[from].timeline.measure(rule.overlap, Exact::ZERO);
-            for &from in named(score, &rule.from).iter().filter(|&&from| overlaps(from) == Exact::ZERO) {
-                targets.clone().filter(|&&to| to != from).for_each(|&to| add(from, to));
+            let targets: Vec<SegmentId> = targets().collect();
+            for from in named(score, rule.from).into_iter().filter(|&from| overlaps(from) == Exact::ZERO) {
+                targets.iter().filter(|&&to| to != from).for_each(|&to| add(from, to));
             }
         }
     }
-    for group in score.groups.values() {
-        let members = &group.members.values;
-        let in_order = group.members.choice.is_none_or(|choice| score.choices[choice].order == Order::Sequence);
-        let after_a_round = group.next.as_ref().map_or(&members[..members.len().min(1)], |next| played(score, next));
-        for (place, &from) in members.iter().enumerate().filter(|&(_, &from)| score.segments[from].next.is_none()) {
-            if in_order {
-                members.get(place + 1).or(after_a_round.first()).into_iter().for_each(|&to| add(from, to));
-            } else {
-                members.iter().filter(|&&to| to != from).for_each(|&to| add(from, to));
-            }
-        }
-    }
+    let of_bridges: HashSet<GroupId> = score.rules.values().filter_map(|rule| rule.via?.group()).collect();
+    score.groups.iter().filter(|(id, _)| !of_bridges.contains(id)).for_each(|(_, group)| turns(score, group, &mut add));
     for (id, segment) in score.segments.iter() {
         let loops = segment.next.is_none() && !is_bridge[id] && arrangement.segments[id].groups.is_empty();
         if loops || segment.plays > 1 {
             add(id, id);
         }
-        segment.next.iter().flat_map(|next| played(score, next)).for_each(|&to| add(id, to));
+        segment.next.into_iter().flat_map(|next| score.segments_of(next)).for_each(|to| add(id, to));
     }
     joins
 }

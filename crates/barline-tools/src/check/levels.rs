@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::rulebook::Rulebook;
+
 use barline_core::model::score::{
     Inlet, Layer, LayerId, Pick, Rule, RuleId, Scope, Segment, SegmentId, SoundId, Table,
 };
 use barline_core::supply::CHUNK_FRAMES;
 use barline_core::time::{Duration, Exact};
+use barline_runtime::score::Item;
 use ebur128::{EbuR128, Mode};
 
 use super::joins::{Sequel, named};
@@ -14,7 +17,6 @@ use super::mixes::{fullest, gain};
 use super::rehearsal::{Rehearsal, is_shaped};
 use super::tape::{LayerFile, takes};
 use super::{Checker, CloseUp, Code, Finding, Preparation};
-use barline_runtime::score::Item;
 
 /// Lossy codecs and resampling overshoot a file that was mastered to full scale by up to 1 dB, which is not a sum.
 const OVERSHOOT: f32 = 1.122;
@@ -102,11 +104,21 @@ impl Checker<'_> {
     fn rings_until(&mut self, voices: &Chord) -> i64 {
         let end = |&(take, ..): &(LayerFile, f32, i64)| {
             let layout = &self.arrangement.segments[take.segment];
+            let layer = self.tape.layer(take);
+            if let Some(last) = layer.rings_until() {
+                return last.max(layout.length).nearest();
+            }
             let frames =
                 self.tape.extent(take.sound).filter(|extent| !extent.seamless).map_or(0, |extent| extent.frames);
-            layout.length.nearest() + (frames - (layout.pickup + self.tape.period(take)).nearest()).max(0)
+            layout.length.nearest() + (frames - (layer.pickup + self.tape.period(take)).nearest()).max(0)
         };
         voices.iter().map(end).max().unwrap_or(0)
+    }
+
+    /// The frames of a file, or those up to the end of its layer's regions.
+    fn span_of(&mut self, take: LayerFile) -> Option<i64> {
+        let regions = self.tape.layer(take).rings_until().map(Exact::nearest);
+        regions.or_else(|| Some(self.tape.extent(take.sound)?.frames))
     }
 
     /// Measures one pass of a segment, and reports it if it clips on its own.
@@ -115,8 +127,7 @@ impl Checker<'_> {
         let mut meter = EbuR128::new(2, self.arrangement.rate, Mode::I).ok();
         let mut peak = Peak::default();
         for (turn, voices) in self.castings(segment, 0).iter().enumerate() {
-            let longest =
-                voices.iter().filter_map(|voice| self.tape.extent(voice.0.sound)).map(|extent| extent.frames).max();
+            let longest = voices.iter().filter_map(|voice| self.span_of(voice.0)).max();
             // A pass may last for hours, but past its longest file it is only silence and repeats.
             let end = self.rings_until(voices).min(2 * longest.unwrap_or(0));
             let written = &self.arrangement.score.segments[segment];
@@ -161,7 +172,7 @@ impl Checker<'_> {
         }
         let frames = self.tape.extent(sound).map_or(1, |extent| extent.frames.max(1));
         let mut alone = Segment::new("", None, Duration::Frames(frames as u64));
-        alone.layers.push(Layer { inlet, ..Layer::new("", LayerId::default(), Pick::only(file)) });
+        alone.layers.push(Layer { inlet, ..Layer::new("", LayerId::default(), Pick::only(Some(file))) });
         let level = match is_shaped(score, &alone.layers) {
             true => self.rehearse(&[&alone], 0, &Chord::new(), 0..frames + self.frames(RING), None).level,
             false => peak * gain(score, inlet),
@@ -231,7 +242,7 @@ impl Checker<'_> {
         let of_all = extremes(&mut self.askable().into_iter());
         let side = |scope: &Scope| match scope {
             Scope::Any => of_all.clone(),
-            _ => extremes(&mut named(score, scope).iter().copied()),
+            _ => extremes(&mut named(score, *scope).into_iter()),
         };
         let mut found: Vec<(Option<RuleId>, _)> = Vec::new();
         found.extend(
@@ -243,7 +254,8 @@ impl Checker<'_> {
         for (id, rule) in rules.filter(|(_, rule)| rule.fade_in.or(rule.fade_out).is_none() && rule.via.is_none()) {
             let targets = side(&rule.to);
             let pairs = side(&rule.from).into_iter().flat_map(|from| targets.iter().map(move |&to| (from, to)));
-            let mut pairs = pairs.filter(|&(from, to)| arrangement.rule(Some(from), Some(to)).0 == id);
+            let mut pairs =
+                pairs.filter(|&(from, to)| Rulebook::around(arrangement, id).between(Some(from), Some(to)).0 == id);
             found.extend(worst(&mut pairs).map(|worst| (id, worst)));
         }
         let mut seen = std::collections::HashSet::new();
@@ -264,10 +276,11 @@ impl Checker<'_> {
         let voices: Chord = voices.into_iter().flatten().flatten().collect();
         let close_up = CloseUp::new(&self.mix(&voices, end - reach, 2 * reach), reach as usize, self.arrangement.rate);
         let finding = self.of_segment(to, Finding::new(Code::LoudnessJump, message, fix));
+        let entering = voices.iter().map(|voice| voice.0).find(|take| take.segment == to);
         self.findings.push(Finding {
             line: rule.and_then(|rule| self.score.rule_line(rule)).or(finding.line),
-            file: voices.iter().find(|voice| voice.0.segment == to).map(|voice| self.path(voice.0).into()),
-            place: Some(self.place(to, 0)),
+            file: entering.map(|take| self.path(take).into()),
+            place: entering.map(|take| self.place(take, 0)),
             close_up: Some(close_up),
             ..finding
         });

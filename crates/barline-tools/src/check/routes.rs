@@ -5,6 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::rulebook::Rulebook;
+
 use barline_core::arrangement::Arrangement;
 use barline_core::model::score::{Rule, RuleId, Scope, SegmentId};
 use barline_core::time::Exact;
@@ -38,7 +40,7 @@ pub(super) struct Routes<'a> {
     open_targets: Kinds,
     /// Rules that differ only in their target rank the sources alike, so they share one sample of them.
     samples: HashMap<String, Vec<(usize, usize)>>,
-    /// The sides of the rules so far. A second rule with the same sides never applies.
+    /// The sides of the rules so far that have no `when`. A second such rule with the same sides never applies.
     taken: HashSet<(Scope, Scope)>,
 }
 
@@ -46,7 +48,12 @@ impl<'a> Routes<'a> {
     /// The routes among the segments that a game asks for.
     pub(super) fn new(arrangement: &'a Arrangement, askable: &[SegmentId]) -> Routes<'a> {
         let score = &arrangement.score;
-        let sides: HashSet<(Scope, Scope)> = score.rules.values().map(|rule| (rule.from, rule.to)).collect();
+        let sides: HashSet<(Scope, Scope)> = score
+            .rules
+            .iter()
+            .filter(|&(id, _)| score.condition(id).is_none())
+            .map(|(_, rule)| (rule.from, rule.to))
+            .collect();
         let without = |key: fn(Scope) -> (Scope, Scope)| {
             let is_open = |id: &SegmentId| !arrangement.scopes(Some(*id)).any(|scope| sides.contains(&key(scope)));
             askable.iter().copied().filter(is_open).collect::<Vec<_>>()
@@ -54,7 +61,7 @@ impl<'a> Routes<'a> {
         let timing = |id: SegmentId| {
             let (segment, layout) = (&score.segments[id], &arrangement.segments[id]);
             let tempos = (segment.tempo, segment.meter, &segment.tempos, &segment.meters);
-            let grid = arrangement.rule(Some(id), None).1.at;
+            let grid = Rulebook::plain(arrangement).between(Some(id), None).1.at;
             format!("{:?}", (tempos, layout.end(), layout.loop_start, &layout.cues, grid))
         };
         let targets = |segments: &[SegmentId]| {
@@ -83,18 +90,18 @@ impl<'a> Routes<'a> {
 
     /// The routes of each rule in turn; `id` is `None` for the default. One that never applies to a segment has none.
     pub(super) fn of(&mut self, id: Option<RuleId>, rule: &Rule) -> Vec<Crossing> {
-        let arrangement = self.arrangement;
-        if !self.taken.insert((rule.from, rule.to)) {
+        let (arrangement, rules) = (self.arrangement, Rulebook::around(self.arrangement, id));
+        if rules.when.is_none() && !self.taken.insert((rule.from, rule.to)) {
             return Vec::new();
         }
         if rule.from != Scope::Any {
-            return named(&arrangement.score, &rule.from)
+            return named(&arrangement.score, rule.from)
                 .iter()
                 .flat_map(|&from| self.leaving(id, rule, &[from]))
                 .collect();
         }
-        let entered: Vec<_> = named(&arrangement.score, &rule.to).iter().map(|&to| approach(arrangement, to)).collect();
-        let likeness = format!("{:?}", (Rule { to: Scope::Any, ..*rule }, entered));
+        let entered: Vec<_> = named(&arrangement.score, rule.to).iter().map(|&to| approach(arrangement, to)).collect();
+        let likeness = format!("{:?}", (Rule { to: Scope::Any, ..*rule }, rules.when, entered));
         let of_kind = |&(kind, weight): &(usize, usize)| {
             self.leaving(id, rule, &self.sources[kind]).into_iter().map(move |route| Crossing { weight, ..route })
         };
@@ -104,7 +111,7 @@ impl<'a> Routes<'a> {
         }
         let each: Vec<Vec<Crossing>> = self.sources.iter().map(|kind| self.leaving(id, rule, kind)).collect();
         if each.len() > MOST_SOURCE_KINDS {
-            self.samples.insert(likeness, sample(arrangement, &self.sources, &each));
+            self.samples.insert(likeness, sample(rules, &self.sources, &each));
         }
         each.concat()
     }
@@ -112,7 +119,8 @@ impl<'a> Routes<'a> {
     /// The routes of a rule from one kind of segment.
     pub(super) fn leaving(&self, id: Option<RuleId>, rule: &Rule, sources: &[SegmentId]) -> Vec<Crossing> {
         let arrangement = self.arrangement;
-        let own = singly(named(&arrangement.score, &rule.to));
+        let own = singly(&named(&arrangement.score, rule.to));
+        let rules = Rulebook::around(arrangement, id);
         let targets = match (rule.from, rule.to) {
             (Scope::Any, Scope::Any) => &self.open_targets,
             (_, Scope::Any) => &self.targets,
@@ -121,7 +129,7 @@ impl<'a> Routes<'a> {
         // Only a rule that names it on both sides is for restarting a segment.
         let restarts = matches!(rule.from, Scope::Segment(_)) && rule.from == rule.to;
         let route = |from: SegmentId, to: Option<SegmentId>| {
-            let applies = (restarts || to != Some(from)) && arrangement.rule(Some(from), to).0 == id;
+            let applies = (restarts || to != Some(from)) && rules.between(Some(from), to).0 == id;
             applies.then_some(Crossing { from, to, weight: sources.len() })
         };
         let first_into = |kind: &Vec<SegmentId>| {
@@ -154,13 +162,9 @@ fn spread(length: usize, most: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Kinds of source with their weights: a spread for the mean, and the slowest and the unmeasured for the longest wait.
-fn sample(arrangement: &Arrangement, sources: &Kinds, routes: &[Vec<Crossing>]) -> Vec<(usize, usize)> {
+fn sample(rules: Rulebook<'_>, sources: &Kinds, routes: &[Vec<Crossing>]) -> Vec<(usize, usize)> {
     let longest = |routes: &[Crossing]| {
-        routes
-            .iter()
-            .map(|route| waits(arrangement, route.from, route.to).longest)
-            .reduce(f64::max)
-            .unwrap_or(f64::INFINITY)
+        routes.iter().map(|route| waits(rules, route.from, route.to).longest).reduce(f64::max).unwrap_or(f64::INFINITY)
     };
     let mut ranked: Vec<(f64, usize)> = routes.iter().map(|routes| longest(routes)).zip(0..).collect();
     ranked.sort_by(|one, other| other.0.total_cmp(&one.0));

@@ -2,16 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::rulebook::Rulebook;
+
 use barline_core::model::score::{Align, Enter, Id, Rule, RuleId, Scope, SegmentId};
-use barline_core::time::Exact;
+use barline_core::time::{Exact, Offset};
+use barline_runtime::Target;
+use barline_runtime::text::format_grid;
 use serde::Serialize;
 
 use super::finding::time;
-use super::joins::{named, played};
+use super::joins::named;
 use super::routes::{Crossing, Routes};
 use super::tape::takes;
 use super::{Checker, CloseUp, Code, Finding, Waits, waits};
-use barline_runtime::text::format_grid;
 
 /// Audio under this is silence: -60 dB.
 const SILENT: f32 = 0.001;
@@ -27,6 +30,9 @@ pub struct Response {
     pub at: String,
     /// The rule's line; `None` for the cut on the next bar that applies when no rule does.
     pub line: Option<usize>,
+    /// The rule's condition, if it has one. The waits are those while it holds, and no other does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     /// The waits over all that it leaves.
     #[serde(flatten)]
     pub waits: Waits,
@@ -38,7 +44,7 @@ impl Checker<'_> {
     /// The segments that are not bridges.
     pub(super) fn askable(&self) -> Vec<SegmentId> {
         let score = &self.arrangement.score;
-        let bridges: HashSet<SegmentId> = score.rules.values().filter_map(|rule| rule.via).collect();
+        let bridges = score.bridges();
         score
             .segments
             .iter()
@@ -59,10 +65,10 @@ impl Checker<'_> {
             if (rule.from, rule.to) == (Scope::Any, Scope::Any) && !of_rule.is_empty() {
                 let of_each = routes.open().into_iter().map(|from| (from, routes.leaving(id, rule, &[from])));
                 responses.extend(
-                    of_each.filter_map(|(from, routes)| self.response(Scope::Segment(from), rule, line, &routes)),
+                    of_each.filter_map(|(from, routes)| self.response(Scope::Segment(from), id, rule, &routes)),
                 );
             } else {
-                responses.extend(self.response(rule.from, rule, line, &of_rule));
+                responses.extend(self.response(rule.from, id, rule, &of_rule));
             }
             self.judge_wait(&responses[first..]);
             let Some(id) = id else { continue };
@@ -83,9 +89,10 @@ impl Checker<'_> {
         responses
     }
 
-    fn response(&self, from: Scope, rule: &Rule, line: Option<usize>, routes: &[Crossing]) -> Option<Response> {
+    fn response(&self, from: Scope, id: Option<RuleId>, rule: &Rule, routes: &[Crossing]) -> Option<Response> {
+        let rules = Rulebook::around(self.arrangement, id);
         let each: Vec<(Waits, &Crossing)> =
-            routes.iter().map(|route| (waits(self.arrangement, route.from, route.to), route)).collect();
+            routes.iter().map(|route| (waits(rules, route.from, route.to), route)).collect();
         let (slowest, route) = each.iter().rev().max_by(|one, other| one.0.longest.total_cmp(&other.0.longest))?;
         let weight: usize = routes.iter().map(|route| route.weight).sum();
         let mean =
@@ -95,7 +102,8 @@ impl Checker<'_> {
             from: self.score.scope_name(from).into(),
             to: self.score.scope_name(rule.to).into(),
             at: format_grid(rule.at, |cue| self.arrangement.score.cues[cue].clone()),
-            line,
+            line: id.and_then(|id| self.score.rule_line(id)),
+            when: id.and_then(|id| self.score.condition_text(id)).map(String::from),
             waits: Waits { shortest, mean: (mean * 1e6).round() / 1e6, longest: slowest.longest },
             slowest: self.name(route.from).into(),
         })
@@ -127,22 +135,26 @@ impl Checker<'_> {
     /// From silence there is no grid and nothing leaves, so only a rule that shapes the entry does anything.
     fn applies_from_silence(&self, id: RuleId) -> bool {
         let (score, rule) = (&self.arrangement.score, &self.arrangement.score.rules[id]);
-        let shapes =
-            rule.from == Scope::Stop || rule.fade_in.is_some() || rule.enter != Enter::Start || rule.via.is_some();
-        let applies = |to: SegmentId| self.arrangement.rule(None, Some(to)).0 == Some(id);
+        let adds = [rule.fade_in.is_some(), rule.via.is_some(), rule.stinger.is_some(), rule.member.is_some()];
+        let shapes = rule.from == Scope::Stop || rule.enter != Enter::Start || !rule.pickup || adds.contains(&true);
+        let applies =
+            |to: SegmentId| Rulebook::around(self.arrangement, Some(id)).between(None, Some(to)).0 == Some(id);
         let mut all = score.segments.iter().map(|(id, _)| id);
         let may = shapes && matches!(rule.from, Scope::Stop | Scope::Any);
-        may && (named(score, &rule.to).iter().copied().any(applies) || rule.to == Scope::Any && all.any(applies))
+        may && (named(score, rule.to).into_iter().any(applies) || rule.to == Scope::Any && all.any(applies))
     }
 
     fn report_dead(&mut self, id: RuleId) {
         let (score, rule) = (&self.arrangement.score, &self.arrangement.score.rules[id]);
         let example = |scope: &Scope, other: Option<SegmentId>| match scope {
             Scope::Any => score.segments.iter().map(|(id, _)| id).find(|&id| Some(id) != other),
-            _ => named(score, scope).first().copied(),
+            _ => named(score, *scope).first().copied(),
         };
-        let from = example(&rule.from, named(score, &rule.to).first().copied());
-        let winner = self.arrangement.rule(from, example(&rule.to, from)).0.filter(|&winner| winner != id);
+        let from = example(&rule.from, named(score, rule.to).first().copied());
+        let winner = Rulebook::around(self.arrangement, Some(id))
+            .between(from, example(&rule.to, from))
+            .0
+            .filter(|&winner| winner != id);
         let why = match winner.map(|winner| self.score.rule_line(winner)) {
             Some(Some(line)) => format!("others are more specific or come first, such as the one on line {line}"),
             Some(None) => "others are more specific or come first".into(),
@@ -163,9 +175,14 @@ impl Checker<'_> {
             routes.iter().filter_map(|route| Some((route.from, route.to?))).filter(|pair| seen.insert(pair.1))
         {
             let timeline = &arrangement.segments[if rule.fade_in_is_shared { from } else { to }].timeline;
-            let length = timeline.measure(fade, Exact::ZERO).nearest().min(self.frames(10.0));
+            let length = timeline.measure(fade.length, Exact::ZERO).nearest().min(self.frames(10.0));
             let early = timeline.measure(rule.overlap, Exact::ZERO) > Exact::ZERO;
-            let start = if rule.align == Align::End && !early { -length } else { 0 };
+            let start = match fade.offset {
+                Some(Offset::Early(offset)) => -timeline.measure(offset, Exact::ZERO).nearest(),
+                Some(Offset::Late(offset)) => timeline.measure(offset, Exact::ZERO).nearest(),
+                None if rule.align == Align::End && !early => -length,
+                None => 0,
+            };
             let layers: Vec<_> = takes(arrangement, to).into_iter().flatten().collect();
             // The fade, then as much again, for the close-up.
             let mut frames = vec![[0.0; 2]; 2 * length as usize];
@@ -173,7 +190,9 @@ impl Checker<'_> {
             let is_silent = frames[..length as usize].as_flattened().iter().all(|sample| sample.abs() < SILENT);
             let is_read = |take: &&super::LayerFile| self.tape.extent(take.sound).is_some();
             let Some(&take) = layers.iter().find(is_read).filter(|_| is_silent && length > 0) else { continue };
-            let (place, fix) = if start < 0 {
+            let (place, fix) = if fade.offset.is_some() {
+                ("where its `offset` puts it", "move the fade, or remove it")
+            } else if start < 0 {
                 (
                     "before its bar 1",
                     "remove `align = \"end\"`, or use `fade_out` alone, or `at = \"end\"` with an `overlap`",
@@ -185,8 +204,8 @@ impl Checker<'_> {
             self.findings.push(Finding {
                 line: self.score.rule_line(id),
                 file: Some(self.path(take).into()),
-                place: Some(self.place(to, 0)),
-                close_up: Some(CloseUp::new(&frames, -start as usize, arrangement.rate)),
+                place: Some(self.place(take, 0)),
+                close_up: Some(CloseUp::new(&frames, (-start).clamp(0, 2 * length) as usize, arrangement.rate)),
                 ..self.of_segment(to, Finding::new(Code::EmptyFade, message, fix))
             });
             return;
@@ -198,13 +217,13 @@ impl Checker<'_> {
         let score = &*self.arrangement.score;
         // With no route written anywhere, the game asks for everything by name.
         let has_next =
-            score.segments.values().any(|segment| segment.next.iter().any(|next| !played(score, next).is_empty()));
+            score.segments.values().any(|segment| matches!(segment.next, Some(Target::Segment(_) | Target::Group(_))));
         let has_routes =
             has_next || !score.selections.is_empty() || score.rules.values().any(|rule| rule.to != Scope::Any);
         let mut leaving: HashMap<Scope, Vec<&Rule>> = HashMap::new();
         score.rules.values().for_each(|rule| leaving.entry(rule.from).or_default().push(rule));
         let roots = score.selections.iter().map(|line| &line.play).chain([&score.start]);
-        let mut waiting: Vec<SegmentId> = roots.flat_map(|target| played(score, target)).copied().collect();
+        let mut waiting: Vec<SegmentId> = roots.flat_map(|&target| score.segments_of(target)).collect();
         if !has_routes || waiting.is_empty() {
             return;
         }
@@ -216,13 +235,15 @@ impl Checker<'_> {
                 continue;
             }
             let groups = self.arrangement.segments[id].groups.iter().map(|&group| &score.groups[group].next);
-            waiting.extend(groups.chain([&score.segments[id].next]).flatten().flat_map(|next| played(score, next)));
+            waiting
+                .extend(groups.chain([&score.segments[id].next]).flatten().flat_map(|&next| score.segments_of(next)));
             let scopes = self.arrangement.scopes(Some(id)).chain([Scope::Any, Scope::Stop]);
             for rule in scopes.filter_map(|scope| leaving.remove(&scope)).flatten() {
                 if rule.to == Scope::Any && !decides_alone {
                     return;
                 }
-                waiting.extend(named(score, &rule.to).iter().chain(&rule.via));
+                waiting.extend(named(score, rule.to));
+                waiting.extend(rule.via.into_iter().flat_map(|via| score.segments_of(via)));
             }
         }
         for (id, segment) in score.segments.iter().filter(|(id, segment)| !reached[id.index()] && !segment.retired) {

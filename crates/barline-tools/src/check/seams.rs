@@ -88,8 +88,8 @@ impl Checker<'_> {
             format!("where `{}` follows `{}`", self.name(join.to), self.name(from))
         };
         for take in takes(self.arrangement, from).into_iter().flatten() {
-            // A layer with a period of its own is judged where it repeats.
-            if self.tape.period(take) != end {
+            // A layer with a period of its own is judged where it repeats, and regions are played as written.
+            if self.tape.period(take) != end || self.tape.layer(take).is_trimmed() {
                 continue;
             }
             let namesake = all_entering.iter().copied().find(|&other| layer(other).name == layer(take).name);
@@ -124,7 +124,7 @@ impl Checker<'_> {
         let length = self.arrangement.segments[segment].length;
         for take in takes(self.arrangement, segment).into_iter().flatten() {
             let period = self.tape.period(take);
-            if period < length {
+            if period < length && !self.tape.layer(take).is_trimmed() {
                 let [mut leaving, mut entering] = [self.silence(), self.silence()];
                 self.tape.add_file(take, period.nearest() - leaving.centre, self.gain(take), &mut leaving.frames);
                 self.tape.add_file(take, -entering.centre, self.gain(take), &mut entering.frames);

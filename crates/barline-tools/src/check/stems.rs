@@ -1,7 +1,11 @@
 //! Holds each file against its pass: whether it decodes, how long it is, its tempo and its first attack.
 
+use std::collections::HashSet;
+
 use barline_core::model::score::{SegmentId, SoundId, Target};
 use barline_core::time::{Duration, Exact, Grid};
+use barline_runtime::audio;
+use barline_runtime::score::Item;
 
 use super::edges::{Excerpt, first_attack};
 use super::envelope::{Envelope, FileEnd};
@@ -9,8 +13,6 @@ use super::finding::time;
 use super::pulse::{Pulse, bar_seconds, proposals};
 use super::tape::{LayerFile, ReadThrough, takes};
 use super::{Checker, Code, Finding, Preparation, Severity};
-use barline_runtime::audio;
-use barline_runtime::score::Item;
 
 /// Lengths that differ by less than this, in seconds, were meant to be the same.
 const SLIP: f64 = 0.1;
@@ -41,6 +43,7 @@ impl Checker<'_> {
         let (layout, layers) = (&self.arrangement.segments[id], takes(self.arrangement, id));
         let lead = self.seconds(self.arrangement.lead.max(layout.lead));
         let heads: Vec<SoundId> = layers.iter().filter_map(|takes| Some(takes.first()?.sound)).collect();
+        let mut parts = HashSet::new();
         let mut load = self.tape.time_heads(&heads);
         // One slow try may be the system's doing, and not the files'.
         for _ in 0..2 {
@@ -56,10 +59,17 @@ impl Checker<'_> {
         let mut preparation = Preparation { lead, load, ..Preparation::default() };
         let mut stems = Vec::new();
         for &take in layers.iter().flatten() {
-            let Some(survey) = self.survey(take.sound, Some(take)) else { continue };
-            preparation.decode += survey.decode;
-            preparation.memory += survey.bytes;
-            stems.extend(self.stem(take, survey.envelope));
+            let layer = self.tape.layer(take);
+            for sound in layer
+                .sounds()
+                .filter(|&sound| if layer.is_trimmed() { parts.insert(sound) } else { sound == take.sound })
+            {
+                let Some(survey) = self.survey(sound, Some(take)) else { continue };
+                preparation.decode += survey.decode;
+                preparation.memory += survey.bytes;
+                // A region has whatever length and place it is given.
+                stems.extend((!layer.is_trimmed()).then(|| self.stem(take, survey.envelope)).flatten());
+            }
         }
         if !self.judge_tempo(id, &stems) {
             let misfits = stems.iter().filter(|stem| self.judge_length(stem, &stems)).count();
@@ -108,7 +118,7 @@ impl Checker<'_> {
     fn stem(&self, take: LayerFile, envelope: Envelope) -> Option<MeasuredStem> {
         let info = audio::probe(&**self.score.files(), self.path(take)).ok()?;
         let seconds = |time: Exact| time.to_f64() / f64::from(self.arrangement.rate);
-        let (pickup, pass) = (seconds(self.arrangement.segments[take.segment].pickup), seconds(self.tape.period(take)));
+        let (pickup, pass) = (seconds(self.tape.layer(take).pickup), seconds(self.tape.period(take)));
         let frame = 1.0 / f64::from(info.rate);
         let end = info.frames as f64 * frame - pickup;
         // What lies past a loop's end is never played, so its length is of no account.
@@ -195,7 +205,7 @@ impl Checker<'_> {
             (&self.arrangement.score.segments[stem.take.segment], &self.arrangement.segments[stem.take.segment]);
         let end = self.tape.period(stem.take);
         let bar = layout.timeline.measure(Duration::bars(1.0), end).to_f64() / f64::from(self.arrangement.rate);
-        let pickup = self.seconds(layout.pickup.nearest());
+        let pickup = self.seconds(self.tape.layer(stem.take).pickup.nearest());
         if excess < -1.001 * stem.frame {
             let frames = (-excess / stem.frame).round();
             let message = format!("`{path}` ends {} ({frames} frames) before its pass does", time(excess));
@@ -261,7 +271,7 @@ impl Checker<'_> {
     /// One layer among others may come in on a swung note, so only its first sixteenth is judged.
     fn judge_first_attack(&mut self, take: LayerFile, is_alone: bool) {
         let layout = &self.arrangement.segments[take.segment];
-        if !layout.has_grid || layout.pickup > Exact::ZERO {
+        if !layout.has_grid || self.tape.layer(take).pickup > Exact::ZERO {
             return;
         }
         let step = |grid, from| layout.timeline.next_step(grid, Exact::ZERO, Exact::frames(from)).unwrap_or_default();

@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::time::Instant;
 
-use barline_core::arrangement::Arrangement;
+use barline_core::arrangement::{Arrangement, LayerLayout, Placement};
 use barline_core::model::score::{FileId, SegmentId, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Fit, Samples};
-use barline_core::time::Exact;
+use barline_core::time::{ClockFrame, ClockTime, Exact};
 
-use super::envelope::{Envelope, EnvelopeMeter};
 use barline_runtime::audio::{self, SoundReader};
 use barline_runtime::{Error, Files, Result, Score};
+
+use super::envelope::{Envelope, EnvelopeMeter};
 
 /// The chunks that are kept: 32 MB at most, which holds a usual segment for as long as it is judged.
 const MOST_CHUNKS: usize = 256;
@@ -27,11 +29,14 @@ pub(super) struct LayerFile {
     pub sound: SoundId,
 }
 
-/// Each file of each layer of a segment.
+/// Each file of each layer of a segment. The first region of a layer stands for all of them.
 pub(super) fn takes(arrangement: &Arrangement, segment: SegmentId) -> Vec<Vec<LayerFile>> {
     let layers = arrangement.segments[segment].layers.iter().enumerate();
     let take = |layer, sound| LayerFile { segment, layer, sound, file: arrangement.sounds[sound].file };
-    layers.map(|(layer, layout)| layout.sounds.iter().map(|&sound| take(layer, sound)).collect()).collect()
+    let count = |layout: &LayerLayout| if layout.is_trimmed() { 1 } else { usize::MAX };
+    layers
+        .map(|(layer, layout)| layout.sounds().take(count(layout)).map(|sound| take(layer, sound)).collect())
+        .collect()
 }
 
 /// What one reading of a whole sound showed.
@@ -137,21 +142,45 @@ impl<'a> Tape<'a> {
         extent
     }
 
+    pub(super) fn layer(&self, take: LayerFile) -> &'a LayerLayout {
+        &self.arrangement.segments[take.segment].layers[take.layer]
+    }
+
+    /// The frame of a file that sounds on one that is counted from bar 1.
+    pub(super) fn frame_in_file(&self, take: LayerFile, frame: i64) -> i64 {
+        let trim = self.layer(take).regions(Exact::frames(frame)).next().and_then(|region| region.trim);
+        (frame + trim.map_or(self.layer(take).pickup, |trim| -trim.file_at).nearest()).max(0)
+    }
+
+    /// The same take with the file of the region that sounds on a frame, if its layer has regions.
+    pub(super) fn sounding(&self, take: LayerFile, frame: i64) -> LayerFile {
+        let trim = self.layer(take).regions(Exact::frames(frame)).next().and_then(|region| region.trim);
+        trim.map_or(take, |trim| LayerFile {
+            sound: trim.sound,
+            file: self.arrangement.sounds[trim.sound].file,
+            ..take
+        })
+    }
+
     /// Adds a file's audio from a frame on, counted from bar 1, and before `limit`.
     fn add_until(&mut self, take: LayerFile, from: i64, limit: i64, gain: f32, out: &mut [[f32; 2]]) {
-        let Some(extent) = self.extent(take.sound) else { return };
-        let pickup = self.arrangement.segments[take.segment].pickup.nearest();
-        let (first, mut at) = (from + pickup, (from + pickup).max(0));
-        let end = (first + out.len() as i64).min(extent.frames).min(limit.saturating_add(pickup));
+        let pickup = self.layer(take).pickup.nearest();
+        self.add_sound(take.sound, from + pickup..limit.saturating_add(pickup), gain, out);
+    }
+
+    fn add_sound(&mut self, sound: SoundId, frames: Range<i64>, gain: f32, out: &mut [[f32; 2]]) {
+        let Some(extent) = self.extent(sound) else { return };
+        let (first, mut at) = (frames.start, frames.start.max(0));
+        let end = (first + out.len() as i64).min(extent.frames).min(frames.end);
         while at < end {
             let (index, offset) = ((at / CHUNK_FRAMES) as u32, at % CHUNK_FRAMES);
-            if !self.chunks.contains_key(&(take.sound, index)) {
-                let Ok(chunk) = self.reader(take.sound).and_then(|reader| reader.chunk(index)) else { return };
-                self.keep(take.sound, index, chunk);
+            if !self.chunks.contains_key(&(sound, index)) {
+                let Ok(chunk) = self.reader(sound).and_then(|reader| reader.chunk(index)) else { return };
+                self.keep(sound, index, chunk);
             }
             let count = (CHUNK_FRAMES - offset).min(end - at);
             let sums = out[(at - first) as usize..][..count as usize].as_flattened_mut();
-            add_samples(&self.chunks[&(take.sound, index)], 2 * offset as usize, gain, sums);
+            add_samples(&self.chunks[&(sound, index)], 2 * offset as usize, gain, sums);
             at += count;
         }
     }
@@ -169,12 +198,42 @@ impl<'a> Tape<'a> {
         self.add_until(take, from, limit, gain, out);
     }
 
-    /// Adds a layer as it sounds in one pass, with its repeats (FORM-8), from a frame on.
+    /// Adds a layer as it sounds in one pass, under its envelope, from a frame on.
     pub(super) fn add_layer(&mut self, take: LayerFile, from: i64, gain: f32, out: &mut [[f32; 2]]) {
+        let layer = self.layer(take);
+        let add = if layer.is_trimmed() { Tape::add_regions } else { Tape::add_repeats };
+        if layer.envelope.is_empty() {
+            return add(self, take, from, gain, out);
+        }
+        let mut plain = vec![[0.0; 2]; out.len()];
+        add(self, take, from, gain, &mut plain);
+        add_shaped(
+            &plain,
+            |frame| layer.envelope_at(ClockTime::ZERO, ClockFrame(frame)).0.value_at(ClockFrame(frame)),
+            from,
+            out,
+        );
+    }
+
+    fn add_regions(&mut self, take: LayerFile, from: i64, gain: f32, out: &mut [[f32; 2]]) {
+        let (layout, until) = (&self.arrangement.segments[take.segment], from + out.len() as i64);
+        let regions = Placement::all(ClockTime::ZERO, layout, self.layer(take), ClockFrame(from));
+        for region in regions.take_while(|region| region.first.0 < until) {
+            let Some(((trim, last), fades)) = region.trim.zip(region.fades()) else { continue };
+            let (first, last) = (region.first.0.max(from), region.cut_at.unwrap_or(last).0.min(until));
+            let mut plain = vec![[0.0; 2]; (last - first).max(0) as usize];
+            self.add_sound(trim.sound, first - region.origin.0..i64::MAX, gain * trim.gain, &mut plain);
+            let faded = |frame| fades.iter().map(|fade| fade.value_at(ClockFrame(frame))).product();
+            add_shaped(&plain, faded, first, &mut out[(first - from) as usize..]);
+        }
+    }
+
+    /// Adds a file with its repeats (FORM-8).
+    fn add_repeats(&mut self, take: LayerFile, from: i64, gain: f32, out: &mut [[f32; 2]]) {
         let Some(extent) = self.extent(take.sound) else { return };
         let (layout, period) = (&self.arrangement.segments[take.segment], self.period(take));
         let first = Exact::frames((from - extent.frames).max(0)).count(period);
-        let last = (Exact::frames(from + out.len() as i64) + layout.pickup).min(layout.length - Exact::HALF);
+        let last = (Exact::frames(from + out.len() as i64) + self.layer(take).pickup).min(layout.length - Exact::HALF);
         for start in (first..).map(|repeat| period.repeated(repeat)).take_while(|&start| start <= last) {
             let end = (start + period).min(layout.length);
             let is_cut = extent.seamless || start + period > layout.length + Exact::HALF;
@@ -193,6 +252,13 @@ pub fn listen(files: &dyn Files, path: &str) -> Result<Envelope> {
         meter.add(&frames_of(&reader.chunk(index)?));
     }
     Ok(meter.finish())
+}
+
+/// Adds audio whose first frame is `from`, with a gain for each frame.
+fn add_shaped(plain: &[[f32; 2]], gain: impl Fn(i64) -> f32, from: i64, out: &mut [[f32; 2]]) {
+    for ((sum, [left, right]), gain) in out.iter_mut().zip(plain).zip((from..).map(gain)) {
+        *sum = [sum[0] + left * gain, sum[1] + right * gain];
+    }
 }
 
 fn chunks_of(extent: Extent) -> std::ops::Range<u32> {

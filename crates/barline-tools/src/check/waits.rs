@@ -1,9 +1,12 @@
 //! How long a request waits for its boundary, over every moment of a pass at which it can be stamped.
 
-use barline_core::arrangement::Arrangement;
-use barline_core::model::score::{Align, Enter, Rule, SegmentId, Target};
-use barline_core::time::{Exact, Grid};
+use barline_core::arrangement::{Arrangement, Layout};
+use barline_core::model::score::{Align, Enter, Fade, Rule, SegmentId, Target};
+use barline_core::time::{Exact, Grid, Offset};
+use barline_runtime::Duration;
 use serde::Serialize;
+
+use super::rulebook::Rulebook;
 
 /// How many passes are searched for a boundary, which only a lead of many passes needs.
 const MOST_PASSES: usize = 256;
@@ -22,13 +25,14 @@ pub struct Waits {
 }
 
 /// The waits for a request to go from one segment to another, or to silence (ASK-2, ASK-3, FORM-5).
-pub fn waits(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>) -> Waits {
+pub fn waits(rules: Rulebook<'_>, from: SegmentId, to: Option<SegmentId>) -> Waits {
+    let arrangement = rules.arrangement;
     let layout = &arrangement.segments[from];
     let end = layout.end().to_f64();
-    let limit = arrangement.rule(Some(from), to).1.max_wait;
+    let limit = rules.between(Some(from), to).1.max_wait;
     let limit = limit.map(|limit| layout.timeline.measure(limit, Exact::ZERO).to_f64());
     let grids = if limit.is_some() { &[None, Some(Grid::BAR), Some(Grid::BEAT)][..] } else { &[None] };
-    let lists: Vec<Vec<WayOut>> = grids.iter().map(|&grid| boundaries(arrangement, from, to, grid)).collect();
+    let lists: Vec<Vec<WayOut>> = grids.iter().map(|&grid| boundaries(rules, from, to, grid)).collect();
     let limit = limit.unwrap_or(f64::INFINITY);
 
     // Between these stamps one boundary is chosen, and the wait is a straight line.
@@ -76,13 +80,14 @@ pub(super) fn follower(arrangement: &Arrangement, segment: SegmentId) -> Option<
 }
 
 /// The boundaries, on each rule's grid or on a finer one, that stamps in one pass can take, by rising deadline.
-fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>, finer: Option<Grid>) -> Vec<WayOut> {
+fn boundaries(rules: Rulebook<'_>, from: SegmentId, to: Option<SegmentId>, finer: Option<Grid>) -> Vec<WayOut> {
+    let arrangement = rules.arrangement;
     let last_stamp = arrangement.segments[from].end().to_f64();
     let mut list: Vec<WayOut> = Vec::new();
     let (mut playing, mut origin, mut entry) = (from, 0.0, Exact::ZERO);
     for _ in 0..MOST_PASSES {
         let layout = &arrangement.segments[playing];
-        let rule = arrangement.rule(Some(playing), to).1;
+        let rule = rules.between(Some(playing), to).1;
         let (grid, notice) = (finer.unwrap_or(rule.at), notice(arrangement, rule, playing, to));
         let mut add = |earliest: f64, latest: f64, notice: f64| {
             if list.last().is_none_or(|last| latest - notice > last.deadline) {
@@ -118,16 +123,26 @@ fn boundaries(arrangement: &Arrangement, from: SegmentId, to: Option<SegmentId>,
     list
 }
 
-/// The lead, and whatever is heard before the boundary: a pickup, or a fade that ends on it.
+/// The lead, and whatever is heard before the boundary: a pickup, a fade or a stinger. Of bridges, it is the slowest's.
 pub fn notice(arrangement: &Arrangement, rule: &Rule, from: SegmentId, to: Option<SegmentId>) -> f64 {
-    let leaving = &arrangement.segments[from];
-    let entering = rule.via.or(to).map(|segment| &arrangement.segments[segment]);
-    let starts = rule.via.is_some() || rule.enter == Enter::Start;
-    let mut early = entering.filter(|_| starts).map_or(Exact::ZERO, |layout| layout.pickup);
-    if rule.align == Align::End {
-        let fading_in = entering.map(|layout| if rule.fade_in_is_shared { leaving } else { layout });
-        let fades = rule.fade_out.zip(Some(leaving)).into_iter().chain(rule.fade_in.zip(fading_in));
-        early = fades.map(|(fade, layout)| layout.timeline.measure(fade, Exact::ZERO)).fold(early, Exact::max);
-    }
-    arrangement.lead.max(entering.map_or(0, |layout| layout.lead)) as f64 + early.to_f64()
+    let (leaving, target) = (&arrangement.segments[from], to.map(|to| &arrangement.segments[to]));
+    let pickup =
+        target.filter(|_| rule.enter == Enter::Start && rule.pickup).map_or(Exact::ZERO, |target| target.pickup);
+    let before = |length: Duration, layout: &Layout| layout.timeline.measure_back(length, layout.length);
+    let early = |fade: Option<Fade>, layout: &Layout| match fade.map(|fade| (fade.offset, fade.length)) {
+        Some((Some(Offset::Early(offset)), _)) => before(offset, layout),
+        Some((None, length)) if rule.align == Align::End => before(length, layout),
+        _ => Exact::ZERO,
+    };
+    let stinger = rule.stinger.map_or(Exact::ZERO, |id| before(arrangement.score.stingers[id].pickup, leaving));
+    let entering = |layout: Option<&Layout>, pickup: Exact| {
+        let fade_in = layout.map(|own| early(rule.fade_in, if rule.fade_in_is_shared { leaving } else { own }));
+        let early = pickup.max(stinger).max(early(rule.fade_out, leaving)).max(fade_in.unwrap_or_default());
+        layout.into_iter().chain(target).map(|layout| layout.lead).fold(arrangement.lead, i64::max) as f64
+            + early.to_f64()
+    };
+    let bridges = rule.via.into_iter().flat_map(|via| arrangement.score.segments_of(via));
+    let bridges = bridges.map(|bridge| &arrangement.segments[bridge]);
+    let by_bridge = bridges.map(|bridge| entering(Some(bridge), bridge.pickup.max(pickup - bridge.end())));
+    by_bridge.reduce(f64::max).unwrap_or_else(|| entering(target, pickup))
 }

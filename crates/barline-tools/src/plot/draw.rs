@@ -100,7 +100,10 @@ impl Canvas<'_> {
             left = left.max(self.x(frame));
             // Passes that are too short to see are left blank.
             if right - left >= 3.0 {
-                let name = fitted(self.plot.score.target_name(target), 0.9 * (right - left - 8.0));
+                let name = fitted(
+                    if target.group().is_some() { "rest" } else { self.plot.score.target_name(target) },
+                    0.9 * (right - left - 8.0),
+                );
                 self.svg.rectangle("pass", (left, right - 1.5), PASSES);
                 self.svg.text((left + 5.0, PASSES.1 - 6.0), Anchor::Start, &[("strong", &name)]);
                 left = right;

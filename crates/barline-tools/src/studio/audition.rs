@@ -5,9 +5,11 @@ use barline_core::snapshot::Survey;
 use barline_core::time::{ClockTime, Exact};
 use serde::Deserialize;
 
-use crate::check;
+use barline_core::model::score::Rule;
 use barline_runtime::{Conductor, Duration, Enter, Event, EventKind, Go, Grid, Position, Ratio, Request, Result};
 use barline_runtime::{SegmentId, Target, Ticket};
+
+use crate::check;
 
 const RUN_UP_BARS: u32 = 2;
 /// The request for the transition is stamped at least this long after the run-up starts, so that it can be sent in time.
@@ -32,12 +34,17 @@ pub struct Audition {
 
 impl Audition {
     pub fn begin(pair: &Pair, conductor: &mut Conductor) -> Result<Audition> {
-        let score = conductor.score();
+        let score = conductor.score().clone();
         let (from, to) = (score.segment(&pair.from)?, pair.to.as_deref().map(|name| score.target(name)).transpose()?);
         let arrangement = Arrangement::new(score.model().clone(), conductor.rate(), None);
         let layout = &arrangement.segments[from];
-        let (boundary, stamp) =
-            to.map_or((layout.end(), layout.end()), |to| boundary_and_stamp(&arrangement, from, to));
+        let parameters = score.model().parameters.iter();
+        let values = parameters.map(|(id, parameter)| conductor.value(id).unwrap_or(parameter.initial)).collect();
+        let holds = |rule| score.model().condition(rule).is_none_or(|when| when.holds(&values, 0.0));
+        let (boundary, stamp) = to.map_or((layout.end(), layout.end()), |to| {
+            let rule = arrangement.rule(Some(from), to.segment(), &holds).1;
+            boundary_and_stamp(&arrangement, rule, from, to.segment())
+        });
         let start = boundary - layout.timeline.measure_back(Duration::Bars(Ratio::whole(RUN_UP_BARS)), boundary);
         let start = start.min(stamp - frames(EARLIEST_SECONDS, &arrangement)).max(Exact::ZERO);
         let position = match layout.has_grid {
@@ -74,9 +81,13 @@ fn frames(seconds: f64, arrangement: &Arrangement) -> Exact {
 }
 
 /// The first boundary of a transition that leaves room for the run-up, and a stamp that takes it and no earlier one.
-fn boundary_and_stamp(arrangement: &Arrangement, from: SegmentId, to: Target) -> (Exact, Exact) {
-    let to = if let Target::Segment(segment) = to { Some(segment) } else { None };
-    let (layout, rule) = (&arrangement.segments[from], arrangement.rule(Some(from), to).1);
+fn boundary_and_stamp(
+    arrangement: &Arrangement,
+    rule: &Rule,
+    from: SegmentId,
+    to: Option<SegmentId>,
+) -> (Exact, Exact) {
+    let layout = &arrangement.segments[from];
     let notice = Exact::frames(check::notice(arrangement, rule, from, to).ceil() as i64);
     let run_up = layout.timeline.measure(Duration::Bars(Ratio::whole(RUN_UP_BARS)), Exact::ZERO);
     let earliest = run_up.max(notice + frames(EARLIEST_SECONDS + SPARE_SECONDS, arrangement));

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
-use barline_core::arrangement::Arrangement;
-use barline_core::model::score::{Align, Enter, ParameterKind, Rule, Scope};
-use serde_json::{Value, json};
-
 use super::{edit, saving};
 use crate::check;
+use crate::check::Rulebook;
+
+use barline_core::arrangement::Arrangement;
+use barline_core::model::score::{Align, Enter, Fade, ParameterKind, Rule, RuleId, Scope};
+use serde_json::{Value, json};
+
+use barline_core::time::Offset;
 use barline_runtime::script::format_grid;
 use barline_runtime::text::{format_duration, format_enter};
 use barline_runtime::{BusId, ClipId, Duration, Error, GroupId, Id, ParameterId, Score, SegmentId, StingerId};
@@ -19,7 +22,7 @@ pub fn fault(error: &Error) -> Value {
 /// `error` says why the file, as it is now, is not the score that is playing.
 pub fn describe(score: &Score, revision: u64, error: Option<&Error>) -> Value {
     let model = score.model();
-    let bridges: HashSet<SegmentId> = model.rules.values().filter_map(|rule| rule.via).collect();
+    let bridges = model.bridges();
     let segments = score.names::<SegmentId>().map(|(id, name)| {
         let segment = &model.segments[id];
         json!({
@@ -32,7 +35,7 @@ pub fn describe(score: &Score, revision: u64, error: Option<&Error>) -> Value {
         })
     });
     let groups = score.names::<GroupId>().map(|(id, name)| {
-        let members = model.groups[id].members.values.iter().map(|&member| score.name(member));
+        let members = model.segments_of(id.into()).into_iter().map(|member| score.name(member));
         json!({ "name": name, "members": members.collect::<Vec<_>>() })
     });
     let parameters = score.names::<ParameterId>().map(|(id, name)| {
@@ -40,10 +43,10 @@ pub fn describe(score: &Score, revision: u64, error: Option<&Error>) -> Value {
         let is_boolean = parameter.kind == ParameterKind::Boolean;
         json!({ "name": name, "isBoolean": is_boolean, "states": states, "range": range, "initial": parameter.initial })
     });
-    let rules = model.rules.values().map(|rule| {
-        let via = rule.via.map(|bridge| score.name(bridge));
+    let rules = model.rules.iter().map(|(id, rule)| {
+        let via = rule.via.map(|bridge| score.target_name(bridge));
         let (from, to, at) = (score.scope_name(rule.from), score.scope_name(rule.to), format_grid(rule.at, score));
-        json!({ "from": from, "to": to, "via": via, "at": at, "words": words(score, rule) })
+        json!({ "from": from, "to": to, "via": via, "at": at, "words": words(score, Some(id), rule) })
     });
     let on_disk = saving::text_on_disk(score);
     let text = on_disk.as_deref().unwrap_or(score.text());
@@ -69,36 +72,49 @@ pub fn routes(score: &Score, rate: u32, from: SegmentId) -> Value {
     let arrangement = Arrangement::new(score.model().clone(), rate, None);
     let targets = score.names::<SegmentId>().filter(|&(id, _)| id != from).map(|(id, name)| (Some(id), name));
     let routes = targets.chain([(None, "stop")]).map(|(to, name)| {
-        let (id, rule) = arrangement.rule(Some(from), to);
+        let (id, rule) = Rulebook::plain(&arrangement).between(Some(from), to);
         json!({
             "to": name,
             "transition": id.and_then(|id| score.transition_index(id)),
             "isNamed": rule.to != Scope::Any,
             "at": format_grid(rule.at, score),
-            "via": rule.via.map(|bridge| score.name(bridge)),
-            "words": words(score, rule),
-            "waits": check::waits(&arrangement, from, to),
+            "via": rule.via.map(|bridge| score.target_name(bridge)),
+            "words": words(score, id, rule),
+            "waits": check::waits(Rulebook::plain(&arrangement), from, to),
         })
     });
     routes.collect()
 }
 
 /// A rule in a few words, such as "at bar, fade out 1 beat, via clouds".
-fn words(score: &Score, rule: &Rule) -> String {
+fn words(score: &Score, id: Option<RuleId>, rule: &Rule) -> String {
     let timed =
         |what: &str, length: Option<Duration>| length.map(|length| format!("{what} {}", format_duration(length)));
+    let faded = |what: &str, fade: Option<Fade>| {
+        let place = match fade?.offset {
+            Some(Offset::Early(offset)) => format!(" from {} before", format_duration(offset)),
+            Some(Offset::Late(offset)) => format!(" from {} after", format_duration(offset)),
+            None => String::new(),
+        };
+        Some(timed(what, Some(fade?.length))? + &place)
+    };
     let overlap = Some(rule.overlap).filter(|&overlap| overlap != Duration::ZERO);
     let fades: Vec<String> = match (rule.fade_out, rule.fade_in) {
         (None, None) => vec![timed("overlap", overlap).unwrap_or("cut".into())],
-        (out, fade_in) if out == fade_in => timed("crossfade", out).into_iter().collect(),
-        (out, fade_in) => timed("fade out", out).into_iter().chain(timed("fade in", fade_in)).collect(),
+        (out, fade_in) if out == fade_in => faded("crossfade", out).into_iter().collect(),
+        (out, fade_in) => faded("fade out", out).into_iter().chain(faded("fade in", fade_in)).collect(),
     };
     let rest = [
         (rule.align == Align::End).then(|| "ending there".to_owned()),
-        rule.via.map(|bridge| format!("via {}", score.name(bridge))),
+        rule.via.map(|bridge| format!("via {}", score.target_name(bridge))),
+        rule.member.map(|member| format!("starting with {}", score.target_name(member))),
+        rule.stinger.map(|stinger| format!("with {}", score.name(stinger))),
+        (!rule.pickup).then(|| "no pickup".to_owned()),
+        (!rule.tail).then(|| "no tail".to_owned()),
         (rule.enter != Enter::Start)
             .then(|| format!("enter {}", format_enter(rule.enter, |cue| score.name(cue).into()))),
         timed("within", rule.max_wait),
+        id.and_then(|id| score.condition_text(id)).map(|when| format!("when {when}")),
     ];
     let at = format!("at {}", format_grid(rule.at, score));
     [at].into_iter().chain(fades).chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(", ")

@@ -3,7 +3,9 @@
 //! It takes from the engine's events which segment comes next and under which rule, and works out the frame itself.
 //! Where it cannot be sure, as after a ramp of tempo or a part-way entry, it says nothing.
 
-use barline_core::model::score::{Enter, Rule, Score, Target};
+use std::collections::BTreeSet;
+
+use barline_core::model::score::{Amount, Enter, Rule, Score, Target};
 use barline_runtime::{Clock, Duration, Event, EventKind, Go, Grid, Landing, Mark, Request, SegmentId, Subject};
 
 use super::clock_map::ClockMap;
@@ -33,6 +35,7 @@ pub struct Join {
 pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
     let mut audit = Audit {
         score,
+        bridges: score.bridges(),
         rate,
         playing: Playing::Silence,
         map: ClockMap::default(),
@@ -40,7 +43,8 @@ pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
         paused_on: None,
         tempo_set_on: None,
         disturbed_on: -1,
-        is_lost: false,
+        moved_on: -1,
+        is_lost: score.speed != Amount::fixed(1.0),
     };
     events.iter().filter_map(|event| audit.read(event)).collect()
 }
@@ -51,11 +55,17 @@ struct Cause {
     landing: Option<Landing>,
     /// Its stamp, if the game made it.
     stamp: Option<i64>,
+    /// The frame that it named for its entry.
+    arrival: Option<i64>,
 }
 
 impl Cause {
     fn of(story: &Story<()>) -> Cause {
-        Cause { landing: story.landing, stamp: story.request.map(|_| story.stamp.0) }
+        let arrival = match story.request {
+            Some(Request::Go(go) | Request::Want(go) | Request::Push(go, _)) => go.arrive.map(|frame| frame.0),
+            _ => None,
+        };
+        Cause { landing: story.landing, stamp: story.request.map(|_| story.stamp.0), arrival }
     }
 }
 
@@ -68,6 +78,7 @@ enum Playing<'a> {
 
 struct Audit<'a> {
     score: &'a Score,
+    bridges: BTreeSet<SegmentId>,
     rate: u32,
     playing: Playing<'a>,
     map: ClockMap,
@@ -77,6 +88,8 @@ struct Audit<'a> {
     tempo_set_on: Option<i64>,
     /// The last frame on which something happened that may rightly hold a request back.
     disturbed_on: i64,
+    /// The last frame on which any boundary was given up or moved.
+    moved_on: i64,
     /// Whether a request moved the music in a way that is not followed here.
     is_lost: bool,
 }
@@ -85,6 +98,9 @@ impl<'a> Audit<'a> {
     fn read(&mut self, event: &Event) -> Option<Join> {
         let (frame, story) = (event.frame.0, self.history.hear(event));
         let (request, cause) = (story.as_ref().and_then(|story| story.request), story.map(|story| Cause::of(story)));
+        if matches!(event.kind, EventKind::Deferred(_) | EventKind::Rescheduled(_) | EventKind::Waiting(_)) {
+            self.moved_on = frame;
+        }
         match (event.kind, event.subject) {
             (EventKind::Asked(request), _) => self.asked(request, frame),
             (EventKind::Applied, Subject::Clock(Clock::Score)) => {
@@ -92,8 +108,11 @@ impl<'a> Audit<'a> {
                 self.is_lost |= change.is_some_and(|change| self.change_speed(change, frame).is_none());
             }
             (EventKind::Entered, Subject::Music(target)) => {
+                // A request that names its frame is held to it, unless a pause or late audio has had a say (ASK-13).
+                let arrival = cause.filter(|cause| cause.stamp > Some(self.moved_on)).and_then(|cause| cause.arrival);
                 let cause = cause.or_else(|| self.history.bridged_on(event.frame).map(Cause::of));
-                return Some(self.entered(target, frame, cause));
+                let join = self.entered(target, frame, cause);
+                return Some(Join { written: arrival.or(join.written), ..join });
             }
             (EventKind::Mark(Mark::Loop), Subject::Music(target)) => return Some(self.looped(target, frame)),
             (EventKind::Deferred(None), Subject::Music(_)) | (EventKind::Reloaded, _) => self.is_lost = true,
@@ -107,7 +126,10 @@ impl<'a> Audit<'a> {
 
     fn asked(&mut self, request: Request, frame: i64) {
         match Sway::of(request) {
-            Sway::Hold(true) => self.paused_on = self.paused_on.or(Some(frame)),
+            Sway::Hold(true) => {
+                self.paused_on = self.paused_on.or(Some(frame));
+                self.is_lost |= request != Request::Pause;
+            }
             Sway::Hold(false) => {
                 let (length, ramps) = (self.paused_on.take().map_or(0, |on| frame - on), i64::from(self.rate) / 250);
                 self.map.paused += length;
@@ -116,8 +138,9 @@ impl<'a> Audit<'a> {
                 self.disturbed_on = frame + ramps;
             }
             Sway::Form => {
-                let is_plain = |go: Go| go.enter.is_none() && go.target != Target::Return;
-                self.is_lost |= request != Request::Cancel && !matches!(request, Request::Go(go) if is_plain(go));
+                let is_plain = |go: Go| go.enter.is_none() && go.arrive.is_none() && go.target != Target::Return;
+                self.is_lost |= !matches!(request, Request::Cancel | Request::Select)
+                    && !matches!(request, Request::Go(go) | Request::Want(go) if is_plain(go));
             }
             Sway::Place | Sway::Unknown => self.is_lost = true,
             Sway::Speed | Sway::Aside => {}
@@ -163,9 +186,9 @@ impl<'a> Audit<'a> {
 
     /// Whether what follows a segment may be the music that it interrupted, which enters part-way (STACK-3).
     fn may_return(&self, segment: SegmentId) -> bool {
-        let mut groups = self.score.groups.values().filter(|group| group.next == Some(Target::Return));
+        let mut groups = self.score.groups.iter().filter(|(_, group)| group.next == Some(Target::Return));
         self.score.segments[segment].next == Some(Target::Return)
-            || groups.any(|group| group.members.values.contains(&segment))
+            || groups.any(|(group, _)| self.score.segments_of(group.into()).contains(&segment))
     }
 
     fn entered(&mut self, target: Target, frame: i64, cause: Option<Cause>) -> Join {
@@ -177,7 +200,7 @@ impl<'a> Audit<'a> {
             // What a bridge leads to is on the end of a pass.
             Some(_) => asked.is_some() || landing.is_some_and(|landing| landing.via.is_some()),
             // So is what nobody asked for, but for a bridge whose request has been replaced since it was committed.
-            None => !self.score.rules.values().any(|rule| rule.via.map(Target::Segment) == Some(target)),
+            None => target.segment().is_none_or(|segment| !self.bridges.contains(&segment)),
         };
         let asked =
             asked.filter(|landing| !landing.is_written).map(|landing| (landing, cause.and_then(|cause| cause.stamp)));
@@ -192,7 +215,7 @@ impl<'a> Audit<'a> {
         };
         let bar_one = time.filter(|_| rule.enter == Enter::Start);
         // What follows a bridge enters as the bridge's rule says.
-        self.is_lost |= rule.via.is_some() && rule.enter != Enter::Start;
+        self.is_lost |= rule.via.is_some() && (rule.enter != Enter::Start || !rule.pickup);
         self.is_lost |= matches!(target, Target::Segment(id) if self.may_return(id));
         self.playing = match (target, pass, bar_one) {
             (Target::Stop, ..) => Playing::Silence,
@@ -200,7 +223,8 @@ impl<'a> Audit<'a> {
             _ => Playing::Unknown,
         };
         self.disturbed_on = self.disturbed_on.max(frame);
-        let files_start = bar_one.and(pickup).filter(|_| self.map.is_as_written()).map(|early| frame - nearest(early));
+        let files_start =
+            bar_one.and(pickup).filter(|_| self.map.is_as_written() && rule.pickup).map(|early| frame - nearest(early));
         Join { frame, target, is_seam: false, written: time.map(|time| self.map.frame(time)), files_start }
     }
 

@@ -35,8 +35,9 @@ pub fn misplacement(score: &Score, join: &Join, events: &[Event], render: &Signa
     };
     // What a filter or an echo makes of a file is most like it a little later.
     let is_dry = |layer: &Layer| score.model().reached_from([layer.inlet.strip]).all(|strip| strip.effects.is_empty());
-    let layers = segment.layers.iter().filter(|layer| layer.files.values.len() == 1 && is_dry(layer));
-    let files = layers.map(|layer| layer.files.values[0]);
+    let layers =
+        segment.layers.iter().filter(|layer| layer.files.values.len() == 1 && layer.pickup.is_none() && is_dry(layer));
+    let files = layers.filter_map(|layer| layer.files.values[0]);
     let found: Vec<(i64, f32)> = files.filter_map(|file| locate(&score.model().files[file].path)).collect();
     // A file that is in its place outweighs the rest, which may be copies of music that is still ringing.
     let is_in_place = found.iter().any(|(offset, _)| *offset == 0);

@@ -64,8 +64,11 @@ impl<'a> Written<'a> {
             Grid::Beats(step @ 1..) => {
                 self.bars.iter().flat_map(|beats| &beats[..beats.len() - 1]).copied().step_by(step as usize).collect()
             }
-            Grid::Note(note) if end < 4.0 * note.to_f64() * MOST_STEPS as f64 => {
-                (0..).map(|step| f64::from(step) * 4.0 * note.to_f64()).take_while(|&place| place < end).collect()
+            Grid::Note(note) => steps(4.0 * note.to_f64(), end)?,
+            Grid::Swung(note, swing) => {
+                let pairs = steps(8.0 * note.to_f64(), end)?;
+                let second = 8.0 * note.to_f64() * swing.share().to_f64();
+                pairs.into_iter().flat_map(|first| [first, first + second]).filter(|&place| place < end).collect()
             }
             Grid::AnyCue => cues.map(|cue| self.quarters(cue.1)).collect::<Option<_>>()?,
             Grid::Cue(name) => {
@@ -105,6 +108,12 @@ impl<'a> Written<'a> {
         let ends = self.tempos.iter().skip(1).map(|next| next.0).chain([f64::INFINITY]);
         self.tempos.iter().zip(ends).map(|((start, frames), end)| (place.min(end) - start).max(0.0) * frames).sum()
     }
+}
+
+/// The multiples of a length before an end, unless they are too many.
+fn steps(length: f64, end: f64) -> Option<Vec<f64>> {
+    let places = (0..).map(|step| f64::from(step) * length).take_while(|&place| place < end);
+    (end < length * MOST_STEPS as f64).then(|| places.collect())
 }
 
 /// The length of a duration that is not musical.

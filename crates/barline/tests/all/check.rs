@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use barline::{Audio, MemoryFiles, Offline, Score, Script, Settings};
 use barline_core::arrangement::Arrangement;
-use barline_tools::check::{Code, Finding, Report, Severity, check, waits};
+use barline_core::model::score::Id;
+use barline_tools::check::{Code, Finding, Report, Rulebook, Severity, check, waits};
 
 const RATE: usize = 48_000;
 /// Two bars at 120 BPM.
@@ -348,6 +349,15 @@ fn waits_are_those_that_the_rendered_audio_shows() {
         ("next = 'b'", "", "at = 'bar'"),
         ("next = 'stop'", "", "at = 'bar'"),
         ("tempo = 'none'", "", "at = 'bar'"),
+        ("", "", "when = 'on'\nat = 'beat'\n[[transitions]]\nat = 'end'"),
+        ("", "", "at = 'beat'\n[[transitions]]\nwhen = 'not on'\nat = 'end'"),
+        ("next = 'c'", "", "when = 'on'\nat = 'end'\nmax_wait = '1.5s'\n[[transitions]]\nat = 'now'"),
+        ("", "", "fade_out = { length = '2s', offset = '-3 beats' }"),
+        ("", "", "at = 'beat'\nfade_out = { length = '2s', offset = '1s' }"),
+        ("", "", "fade_in = { length = '0s', offset = '-700ms' }"),
+        ("", "", "stinger = 'swell'"),
+        ("", "pickup = '1 beat'", "pickup = false"),
+        ("", "", "at = '1/4 swing 75%'"),
     ] {
         // Only `b` sounds, and it is at full level from its bar 1.
         let pickup = if b.contains("pickup") { SLOW_RATE / 2 } else { 0 };
@@ -355,7 +365,8 @@ fn waits_are_those_that_the_rendered_audio_shows() {
         let segments = format!(
             "[segments.a]\nlength = '4s'\n{a}\n[segments.b]\nbars = 2\nfile = 'b'\n{b}\n[segments.c]\nbars = 1"
         );
-        let text = format!("tempo = 120\nstart = 'a'\n{segments}\n[[transitions]]\n{rule}");
+        let more = "parameters.on = true\nstingers.swell = { file = 'b', gain = 'off', pickup = '3 beats' }";
+        let text = format!("tempo = 120\nstart = 'a'\n{more}\n{segments}\n[[transitions]]\n{rule}");
         let score = Score::parse(&text, MemoryFiles::new().with("b", audio)).unwrap();
         let wait = |stamp: usize| {
             let script = Script::parse(&format!("{stamp}f go b"), &score).unwrap();
@@ -368,7 +379,11 @@ fn waits_are_those_that_the_rendered_audio_shows() {
         let mean = heard.iter().sum::<f64>() / heard.len() as f64;
 
         let arrangement = Arrangement::new(score.model().clone(), SLOW_RATE as u32, None);
-        let stated = waits(&arrangement, score.segment("a").unwrap(), score.segment("b").ok());
+        let stated = waits(
+            Rulebook::around(&arrangement, Some(Id::from_index(0))),
+            score.segment("a").unwrap(),
+            score.segment("b").ok(),
+        );
         let errors = [stated.shortest - shortest, stated.mean - mean, stated.longest - longest];
         let half_a_step = 0.51 * STEP as f64 / SLOW_RATE as f64;
         assert!(errors.iter().all(|error| error.abs() < half_a_step), "{stated:?} is off by {errors:?} in\n{text}");

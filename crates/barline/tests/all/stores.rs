@@ -25,7 +25,7 @@ fn score_of(disk: &Disk, lengths_in_chunks: &[usize]) -> Score {
         segment.layers.push(Layer::new(
             "all",
             Default::default(),
-            Pick::only(score.files.push(File { path, revision: 0 })),
+            Pick::only(Some(score.files.push(File { path, revision: 0 }))),
         ));
         score.segments.push(segment);
     }
@@ -134,7 +134,7 @@ fn the_heads_of_what_the_score_leads_to_come_before_the_rest() {
     let mut score = score_of(&disk, &[3; 40]);
     score.segments[segment(0)].next = Some(segment(20).into());
     let (from, to) = (Scope::Segment(segment(0)), Scope::Segment(segment(30)));
-    score.rules.push(Rule { from, to, via: Some(segment(35)), ..Rule::DEFAULT });
+    score.rules.push(Rule { from, to, via: Some(segment(35).into()), ..Rule::DEFAULT });
     let mut rig = Rig::new(&disk, score, 16);
     let ready = |rig: &Rig| (0..40).filter(|&number| rig.handle.is_ready(segment(number))).collect::<Vec<_>>();
     rig.play(0, 0);

@@ -12,8 +12,8 @@ use crate::dsp::Complexes;
 const GROWTH: f32 = 2.5;
 /// Back at speed 1, turns are undone by bending each frequency by this part of itself: 3.5 cents.
 const BEND: f64 = 0.002;
-/// Lower frequencies are bent as far as this one, or they would take too long.
-const LOWEST_BENT_HERTZ: f64 = 70.0;
+/// Lower frequencies are bent as far as this one, or they would not be done within 0.8 s (STATE-6).
+const LOWEST_BENT_HERTZ: f64 = 320.0;
 
 /// A complex number.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -37,6 +37,8 @@ pub(super) struct Stretcher {
     plain_grains: usize,
     /// The played frame on which the map first left speed 1.
     departure: Option<i64>,
+    /// What a played frame lacked to be its clock frame until then.
+    shift: i64,
 }
 
 /// Where a grain is read from.
@@ -66,17 +68,29 @@ impl Stretcher {
             last_is_known: false,
             plain_grains: 0,
             departure: None,
+            shift: 0,
             analyser,
         }
     }
 
-    pub fn restart(&mut self, played: i64, lanes: &[Lane]) {
-        self.attacks.restart(played);
+    pub fn restart(&mut self, played: i64, clock: i64, lanes: &[Lane]) {
+        self.attacks.restart(clock);
         self.phases.restart();
-        lanes.iter().for_each(|lane| self.sums[lane.place].fill(0.0));
+        self.clear(lanes);
         self.next_grain = played - ((OVERLAP - 1) * self.hop()) as i64;
-        self.last_start = self.next_grain - self.hop() as i64;
-        (self.last_is_known, self.plain_grains, self.departure) = (false, 0, None);
+        self.last_start = clock - (OVERLAP * self.hop()) as i64;
+        (self.plain_grains, self.departure, self.shift) = (0, None, clock - played);
+    }
+
+    /// Drops the grains that have been made.
+    pub fn clear(&mut self, lanes: &[Lane]) {
+        lanes.iter().for_each(|lane| self.sums[lane.place].fill(0.0));
+        self.last_is_known = false;
+    }
+
+    /// Whether the output so far leads straight on to the input as it is, from a clock frame.
+    pub fn is_plain(&self, clock: i64) -> bool {
+        self.departure.is_none() || self.plain_grains >= OVERLAP && self.last_start + self.hop() as i64 == clock
     }
 
     pub fn hop(&self) -> usize {
@@ -85,10 +99,10 @@ impl Stretcher {
 
     /// The frames of input that must be kept.
     pub fn history(&self) -> usize {
-        3 * self.analyser.length()
+        7 * self.analyser.length()
     }
 
-    /// The most playing time that is read ahead of a hop's start.
+    /// The most playing time that is read ahead of a hop's start, from half speed up.
     pub fn look_ahead(&self) -> i64 {
         i64::from(self.rate) * 77 / 1_000
     }
@@ -119,11 +133,15 @@ impl Stretcher {
         for &Lane { place, .. } in input.lanes() {
             let (out, sum) = (&mut out[place][..2 * hop], &self.sums[place]);
             match self.departure {
-                None => out.copy_from_slice(input.read(place, first, hop)),
+                None => out.copy_from_slice(input.read(place, first + self.shift, hop)),
                 Some(_) if self.plain_grains >= OVERLAP => out.copy_from_slice(input.read(place, self.last_start, hop)),
-                Some(departure) if (first - departure) as f32 >= fade => out.copy_from_slice(&sum[..2 * hop]),
+                Some(departure) if (first - departure) as f32 >= fade || departure == 0 => {
+                    out.copy_from_slice(&sum[..2 * hop])
+                }
                 Some(departure) => {
-                    for (index, (out, dry)) in out.iter_mut().zip(input.read(place, first, hop)).enumerate() {
+                    for (index, (out, dry)) in
+                        out.iter_mut().zip(input.read(place, first + self.shift, hop)).enumerate()
+                    {
                         let wet = (first + index as i64 / 2 - departure) as f32 / fade;
                         *out = if wet > 0.0 { dry + wet.min(1.0) * (sum[index] - dry) } else { *dry };
                     }
@@ -157,7 +175,10 @@ impl Stretcher {
                 Reading { middle, meets_attack: false }
             }
         };
-        reading.middle = reading.middle.min(clock_at(self.next_grain + self.look_ahead()) - half - 1);
+        // Below half speed a grain does not fit in the look-ahead, so as much is read as at half speed.
+        let limit =
+            clock_at(self.next_grain + self.look_ahead()).max(clock_at(self.next_grain) + self.look_ahead() / 2);
+        reading.middle = reading.middle.min(limit - half - 1);
         input.pull_until(reading.middle + half, pull_hop(self.rate), source);
         reading
     }

@@ -6,7 +6,7 @@ use crate::time::{ClockFrame, Exact};
 
 const RATE: u32 = 48_000;
 const CHANGE: i64 = 4_800;
-const SPEEDS: [(u64, u64); 6] = [(1, 2), (2, 3), (99, 100), (5, 4), (1337, 900), (2, 1)];
+const SPEEDS: [(u64, u64); 8] = [(1, 4), (1, 2), (2, 3), (99, 100), (5, 4), (1337, 900), (2, 1), (4, 1)];
 
 fn map_to((numerator, denominator): (u64, u64), over: i64) -> SpeedMap {
     let mut map = SpeedMap::default();
@@ -39,7 +39,7 @@ fn play_buses(
         bus[..2 * pulled as usize].copy_from_slice(&stereo(0..pulled, signal));
     }
     let mut first = PlayedFrame(pulled);
-    stage.engage(first, keep_pitch);
+    stage.engage(first, ClockFrame(pulled), keep_pitch);
     while first.0 < frames {
         let end = stage.prepare(first, map, &mut |lanes, frames| {
             for (bus, signal) in signals.iter().enumerate() {

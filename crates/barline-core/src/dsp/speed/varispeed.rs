@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{frame_to_read, pull_hop};
-use crate::dsp::history::{History, Lane, Upstream};
+use crate::dsp::history::{History, Upstream};
 use crate::dsp::sinc::{Line, Sinc, TAPS, convolve};
 use crate::time::{ClockFrame, ClockTime, Exact, PlayedFrame, PlayedTime, Ratio, SpeedMap};
 
-/// Filters from speed 1 to speed 2, an eighth of an octave apart, each with the highest speed that it does not alias.
-static FILTERS: LazyLock<[(f64, Sinc); 9]> = LazyLock::new(|| {
-    std::array::from_fn(|eighths| libm::exp2(eighths as f64 / 8.0)).map(|speed| (speed, Sinc::new(speed, TAPS)))
+/// The highest speed that each filter does not alias, in eighths of an octave.
+const EIGHTHS: [u8; 13] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16];
+type Filters = [(f64, Sinc); EIGHTHS.len()];
+static FILTERS: LazyLock<Filters> = LazyLock::new(|| {
+    EIGHTHS.map(|eighths| libm::exp2(f64::from(eighths) / 8.0)).map(|speed| (speed, Sinc::new(speed, TAPS)))
 });
 
 /// How far the reading position may slide in one frame: a bend of 3.4 cents.
@@ -20,7 +22,7 @@ const SLIDE: Exact = Exact::from_bits(1 << 55);
 /// Reads the input between its frames, through a filter that suits the speed.
 #[derive(Debug)]
 pub(super) struct Varispeed {
-    filters: &'static [(f64, Sinc); 9],
+    filters: &'static Filters,
     hop: usize,
     /// The weights of one position, which all lanes share.
     weights: Vec<Line>,
@@ -33,7 +35,7 @@ pub(super) struct Varispeed {
 
 impl Varispeed {
     pub fn new(rate: u32, lanes: usize) -> Varispeed {
-        let weights = vec![Line::default(); FILTERS[8].1.lines()];
+        let weights = vec![Line::default(); FILTERS[EIGHTHS.len() - 1].1.lines()];
         Varispeed {
             filters: &FILTERS,
             hop: pull_hop(rate),
@@ -48,20 +50,30 @@ impl Varispeed {
         self.nudge = Exact::ZERO;
     }
 
+    fn filter(&self, speed: Ratio) -> &'static Sinc {
+        let [.., widest] = self.filters;
+        &self.filters.iter().find(|(fastest, _)| speed.to_f64() <= *fastest).unwrap_or(widest).1
+    }
+
     /// The clock frames that are read to either side of a position, at most.
-    fn reach(&self) -> i64 {
-        self.filters[8].1.reach() + 2
+    fn reach(&self, speed: Ratio) -> i64 {
+        self.filter(speed).reach() + 2
+    }
+
+    /// Whether at speed 1 it reads whole frames, which are copied.
+    pub fn is_plain(&self, clock: ClockTime) -> bool {
+        self.nudge.is_at(ClockTime::from(ClockFrame(frame_to_read(clock))) - clock)
     }
 
     /// The frames of input that must be kept.
     pub fn history(&self) -> usize {
-        4 * (self.hop + self.reach() as usize)
+        6 * self.hop + 4 * self.reach(Ratio::whole(4)) as usize
     }
 
     /// The most playing time that is read ahead of a hop's start.
     #[cfg(test)]
     pub fn look_ahead(&self) -> i64 {
-        self.hop as i64 + 2 * self.reach()
+        self.hop as i64 + 2 * self.reach(Ratio::whole(2))
     }
 
     /// Writes the hop that starts on the played frame `first`, and returns its length.
@@ -76,9 +88,10 @@ impl Varispeed {
         let played = PlayedTime::from(PlayedFrame(first));
         let steady = map.next_change(played).map_or(i64::MAX, |change| change.ceil().0 - first);
         let frames = steady.clamp(1, self.hop as i64);
-        input.pull_until(map.clock_at(played + Exact::frames(frames)).floor().0 + self.reach(), self.hop, source);
-        let clock = map.clock_at(played);
-        dispatch!(self.level, simd => self.read(simd, clock, map.speed_at(clock), frames as usize, input, out));
+        let (clock, last) = (map.clock_at(played), map.clock_at(played + Exact::frames(frames)).floor().0);
+        let speed = map.speed_at(clock);
+        input.pull_until(last + self.reach(speed), self.hop, source);
+        dispatch!(self.level, simd => self.read(simd, clock, speed, frames as usize, input, out));
         frames as usize
     }
 
@@ -94,16 +107,12 @@ impl Varispeed {
     ) {
         let whole = frame_to_read(clock);
         let aim = if speed == Ratio::ONE { ClockTime::from(ClockFrame(whole)) - clock } else { Exact::ZERO };
-        if speed == Ratio::ONE && self.nudge.is_at(aim) {
-            for &Lane { place, .. } in input.lanes() {
-                out[place][..2 * frames].copy_from_slice(input.read(place, whole, frames));
-            }
-            return;
+        if speed == Ratio::ONE && self.is_plain(clock) {
+            return input.copy(whole, frames, out);
         }
-        let (_, sinc) = self.filters.iter().find(|(fastest, _)| speed.to_f64() <= *fastest).unwrap_or(&self.filters[8]);
+        let (sinc, reach) = (self.filter(speed), self.reach(speed));
         let step = Exact::frames(1).scaled(speed);
-        let (earliest, length) =
-            (whole - self.reach(), (step.repeated(frames as i64).ceil() + 2 * self.reach()) as usize);
+        let (earliest, length) = (whole - reach, (step.repeated(frames as i64).ceil() + 2 * reach) as usize);
         let is_silent = |place| {
             input
                 .read(place, earliest, length.min((input.end() - earliest) as usize))

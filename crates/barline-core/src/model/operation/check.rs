@@ -1,6 +1,6 @@
 //! What the renderer makes sure of before it trusts an operation, since the audio thread indexes by its ids.
 
-use super::{Action, ClockAction, MixAction, MixFader, Operation, Plays, Recall, ScoreOperation};
+use super::{Action, ClockAction, MixAction, MixFader, Operation, Plays, Ratio, Recall, ScoreOperation};
 use crate::model::event::Reason;
 use crate::model::request::{Claimant, Clock, Go, Saved, SavedPlace, When};
 use crate::model::score::{ClipId, GroupId, LOUDEST_GAIN, ParameterId, ParameterKind, Score, SegmentId, Target};
@@ -29,6 +29,10 @@ fn in_range(is_in_range: bool) -> Checked {
     if is_in_range { Ok(()) } else { Err(Reason::OutOfRange) }
 }
 
+fn bend(share: Ratio) -> Checked {
+    in_range(share == Ratio::ZERO || share <= Ratio::new(1, 2))
+}
+
 fn gain(factor: f32) -> Checked {
     in_range((0.0..=LOUDEST_GAIN).contains(&factor))
 }
@@ -38,15 +42,18 @@ struct Checker<'a>(&'a Score);
 
 impl Checker<'_> {
     fn score(self, operation: ScoreOperation) -> Checked {
-        use ScoreOperation::{Cancel, Foresee, Pause, Pop, Resume, Seek, Speed, Subscribe};
+        use ScoreOperation::{Cancel, Foresee, Pause, Pop, PopAll, Resume, Seek, Select, Skip, Speed, Subscribe};
         match operation {
-            ScoreOperation::Go(go) if go.target == Target::Return => go.within.map_or(Ok(()), |id| self.group(id)),
-            ScoreOperation::Go(go) | ScoreOperation::Jump(go) => self.go(go),
+            ScoreOperation::Go(go) | ScoreOperation::Want(go) | ScoreOperation::Switch(go) => {
+                self.go(if go.target == Target::Return { Go { target: Target::Stop, ..go } } else { go })
+            }
+            ScoreOperation::Jump(go) => self.go(go).and(in_range(go.arrive.is_none())),
             ScoreOperation::Push { go, name, .. } => self.go(go).and(self.target(name)),
             ScoreOperation::Set(id, value, _) => self.value(id, value),
             ScoreOperation::Stinger(id, _) => known(self.0.stingers.get(id).is_some_and(|stinger| !stinger.retired)),
             ScoreOperation::Recall(recall) => self.recall(recall),
-            Pop(_) | Cancel | Seek(_) | Pause | Resume | Speed(..) | Subscribe(..) | Foresee(_) => Ok(()),
+            Pop(_) | PopAll | Select | Cancel | Seek(_) | Skip(_) | Pause(_) | Resume(_) => Ok(()),
+            Speed(..) | Subscribe(..) | Foresee(_) => Ok(()),
         }
     }
 
@@ -54,12 +61,16 @@ impl Checker<'_> {
         match recall {
             Recall::Nothing | Recall::Saved(Saved::Line(..)) => Ok(()),
             Recall::Previous(go) => self.go(go),
-            Recall::LeftAt(segment, _) | Recall::Saved(Saved::Crossed(segment, _)) => self.segment(segment),
+            Recall::LeftAt(segment, _) | Recall::Saved(Saved::Crossed(segment, ..)) => self.segment(segment),
             Recall::Drawn(choice, _) => known(self.0.choices.get(choice).is_some()),
             Recall::Saved(Saved::Place(place, bridge)) => {
                 self.place(place).and(bridge.map_or(Ok(()), |(bridge, _)| self.segment(bridge)))
             }
-            Recall::Saved(Saved::Previous(place)) => self.place(place),
+            Recall::Saved(Saved::Previous(place) | Saved::GroupLeft(place)) => self.place(place),
+            Recall::Saved(Saved::Within(round)) => self.group(round.group),
+            Recall::Saved(Saved::Wanted(Target::Return)) => Ok(()),
+            Recall::Saved(Saved::Wanted(target)) => self.target(target),
+            Recall::Saved(Saved::Arrives(claimant, _, share)) => self.claimant(claimant).and(bend(share)),
             Recall::Saved(Saved::Playing(claimant)) => self.claimant(claimant),
             Recall::Saved(Saved::Left(claimant, place)) => self.claimant(claimant).and(self.place(place)),
             Recall::Saved(Saved::Asked(claimant, go, _)) => self.claimant(claimant).and(self.go(go)),
@@ -93,7 +104,8 @@ impl Checker<'_> {
     }
 
     fn go(self, go: Go) -> Checked {
-        self.target(go.target).and(go.within.map_or(Ok(()), |group| self.group(group)))
+        let arrives = in_range(go.arrive.is_none_or(|frame| frame.0.unsigned_abs() < 1 << 48)).and(bend(go.bend));
+        self.target(go.target).and(go.within.map_or(Ok(()), |group| self.group(group))).and(arrives)
     }
 
     fn place(self, place: SavedPlace) -> Checked {

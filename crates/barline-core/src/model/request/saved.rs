@@ -1,6 +1,6 @@
 //! The lines of a saved state that say where the music is. They hold at any rate, so positions are musical.
 
-use super::Go;
+use super::{Go, Ratio};
 use crate::model::score::{Round, SegmentId, Target};
 use crate::time::{Duration, Position};
 
@@ -9,11 +9,11 @@ use crate::time::{Duration, Position};
 pub struct SavedPlace {
     /// The segment; `None` is silence.
     pub segment: Option<SegmentId>,
-    /// The position in it.
+    /// The position in it. In silence, it is what is left of a rest.
     pub position: Position,
     /// The passes that it has left to play, this one included.
     pub plays: u32,
-    /// The round of its group.
+    /// The round of its innermost group.
     pub round: Option<Round>,
 }
 
@@ -25,8 +25,16 @@ pub type Claimant = Option<(Target, i32)>;
 pub enum Saved {
     /// The music cuts to this place or, if a bridge and a position in it are given, to the bridge that leads here.
     Place(SavedPlace, Option<(SegmentId, Position)>),
-    /// The bridge that is playing was entered from here.
-    Crossed(SegmentId, Position),
+    /// The bridge that is playing was entered from here. The flag says that what it leads to has no pickup.
+    Crossed(SegmentId, Position, bool),
+    /// The next place lies within this round too. The outermost comes first.
+    Within(Round),
+    /// A group was left here.
+    GroupLeft(SavedPlace),
+    /// The last `go` named this.
+    Wanted(Target),
+    /// A claim's request is to arrive this long after the place that is restored, and may bend by this much.
+    Arrives(Claimant, Duration, Ratio),
     /// The last transition left the music here.
     Previous(SavedPlace),
     /// A claim's music is what plays.

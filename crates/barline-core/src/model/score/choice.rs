@@ -1,6 +1,6 @@
 //! Variation. A draw is a pure function of the seed and the draws before it, so the planner can look ahead.
 
-use super::{ChoiceId, GroupId};
+use super::ChoiceId;
 
 /// The most options in one choice: each has a bit in [`Draws::used`].
 pub const MOST_OPTIONS: usize = 64;
@@ -68,25 +68,32 @@ pub struct Draws {
     pub used: u64,
 }
 
-/// How far a group has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Round {
-    /// The group.
-    pub group: GroupId,
-    /// How many members it has drawn since it was entered.
-    pub drawn: u32,
-    /// Its draws up to the member that plays. With `None`, that member was not drawn but asked for.
-    pub draws: Option<Draws>,
-}
-
 impl Choice {
     /// The state as if an option had just been drawn. A sequence goes on from there.
     pub fn as_if_drawn(&self, option: u32, before: Draws) -> Draws {
         if before.count > 0 && before.last == option {
             return before;
         }
+        Draws { repeats: 0, ..self.named(option, before) }
+    }
+
+    /// The state at the first play of an option that was named, and not drawn.
+    pub fn named(&self, option: u32, before: Draws) -> Draws {
         let used = if self.order == Order::Sequence { u64::MAX >> (63 - option) } else { 1 << option };
-        Draws { count: before.count.wrapping_add(1), last: option, repeats: 0, used }
+        Draws { count: before.count.wrapping_add(1), last: option, repeats: self.repeats(option), used }
+    }
+
+    fn repeats(&self, option: u32) -> u32 {
+        self.options.get(option as usize).map_or(0, |odds| odds.plays.saturating_sub(1))
+    }
+
+    /// A number under `bound` that goes with one draw, and is apart from the option that was drawn.
+    pub fn number(&self, seed: u64, draws: Draws, bound: u64) -> u64 {
+        scramble(self.chance(seed, draws.count)) % bound.max(1)
+    }
+
+    fn chance(&self, seed: u64, count: u32) -> u64 {
+        scramble(self.name.bytes().fold(seed, |hash, byte| scramble(hash ^ u64::from(byte))) ^ u64::from(count))
     }
 
     /// The state after one more play, whose option is `last`.
@@ -102,11 +109,11 @@ impl Choice {
             Order::Sequence => unused.trailing_zeros(),
             _ => self.by_weight(if unused & !last == 0 { unused } else { unused & !last }, seed, before.count),
         };
-        let plays = self.options.get(option as usize).map_or(1, |odds| odds.plays);
+
         Draws {
             count: before.count.wrapping_add(1),
             last: option,
-            repeats: plays.saturating_sub(1),
+            repeats: self.repeats(option),
             used: used | 1 << option,
         }
     }
@@ -114,8 +121,7 @@ impl Choice {
     fn by_weight(&self, allowed: u64, seed: u64, count: u32) -> u32 {
         let weights = || (0u32..64).zip(&self.options).filter(|(option, _)| allowed >> option & 1 == 1);
         let total: u64 = weights().map(|(_, odds)| u64::from(odds.weight)).sum();
-        let named = self.name.bytes().fold(seed, |hash, byte| scramble(hash ^ u64::from(byte)));
-        let mut left = scramble(named ^ u64::from(count)) % total.max(1);
+        let mut left = self.chance(seed, count) % total.max(1);
         for (option, odds) in weights() {
             match left.checked_sub(odds.weight.into()) {
                 Some(rest) => left = rest,

@@ -1,7 +1,7 @@
 //! How the music gets from one segment to another.
 
-use super::{CueId, GroupId, SegmentId};
-use crate::time::{Duration, Grid, Position};
+use super::{CueId, GroupId, SegmentId, StingerId};
+use crate::time::{Duration, Grid, Offset, Position};
 
 /// What the music can be sent to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +15,20 @@ pub enum Target {
     Stop,
     /// Back to where the music was before this interruption.
     Return,
+}
+
+impl Target {
+    /// The segment, if it is one.
+    #[doc(hidden)]
+    pub fn segment(self) -> Option<SegmentId> {
+        if let Target::Segment(segment) = self { Some(segment) } else { None }
+    }
+
+    /// The group, if it is one.
+    #[doc(hidden)]
+    pub fn group(self) -> Option<GroupId> {
+        if let Target::Group(group) = self { Some(group) } else { None }
+    }
 }
 
 impl From<SegmentId> for Target {
@@ -49,7 +63,7 @@ pub enum Enter {
     /// At bar 1, after its pickup.
     #[default]
     Start,
-    /// Where it was last left (FORM-4).
+    /// Where it was last left (FORM-4). A group goes on with the member that it was playing (VARY-4).
     Resume,
     /// At the bar and beat of the boundary, wrapped to its length.
     SamePosition,
@@ -57,6 +71,8 @@ pub enum Enter {
     Cue(CueId),
     /// At a position, wrapped to its length.
     At(Position),
+    /// At a point of a grid that is drawn (VARY-4).
+    Random(Grid),
 }
 
 /// The shape of a fade.
@@ -84,6 +100,23 @@ pub enum Align {
     End,
 }
 
+/// A fade of a transition or a layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fade {
+    /// How long it takes. With an offset it may be none, for a cut there.
+    pub length: Duration,
+    /// Where it starts, in place of what `align` says (FORM-12).
+    pub offset: Option<Offset>,
+    /// Its curve, in place of its owner's.
+    pub curve: Option<Curve>,
+}
+
+impl From<Duration> for Fade {
+    fn from(length: Duration) -> Fade {
+        Fade { length, offset: None, curve: None }
+    }
+}
+
 /// What happens when a segment is not ready in time (LOAD-1).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Late {
@@ -108,11 +141,11 @@ pub struct Rule {
     /// Where the target enters.
     pub enter: Enter,
     /// The fade of what enters; `None` is a cut.
-    pub fade_in: Option<Duration>,
+    pub fade_in: Option<Fade>,
     /// Whether `fade_in` came from `fade`, and so is measured in the segment that leaves.
     pub fade_in_is_shared: bool,
     /// The fade of what leaves; `None` is a cut.
-    pub fade_out: Option<Duration>,
+    pub fade_out: Option<Fade>,
     /// The curve of the fades.
     pub curve: Curve,
     /// Which end of the fades is on the boundary.
@@ -121,10 +154,18 @@ pub struct Rule {
     pub late: Late,
     /// The longest wait before a finer grid is used (FORM-5).
     pub max_wait: Option<Duration>,
-    /// The bridge (FORM-3).
-    pub via: Option<SegmentId>,
+    /// The bridge, or the group from which it is drawn (FORM-3).
+    pub via: Option<Target>,
     /// With `at = "end"`, how long before the end the target enters (FORM-7).
     pub overlap: Duration,
+    /// What sounds on the boundary (ASK-11).
+    pub stinger: Option<StingerId>,
+    /// The member at which a group enters.
+    pub member: Option<Target>,
+    /// Whether the target's pickup is heard.
+    pub pickup: bool,
+    /// Whether the tails of what leaves ring on.
+    pub tail: bool,
 }
 
 impl Rule {
@@ -143,5 +184,9 @@ impl Rule {
         max_wait: None,
         via: None,
         overlap: Duration::ZERO,
+        stinger: None,
+        member: None,
+        pickup: true,
+        tail: true,
     };
 }

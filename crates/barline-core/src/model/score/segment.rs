@@ -1,7 +1,7 @@
 //! A stretch of music and its layers.
 
-use super::{Condition, CueId, Curve, FileId, Inlet, LayerId, ParameterId, Pick, Table, Target};
-use crate::time::{Duration, Grid, Meter, Position, Tempo, TempoChange, Timeline};
+use super::{Condition, CueId, Curve, Fade, FileId, Inlet, LayerId, ParameterId, Pick, Table, Target};
+use crate::time::{Duration, Exact, Grid, Meter, Position, Tempo, TempoChange, Timeline};
 
 /// A stretch of music that plays in passes.
 #[derive(Clone, Debug, PartialEq)]
@@ -76,8 +76,14 @@ pub struct Layer {
     pub name: String,
     /// The handle of that name.
     pub id: LayerId,
-    /// Its audio, drawn anew for each pass.
-    pub files: Pick<FileId>,
+    /// Its audio, drawn anew for each pass, where `None` is a rest. With regions it has none.
+    pub files: Pick<Option<FileId>>,
+    /// Parts of files, each with its own place (FORM-11).
+    pub regions: Vec<Region>,
+    /// How much of its file comes before bar 1, in place of its segment's.
+    pub pickup: Option<Duration>,
+    /// Its gain over a pass, as factors at rising positions, with straight lines between them.
+    pub envelope: Vec<(Position, f32)>,
     /// Its way into the mix.
     pub inlet: Inlet,
     /// A further gain that follows a parameter.
@@ -89,9 +95,9 @@ pub struct Layer {
     /// The grid on which it joins and leaves.
     pub at: Grid,
     /// Its fade on joining; `None` is a cut.
-    pub fade_in: Option<Duration>,
+    pub fade_in: Option<Fade>,
     /// Its fade on leaving; `None` is a cut.
-    pub fade_out: Option<Duration>,
+    pub fade_out: Option<Fade>,
     /// The curve of those fades.
     pub curve: Curve,
     /// The period at which it repeats within a pass (FORM-8); `None` is the pass.
@@ -100,11 +106,14 @@ pub struct Layer {
 
 impl Layer {
     /// A layer that always sounds, at 0 dB, on the main bus.
-    pub fn new(name: &str, id: LayerId, files: Pick<FileId>) -> Layer {
+    pub fn new(name: &str, id: LayerId, files: Pick<Option<FileId>>) -> Layer {
         Layer {
             name: name.into(),
             id,
             files,
+            regions: Vec::new(),
+            pickup: None,
+            envelope: Vec::new(),
             inlet: Inlet::default(),
             follow: None,
             when: None,
@@ -121,6 +130,42 @@ impl Layer {
     pub fn on_entry(&self, values: &Table<ParameterId, f32>) -> (bool, f32) {
         let level = self.follow.as_ref().map_or(1.0, |curve| curve.gain_at(values[curve.parameter]));
         (self.when.as_ref().is_none_or(|when| when.holds(values, 0.0)), level)
+    }
+}
+
+/// A part of a file, with its place in a pass (FORM-11).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    /// The file.
+    pub file: FileId,
+    /// The length of all of it.
+    pub file_length: Duration,
+    /// Where it starts in the pass.
+    pub at: Position,
+    /// Where it starts in the file, measured as if the file began on bar 1.
+    pub from: Duration,
+    /// How long it plays; `None` is the rest of the file.
+    pub length: Option<Duration>,
+    /// Its gain, as a factor.
+    pub gain: f32,
+    /// Its fades in and out, which lie within it.
+    pub fades: [(Duration, Curve); 2],
+}
+
+impl Region {
+    /// Where it starts in the pass and in its file, and its length.
+    pub fn measure(&self, timeline: &Timeline) -> (Exact, Exact, Exact) {
+        let (start, from) = (timeline.locate(self.at), timeline.measure(self.from, Exact::ZERO));
+        let rest = || timeline.measure(self.file_length, Exact::ZERO) - from;
+        (start, from, self.length.map_or_else(rest, |length| timeline.measure(length, start)))
+    }
+
+    /// Each start in a pass of one that starts at a time, in a layer that repeats at a period (FORM-8).
+    pub fn repeats(start: Exact, period: Exact, pass: Exact) -> impl Iterator<Item = Exact> {
+        let shifts = (0..).map(move |repeat| period.repeated(repeat));
+        shifts
+            .take_while(move |&shift| (shift + start.max(Exact::ZERO)).is_before(pass))
+            .map(move |shift| shift + start)
     }
 }
 

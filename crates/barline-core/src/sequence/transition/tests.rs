@@ -38,7 +38,7 @@ fn ask_6_what_is_committed_cannot_be_cancelled() {
 #[test]
 fn form_3_a_request_during_a_bridge_is_pending_like_any_other() {
     let mut score = score(&[4, 4, 1, 4]);
-    score.rules.push(Rule { to: Scope::Segment(segment(1)), via: Some(segment(2)), ..Rule::DEFAULT });
+    score.rules.push(Rule { to: Scope::Segment(segment(1)), via: Some(segment(2).into()), ..Rule::DEFAULT });
     let (mut bench, mut transition) = asked(score, None);
     bench.act(|scene| claims::go(Go::to(segment(3)), Ticket(2), &mut transition, scene));
     assert_eq!(bench.world.agenda.next_commit(), ClockFrame(2 * BAR));

@@ -4,8 +4,9 @@
 //! it: it has no ticket to answer, and only its condition can withdraw it.
 
 use super::Values;
+use crate::arrangement::LayerLayout;
 use crate::mix::{Slot, Voice};
-use crate::model::score::{Curve, Layer};
+use crate::model::score::Align;
 use crate::plan::{Arrival, LeadIn, Pass, Planner, Search};
 use crate::ramp::Ramp;
 use crate::time::{ClockFrame, ClockTime, Exact, Stamp};
@@ -14,7 +15,7 @@ use crate::time::{ClockFrame, ClockTime, Exact, Stamp};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Switch {
     pub boundary: ClockTime,
-    /// From 0 to 1 or back. The change is committed when it starts.
+    /// From 0 to 1 or back.
     ramp: Ramp<ClockFrame>,
     /// The first pass that it touches. Earlier ones keep their gain, so a tail is never opened, and may ring on.
     first_pass: ClockFrame,
@@ -24,6 +25,11 @@ pub(super) struct Switch {
 }
 
 impl Switch {
+    /// The change is committed when its ramp starts, or on its boundary if the ramp comes later.
+    fn commit(&self) -> ClockFrame {
+        self.ramp.start.min(self.boundary.nearest())
+    }
+
     fn touches(&self, pass: Option<ClockFrame>) -> bool {
         pass.unwrap_or(ClockFrame::LONG_AGO) >= self.first_pass
     }
@@ -65,7 +71,7 @@ impl Gate {
     }
 
     pub fn next_due(&self) -> ClockFrame {
-        self.change.map_or(ClockFrame::NEVER, |change| change.ramp.start)
+        self.change.map_or(ClockFrame::NEVER, |change| change.commit())
     }
 
     /// The boundary on which the layer will join or leave.
@@ -84,9 +90,9 @@ impl Gate {
     }
 
     /// Holds a layer of the segment that is playing against its condition. Gives whether its plan has changed.
-    pub(super) fn review(&mut self, layer: &Layer, values: &Values, planner: Planner<'_>, stamp: Stamp) -> bool {
-        let Some(when) = &layer.when else { return false };
-        self.is_wanted = when.holds(values, if self.is_wanted { layer.hysteresis } else { 0.0 });
+    pub(super) fn review(&mut self, layer: &LayerLayout, values: &Values, planner: Planner<'_>, stamp: Stamp) -> bool {
+        let Some(when) = &layer.written.when else { return false };
+        self.is_wanted = when.holds(values, if self.is_wanted { layer.written.hysteresis } else { 0.0 });
         let had_plan = self.change.is_some();
         if self.is_wanted == self.is_in() {
             (self.since, self.change) = (None, None);
@@ -98,7 +104,7 @@ impl Gate {
 
     /// Makes the change that is due, if one is.
     pub(super) fn commit(&mut self, now: ClockFrame) -> Option<Switch> {
-        let change = self.change.take_if(|change| change.ramp.start <= now)?;
+        let change = self.change.take_if(|change| change.commit() <= now)?;
         (self.ramp, self.since) = (Ramp { from: self.ramp.value_at(now), ..change.ramp }, None);
         Some(change)
     }
@@ -110,36 +116,40 @@ impl Gate {
 }
 
 /// The ramp of a change on a boundary of a pass, and how early it begins.
-fn shape(planner: Planner<'_>, layer: &Layer, joins: bool, pass: &Pass, time: ClockTime) -> (Switch, LeadIn) {
-    let (frame, ramp) = (time.nearest(), planner.arrangement.ramp);
-    let layout = pass.layout(planner.arrangement);
+fn shape(planner: Planner<'_>, layer: &LayerLayout, joins: bool, pass: &Pass, time: ClockTime) -> (Switch, LeadIn) {
+    let (frame, written, layout) = (time.nearest(), &layer.written, pass.layout(planner.arrangement));
     let is_at_start = time.is_at(pass.end) && layout.is_some_and(|layout| layout.loop_start == Exact::ZERO);
-    let pickup = layout.filter(|_| joins && is_at_start).map_or(0, |layout| layout.pickup.nearest());
-    let fade = if joins { layer.fade_in } else { layer.fade_out };
-    let fade = fade.map_or(0, |fade| (time + planner.measure(fade, pass, time)).nearest() - frame);
-    let is_cut = fade == 0;
-    let (start, end) =
-        if is_cut && !(joins && is_at_start) { (frame - ramp, frame) } else { (frame - pickup, frame - pickup + fade) };
+    let fade = if joins { written.fade_in } else { written.fade_out };
+    let is_placed = fade.is_some_and(|fade| fade.offset.is_some());
+    let pickup = if joins && is_at_start && !is_placed { layer.pickup.nearest() } else { 0 };
+    let fade = fade.and_then(|fade| planner.fade(fade, (Align::Start, written.curve), pass, time));
+    let rise = match fade {
+        Some(fade) => Ramp { start: fade.start - pickup, end: fade.end - pickup, ..fade },
+        None if joins && is_at_start => Ramp::linear(frame - pickup, frame - pickup, 0.0, 1.0),
+        None => Ramp::linear(frame - planner.arrangement.ramp, frame, 0.0, 1.0),
+    };
+    let (is_cut, early) = (fade.is_none(), (frame - rise.start).max(0));
     let rings_out = !joins && is_cut && is_at_start;
     let first_pass = match joins {
-        true if is_at_start => frame,
+        true if is_placed && rise.start < pass.start.nearest() => ClockFrame::LONG_AGO,
+        true if is_at_start && !(is_placed && early > 0) => frame,
         true => pass.start.nearest(),
         false if rings_out => frame,
         false => ClockFrame::LONG_AGO,
     };
-    let curve = if is_cut { Curve::Linear } else { layer.curve };
-    let ramp = Ramp::new(start, end, f32::from(!joins), f32::from(joins), curve);
-    (Switch { boundary: time, ramp, first_pass, rings_out, is_cut }, LeadIn { audible: pickup, commit: frame - start })
+    let ramp = if joins { rise } else { rise.reversed() };
+    let lead_in = LeadIn { audible: if is_placed { early } else { pickup }, commit: early };
+    (Switch { boundary: time, ramp, first_pass, rings_out, is_cut }, lead_in)
 }
 
 /// The first boundary of the layer's own grid, for as long as its segment goes on.
-fn plan(planner: Planner<'_>, layer: &Layer, joins: bool, stamp: Stamp) -> Option<Switch> {
+fn plan(planner: Planner<'_>, layer: &LayerLayout, joins: bool, stamp: Stamp) -> Option<Switch> {
     let mut search = Search::new(planner.window(stamp, planner.arrangement.lead));
     let mut passes = planner.course.forecast(*planner.course.playing()).peekable();
     while let Some(pass) = passes.next() {
         let loops = passes.peek().is_some_and(|next| next.arrival == Arrival::Loop);
         let lead_in = |time| shape(planner, layer, joins, &pass, time).1;
-        match search.within(&pass, pass.layout(planner.arrangement), layer.at, lead_in) {
+        match search.within(&pass, pass.layout(planner.arrangement), layer.written.at, lead_in) {
             Some(boundary) if loops || !boundary.time.is_at(pass.end) => {
                 return Some(shape(planner, layer, joins, &pass, boundary.time).0);
             }

@@ -28,7 +28,7 @@ pub(crate) struct LayerState {
 }
 
 impl LayerState {
-    fn has(&self, voice: &Voice<ClockFrame>) -> bool {
+    pub(super) fn has(&self, voice: &Voice<ClockFrame>) -> bool {
         voice.layer().is_some_and(|tag| (tag.stay, tag.layer) == (self.stay, Some(self.place)))
     }
 }
@@ -108,7 +108,7 @@ impl Layers {
     pub fn review(&mut self, stay: StayId, values: &Values, planner: Planner<'_>, stamp: Stamp) -> bool {
         let (range, mut has_changed) = (self.range(stay), false);
         for state in &mut self.states[range] {
-            let layer = &planner.arrangement.segments[state.segment].layers[state.place as usize].written;
+            let layer = &planner.arrangement.segments[state.segment].layers[state.place as usize];
             has_changed |= state.gate.review(layer, values, planner, stamp);
             self.due = self.due.min(state.gate.next_due());
         }

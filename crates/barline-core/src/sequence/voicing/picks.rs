@@ -4,6 +4,7 @@ use crate::arrangement::LayerLayout;
 use crate::mix::RunId;
 use crate::model::score::{ChoiceId, FileId, SoundId};
 use crate::scene::Scene;
+use crate::sequence::Planner;
 use crate::time::ClockFrame;
 
 /// A layer has one region that is playing, and one whose pickup may be.
@@ -14,7 +15,7 @@ struct Picked {
     choice: Option<ChoiceId>,
     run: RunId,
     origin: ClockFrame,
-    file: FileId,
+    file: Option<FileId>,
 }
 
 /// The latest draws, the oldest first.
@@ -25,16 +26,23 @@ impl Picks {
         Picks(Vec::with_capacity(capacity))
     }
 
-    /// The sound that a layer has drawn already for the region at an origin, if it still has that file.
-    pub fn drawn(&self, layer: &LayerLayout, run: RunId, origin: ClockFrame) -> Option<SoundId> {
+    /// The sound or the rest that a layer has drawn already for the region at an origin, if it still has that.
+    pub fn drawn(&self, layer: &LayerLayout, run: RunId, origin: ClockFrame) -> Option<Option<SoundId>> {
         let picked = self
             .0
             .iter()
             .rfind(|picked| (picked.choice, picked.run, picked.origin) == (layer.written.files.choice, run, origin))?;
-        layer.sounds.get(layer.written.files.values.iter().position(|&file| file == picked.file)?).copied()
+        layer.takes.get(layer.written.files.values.iter().position(|&file| file == picked.file)?).copied()
     }
 
-    /// The same, or else a new draw.
+    /// Whether a layer has drawn a rest for the region at an origin, or will.
+    pub fn rests(&self, layer: &LayerLayout, run: RunId, origin: ClockFrame, planner: Planner<'_>) -> bool {
+        let coming =
+            || layer.takes.get(planner.course.memory.peek(&planner.arrangement.score, &layer.written.files).0).copied();
+        layer.takes.contains(&None) && self.drawn(layer, run, origin).or_else(coming) == Some(None)
+    }
+
+    /// The sound that it has drawn, or else a new draw. There is none for a rest.
     pub fn pick(
         &mut self,
         layer: &LayerLayout,
@@ -44,7 +52,7 @@ impl Picks {
     ) -> Option<SoundId> {
         let files = &layer.written.files;
         let (option, Some(draw)) = scene.course.memory.peek(&scene.course.arrangement.score, files) else {
-            return layer.sounds.first().copied();
+            return *layer.takes.first()?;
         };
         self.drawn(layer, run, origin).or_else(|| {
             scene.course.edit().memory.remember(Some(draw));
@@ -56,7 +64,7 @@ impl Picks {
             let oldest = own.map(|(place, _)| place).nth_back(KEPT_FOR_A_LAYER - 1);
             oldest.or((self.0.len() == self.0.capacity()).then_some(0)).map(|place| self.0.remove(place));
             self.0.push(Picked { choice: files.choice, run, origin, file: *files.values.get(option)? });
-            layer.sounds.get(option).copied()
-        })
+            layer.takes.get(option).copied()
+        })?
     }
 }

@@ -59,7 +59,7 @@ pub(super) fn splice(
         for voice in mixer.chosen(|voice| voice.layer().is_some_and(|tag| tag.stay == old.stay)) {
             // An earlier region is not placed again, so its tail rings on.
             if is_inside && old.owns(voice) && voice.pass_end > planner.now {
-                voice.end_with(Slot::PassOut, Ramp { from: 1.0, to: 0.0, ..rise });
+                voice.end_with(Slot::PassOut, rise.reversed());
             }
             voice.layer_mut().into_iter().for_each(|tag| tag.stay = stay);
         }

@@ -3,17 +3,14 @@
 use super::layers::{LayerState, Layers};
 use super::picks::Picks;
 use super::{Voices, add};
-use crate::arrangement::{Arrangement, LayerLayout, Layout};
+use crate::arrangement::{Arrangement, LayerLayout, Layout, Placement};
 use crate::mix::{LayerTag, Owner, RunId, Slot, StayId, Voice};
 use crate::model::score::{Curve, Role, SoundId};
-use crate::plan::{Arrival, Departure, Pass, Placement, Planner, Run};
+use crate::plan::{Arrival, Departure, MOST_REGIONS, Opening, Pass, Planner, Run};
 use crate::ramp::Ramp;
 use crate::scene::Scene;
 use crate::supply::{CHUNK_FRAMES, Fetch, Need};
 use crate::time::ClockFrame;
-
-/// The first frame of a pass that may sound, and the ramp with which it does.
-pub(crate) type Opening = (ClockFrame, Ramp<ClockFrame>);
 
 pub(super) struct Staged {
     pub run: RunId,
@@ -26,35 +23,11 @@ pub(super) struct Staged {
     pub has_begun: bool,
     /// Regions that start before this frame have had their voices.
     placed_until: ClockFrame,
-    /// The frame on which the next one starts.
+    /// The frame on which the next one starts, or an envelope turns.
     pub next_region: ClockFrame,
     /// The falling half of its overlap, once that has begun.
     closing: Option<Ramp<ClockFrame>>,
     has_looked_past_its_end: bool,
-}
-
-/// The rising half of the crossfade over the end of a pass, if it has one (FORM-7).
-fn overlap(pass: &Pass, arrangement: &Arrangement) -> Option<Ramp<ClockFrame>> {
-    let layout = pass.layout(arrangement)?;
-    let (start, end) = (pass.end.nearest(), (pass.end + layout.overlap).nearest());
-    (start < end).then(|| Ramp::new(start, end, 0.0, 1.0, layout.curve))
-}
-
-/// How a pass opens, after another in its run or else under the run's fade-in.
-pub(crate) fn opening(
-    pass: &Pass,
-    before: Option<&Pass>,
-    fade_in: Option<Ramp<ClockFrame>>,
-    arrangement: &Arrangement,
-) -> Opening {
-    let (start, whole) = (pass.start.nearest(), Ramp::steady(1.0));
-    let first = start - pass.pickup(arrangement);
-    match (before.and_then(|before| overlap(before, arrangement)), fade_in.filter(|_| before.is_none())) {
-        (Some(overlap), _) => (first, Ramp { start: first, ..overlap }),
-        _ if !pass.cuts_in() => (first, whole),
-        (_, Some(fade)) => (fade.start, whole),
-        _ => (start - arrangement.ramp, Ramp::linear(start - arrangement.ramp, start, 0.0, 1.0)),
-    }
 }
 
 /// Gives a voice a run's fade-in, if it is the run's own, and the ramp of the run's exit, if that ends it. A fade takes
@@ -110,10 +83,10 @@ impl Staged {
     }
 
     /// The regions of a layer that have no voices yet.
-    fn unplaced(&self, layout: &Layout, layer: &LayerLayout) -> impl Iterator<Item = Placement> {
+    fn unplaced<'a>(&self, layout: &Layout, layer: &'a LayerLayout) -> impl Iterator<Item = Placement<'a>> + use<'a> {
         let placed_until = self.placed_until;
-        let regions = self.pass.placements(layout, layer, self.opening.0.max(placed_until));
-        regions.skip_while(move |region| region.origin < placed_until)
+        let regions = Placement::all(self.pass.origin, layout, layer, self.opening.0.max(placed_until));
+        regions.skip_while(move |region| region.first < placed_until)
     }
 
     /// Gives voices to the regions that are about to be heard.
@@ -133,12 +106,14 @@ impl Staged {
         let (until, mut next) = (scene.present.clock.max(self.opening.0) + 1, ClockFrame::NEVER);
         if let Some(layout) = self.pass.layout(&arrangement) {
             for (layer, state) in layout.layers.iter().zip(layers.of(self.stay)) {
+                next = next.min(self.follow_envelope(layer, state, mixer, scene.present.clock));
                 for region in self.unplaced(layout, layer).take_while(|region| region.at < last) {
-                    if region.origin >= until {
-                        next = next.min(region.origin);
+                    if region.first >= until {
+                        next = next.min(region.first);
                         break;
                     }
-                    if let Some(sound) = picks.pick(layer, self.run, region.origin, scene) {
+                    let own = region.trim.map(|(trim, _)| trim.sound);
+                    if let Some(sound) = own.or_else(|| picks.pick(layer, self.run, region.origin, scene)) {
                         let voice = self.voice(sound, region, layer, state, &scene.course.runs[run], scene.planner());
                         add(mixer, voice, scene);
                     }
@@ -148,10 +123,28 @@ impl Staged {
         (self.placed_until, self.next_region) = (until, next);
     }
 
+    /// Gives the voices of a layer the piece of its envelope that holds a frame. Gives the start of the next.
+    fn follow_envelope(
+        &self,
+        layer: &LayerLayout,
+        state: &LayerState,
+        mixer: &mut Voices,
+        now: ClockFrame,
+    ) -> ClockFrame {
+        if layer.envelope.is_empty() {
+            return ClockFrame::NEVER;
+        }
+        let (piece, next) = layer.envelope_at(self.pass.origin, now);
+        let is_behind =
+            |voice: &Voice<ClockFrame>| self.owns(voice) && state.has(voice) && voice.ramp(Slot::Envelope) != piece;
+        mixer.chosen(is_behind).for_each(|voice| voice.set(Slot::Envelope, piece));
+        next
+    }
+
     fn voice(
         &self,
         sound: SoundId,
-        region: Placement,
+        region: Placement<'_>,
         layer: &LayerLayout,
         state: &LayerState,
         run: &Run,
@@ -163,7 +156,13 @@ impl Staged {
         let mut voice = Voice::new(Owner::Layer(tag), sound, region.origin, layer.written.inlet);
         let has_a_strip = matches!(planner.arrangement.score.strips[voice.strip].role, Role::Layer(_));
         voice.name = (!has_a_strip).then_some(layer.written.id);
-        (voice.from, voice.pass_end) = (region.origin.max(self.opening.0), region.end);
+        (voice.from, voice.pass_end) = (region.first.max(self.opening.0), region.end);
+        if let Some(((trim, last), [rise, fall])) = region.trim.zip(region.fades()) {
+            (voice.gain, voice.last) = (voice.gain * trim.gain, last);
+            voice.set(Slot::RegionIn, rise);
+            voice.set(Slot::RegionOut, fall);
+        }
+        voice.set(Slot::Envelope, layer.envelope_at(self.pass.origin, now).0);
         voice.feed.takes_other_ending = region.misfits;
         let is_left_out = self.pass.arrival == Arrival::Loop && !self.has_begun && state.gate.is_cut_by(start);
         voice.set(Slot::Gate, if is_left_out { Ramp::steady(0.0) } else { state.gate.ramp });
@@ -185,7 +184,14 @@ impl Staged {
     }
 
     /// Does what its end needs, given the pass that follows. Gives the next frame on which there is something to do.
-    pub fn close(&mut self, run: usize, next: Option<&Pass>, mixer: &mut Voices, scene: &mut Scene<'_>) -> ClockFrame {
+    pub fn close(
+        &mut self,
+        run: usize,
+        next: Option<&Pass>,
+        picks: &Picks,
+        mixer: &mut Voices,
+        scene: &mut Scene<'_>,
+    ) -> ClockFrame {
         let planner = Planner::new(scene.course, *scene.present);
         let (now, end) = (planner.now, self.pass.end.nearest());
         if now < end - planner.arrangement.ramp {
@@ -203,8 +209,16 @@ impl Staged {
         let Some(next) = next else { return ClockFrame::NEVER };
         // A layer whose next pass has no audio yet ramps out, and does not stop dead at the join (LOAD-3).
         if !std::mem::replace(&mut self.has_looked_past_its_end, true) {
-            for read in
-                planner.reads(planner.arrangement, *next, end).filter(|_| next.first_frame(planner.arrangement) >= now)
+            // So does one that has drawn a rest.
+            let looped = next.layout(planner.arrangement).filter(|_| next.arrival == Arrival::Loop);
+            for (place, layer) in (0..).zip(looped.map_or(&[][..], |layout| &layout.layers)) {
+                if picks.rests(layer, self.run, next.origin.nearest() - layer.pickup.nearest(), planner) {
+                    self.ramp_out(Some(place), mixer);
+                }
+            }
+            for read in planner
+                .reads(planner.arrangement, next, end)
+                .filter(|read| read.need.wait <= end - now && next.first_frame(planner.arrangement) >= now)
             {
                 let chunk = (read.need.position / CHUNK_FRAMES) as u32;
                 if matches!(scene.supply.fetch(Some(read.segment), read.need.sound, chunk), Fetch::Late | Fetch::Failed)
@@ -213,8 +227,8 @@ impl Staged {
                 }
             }
         }
-        if let Some(rise) = overlap(&self.pass, planner.arrangement).filter(|_| now >= end && self.closing.is_none()) {
-            let fall = Ramp { from: 1.0, to: 0.0, ..rise };
+        if let Some(rise) = self.pass.overlap(planner.arrangement).filter(|_| now >= end && self.closing.is_none()) {
+            let fall = rise.reversed();
             mixer.chosen(|voice| self.owns(voice)).for_each(|voice| voice.end_with(Slot::PassOut, fall));
             self.closing = Some(fall);
         }
@@ -254,16 +268,19 @@ impl Staged {
         }
     }
 
-    /// The next region of each layer that has one.
+    /// The next region of each layer that has one, and any parts of files that follow it soon.
     pub fn list_needs(&self, planner: Planner<'_>, each: &mut dyn FnMut(Need)) {
-        let Some(layout) = self.pass.layout(planner.arrangement).filter(|_| self.next_region < ClockFrame::NEVER)
-        else {
+        let (arrangement, now) = (planner.arrangement, planner.now);
+        let Some(layout) = self.pass.layout(arrangement).filter(|_| self.next_region < ClockFrame::NEVER) else {
             return;
         };
         for layer in &layout.layers {
-            let option = planner.course.memory.peek(&planner.arrangement.score, &layer.written.files).0;
-            if let Some((region, &sound)) = self.unplaced(layout, layer).next().zip(layer.sounds.get(option)) {
-                each(Need { sound, position: 0, wait: (region.origin - planner.now).max(0) });
+            let is_soon =
+                |region: &Placement<'_>| region.trim.is_some() && region.first < now + 2 * i64::from(arrangement.rate);
+            let regions = self.unplaced(layout, layer).take(MOST_REGIONS).enumerate();
+            for (_, region) in regions.take_while(|(place, region)| *place == 0 || is_soon(region)) {
+                let sound = planner.course.memory.sound_of(&region, layer, &arrangement.score);
+                sound.into_iter().for_each(|sound| each(region.need(sound, region.first, now)));
             }
         }
     }

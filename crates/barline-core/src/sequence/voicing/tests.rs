@@ -33,7 +33,8 @@ impl Voiced {
         let mut out = [0.0; 2];
         self.bench.move_to(frame);
         self.bench.act(|scene| {
-            self.voicing.advance(true, &[value].into_iter().collect(), scene);
+            *scene.values = [value].into_iter().collect();
+            self.voicing.advance(true, scene);
             self.voicing.settle(scene);
         });
         self.voicing.mixer.render(ClockFrame(frame), &mut Everything(&mut out), 0..1);

@@ -62,6 +62,11 @@ impl BuiltTable {
 }
 
 impl Value {
+    /// Silence, among the `files` of a layer.
+    pub fn rest() -> Value {
+        BuiltTable(vec![("rest".into(), true.into())]).into()
+    }
+
     fn is_table(&self) -> bool {
         matches!(self.0, Content::Table(_))
     }

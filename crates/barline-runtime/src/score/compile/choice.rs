@@ -1,11 +1,11 @@
-//! Groups, and every other choice among several things.
+//! Every choice among several things.
 
-use barline_core::model::score::{Choice, ChoiceId, FileId, Group, MOST_OPTIONS, Odds, Order, Pick, Target};
+use barline_core::model::score::{Choice, ChoiceId, FileId, MOST_OPTIONS, Odds, Order, Pick};
 use barline_core::time::Ratio;
 
 use super::{Compiler, put};
 use crate::Result;
-use crate::score::document::{At, AudioKeys, Key, List, Variation, entries, given, items};
+use crate::score::document::{At, AudioKeys, Key, List, Variation, given, items};
 use crate::score::limits::COUNT;
 use crate::score::source::Span;
 
@@ -13,31 +13,14 @@ use crate::score::source::Span;
 const WEIGHT_PARTS: u32 = 1000;
 
 impl Compiler<'_> {
-    pub(super) fn groups(&mut self) -> Result<()> {
-        for (name, keys) in entries(&self.keys.groups) {
-            let id = self.names.declare(name);
-            let members = self.limited(items(&keys.segments), MOST_OPTIONS, "segments in a group")?;
-            if members.is_empty() {
-                return Err(self.error(&keys.span, &format!("the group `{name}` is empty"), "add `segments = [...]`"));
-            }
-            let values = members.iter().map(|member| self.find(member)).collect::<Result<Vec<_>>>()?;
-            let choice = Some(self.choice(&["groups", name], keys.variation(), values.len())?);
-            let next = self.target(&keys.next, &["stop", "return"])?.filter(|&next| next != Target::Group(id));
-            put(
-                &mut self.model.groups,
-                id,
-                Group { name: name.clone(), retired: false, members: Pick { values, choice }, next },
-            );
-        }
-        Ok(())
-    }
-
-    /// The audio of a layer or a stinger. `owner` is its path in the score, which names its choice.
-    pub(super) fn pick(&mut self, owner: &[&str], keys: AudioKeys<'_>, span: &Span) -> Result<Pick<FileId>> {
+    /// The audio of a layer, where `None` is a rest. `owner` is its path in the score, which names its choice.
+    pub(super) fn takes(&mut self, owner: &[&str], keys: AudioKeys<'_>, span: &Span) -> Result<Pick<Option<FileId>>> {
         self.not_both(keys.file, keys.files, ["file", "files"])?;
-        let paths = keys.file.iter().chain(self.limited(items(keys.files), MOST_OPTIONS, "files to choose from")?);
-        let values = paths.map(|path| self.file(path)).collect::<Result<Vec<_>>>()?;
-        if values.is_empty() {
+        let mut values = Vec::from_iter(keys.file.as_ref().map(|path| self.file(path)).transpose()?.map(Some));
+        for take in self.limited(items(keys.files), MOST_OPTIONS, "files to choose from")? {
+            values.push(take.path().map(|path| self.file(&path)).transpose()?);
+        }
+        if values.iter().all(Option::is_none) {
             return Err(self.error(span, "this has no audio", "add `file = \"...\"`, or `files = [...]`"));
         }
         if let Some(plays) = keys.variation.plays.as_ref().filter(|_| values.len() == 1) {
@@ -51,7 +34,28 @@ impl Compiler<'_> {
         Ok(Pick { values, choice })
     }
 
-    fn choice(&mut self, owner: &[&str], keys: Variation<'_>, count: usize) -> Result<ChoiceId> {
+    /// The same for a stinger, which has no rests.
+    pub(super) fn pick(&mut self, owner: &[&str], keys: AudioKeys<'_>, span: &Span) -> Result<Pick<FileId>> {
+        if let Some(rest) = items(keys.files).iter().find(|take| take.0.is_none()) {
+            return Err(self.error(&rest.span, "only a layer can draw a rest", "remove it"));
+        }
+        let Pick { values, choice } = self.takes(owner, keys, span)?;
+        Ok(Pick { values: values.into_iter().flatten().collect(), choice })
+    }
+
+    /// The choice that counts drawn places to enter. Every other has a `/` in its name.
+    pub(super) fn entries(&mut self) -> ChoiceId {
+        let (name, options) = ("entries", vec![Odds { weight: 1, plays: 1 }]);
+        let id = self.names.declare(name);
+        put(
+            &mut self.model.choices,
+            id,
+            Choice { name: name.into(), order: Order::Random, avoid_repeats: false, options },
+        );
+        id
+    }
+
+    pub(super) fn choice(&mut self, owner: &[&str], keys: Variation<'_>, count: usize) -> Result<ChoiceId> {
         let order = given(keys.order).unwrap_or_default();
         if let Some(weights) = keys.weights.as_ref().filter(|_| order == Order::Sequence) {
             let help = "add `order = \"random\"` or `order = \"shuffle\"`";

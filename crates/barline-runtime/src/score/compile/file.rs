@@ -6,7 +6,7 @@ use barline_core::time::{Duration, Exact, Meter, Position, Ratio, Tempo, Timelin
 use super::segment::Marker;
 use super::{Compiler, put};
 use crate::audio::{self, AudioInfo, midi};
-use crate::score::document::{At, FilePath};
+use crate::score::document::{At, FilePath, InFile, Key, bounded};
 use crate::score::limits::{MANY, NAME_BYTES};
 use crate::score::source::{Item, Span};
 use crate::text::nfc;
@@ -46,7 +46,9 @@ impl Compiler<'_> {
     }
 
     fn found(&mut self, path: &At<FilePath>) -> Result<File> {
-        let absent = |cause| Error::io("find", &path.0, &cause).with_help("a path is relative to the score's folder");
+        let help =
+            if path.0 == "rest" { "a rest is `{ rest = true }`" } else { "a path is relative to the score's folder" };
+        let absent = |cause| Error::io("find", &path.0, &cause).with_help(help);
         let revision = self.placed(&path.span, self.files.revision(&path.0).map_err(absent))?;
         // A source that keeps no revisions says 0 for any path, so only opening the file shows that it is there.
         if revision == 0 {
@@ -70,10 +72,62 @@ impl Compiler<'_> {
         Ok(&self.probes[&path.0])
     }
 
+    /// The frames a second of the first of some files, in which a count of `samples` is taken.
+    fn own_rate(&mut self, paths: &[At<FilePath>], span: &Span) -> Result<u32> {
+        let absent =
+            || self.error(span, "there is no file whose samples this could count", "write a time such as `1.5s`");
+        let path = paths.first().ok_or_else(absent)?;
+        self.probe(path).map(|info| info.rate)
+    }
+
+    /// A length that may be given in the samples of a file.
+    pub(super) fn length_in(
+        &mut self,
+        length: InFile<Duration>,
+        span: &Span,
+        paths: &[At<FilePath>],
+    ) -> Result<Duration> {
+        match length {
+            InFile::Stated(length) => Ok(length),
+            InFile::Samples(count) => {
+                let length = Duration::Seconds(Ratio::new(count, self.own_rate(paths, span)?.into()));
+                self.placed(span, bounded(length))
+            }
+        }
+    }
+
+    /// The same for a key that may be left out.
+    pub(super) fn in_file(&mut self, key: &Key<InFile<Duration>>, paths: &[At<FilePath>]) -> Result<Key<Duration>> {
+        key.as_ref()
+            .map(|At { value, span }| Ok(At { value: self.length_in(*value, span, paths)?, span: span.clone() }))
+            .transpose()
+    }
+
+    /// A position that may be given in samples, which count from the file's first frame and not from bar 1.
+    pub(super) fn position_in(
+        &mut self,
+        key: &At<InFile<Position>>,
+        paths: &[At<FilePath>],
+        origin: Origin,
+    ) -> Result<At<Position>> {
+        let value = match key.value {
+            InFile::Stated(position) => position,
+            InFile::Samples(frame) => {
+                self.length_in(InFile::Samples(frame), &key.span, paths)?;
+                let time = origin.until(frame, self.own_rate(paths, &key.span)?);
+                let in_pickup = || {
+                    self.error(&key.span, "this sample is within the pickup", "name a later one, or shorten `pickup`")
+                };
+                Position::After(Duration::Seconds(time.ok_or_else(in_pickup)?))
+            }
+        };
+        Ok(At { value, span: key.span.clone() })
+    }
+
     /// The first of some files that passes a test.
     pub(super) fn first_tagged(
         &mut self,
-        paths: &[&At<FilePath>],
+        paths: &[At<FilePath>],
         test: fn(&AudioInfo) -> bool,
     ) -> Result<Option<&AudioInfo>> {
         for path in paths {
@@ -85,7 +139,7 @@ impl Compiler<'_> {
     }
 
     /// The time from bar 1 to the end of the longest file.
-    pub(super) fn longest(&mut self, paths: &[&At<FilePath>], origin: Origin, span: &Span) -> Result<Duration> {
+    pub(super) fn longest(&mut self, paths: &[At<FilePath>], origin: Origin, span: &Span) -> Result<Duration> {
         let mut longest = None;
         for path in paths {
             longest = longest.max(self.probe(path).map(|info| origin.until(info.frames, info.rate))?);
@@ -99,7 +153,7 @@ impl Compiler<'_> {
     /// The times from bar 1 to the start and the end of the loop.
     pub(super) fn tagged_loop(
         &mut self,
-        paths: &[&At<FilePath>],
+        paths: &[At<FilePath>],
         origin: Origin,
         span: &Span,
     ) -> Result<(Duration, Duration)> {
@@ -114,7 +168,7 @@ impl Compiler<'_> {
     }
 
     /// The markers of the first file that has any, but for those in the pickup.
-    pub(super) fn tagged_cues(&mut self, paths: &[&At<FilePath>], origin: Origin, span: &Span) -> Result<Vec<Marker>> {
+    pub(super) fn tagged_cues(&mut self, paths: &[At<FilePath>], origin: Origin, span: &Span) -> Result<Vec<Marker>> {
         let Some(info) = self.first_tagged(paths, |info| !info.cues.is_empty())? else {
             let help = "export the audio with its markers, or state them, as in `cues = { lift = \"3:1\" }`";
             return Err(self.error(span, "no file of this segment has markers", help));

@@ -1,9 +1,10 @@
 //! A segment's layers.
 
 use barline_core::model::score::{GainCurve, Inlet, Layer, LayerId, Pick, Role, SegmentId, Strip};
-use barline_core::time::{Duration, Grid};
+use barline_core::time::{Duration, Grid, Offset};
 
-use super::{Compiler, fade, put};
+use super::file::Origin;
+use super::{Compiler, nothing, put};
 use crate::Result;
 use crate::score::document::{At, FollowKeys, LayerKeys, OrFile, SegmentKeys, entries, given, items};
 use crate::score::limits::{LAYERS, SEVERAL};
@@ -18,7 +19,7 @@ impl Compiler<'_> {
         self.bus(keys.bus.as_ref())?;
         if let Some(path) = &keys.file {
             let (name, inlet) = self.layer_inlet([segment, MAIN], keys, None)?;
-            let layer = Layer { inlet, ..Layer::new(MAIN, name, Pick::only(self.file(path)?)) };
+            let layer = Layer { inlet, ..Layer::new(MAIN, name, Pick::only(Some(self.file(path)?))) };
             self.add_layer(id, layer, &path.span)?;
         }
         for (name, own) in entries(&keys.layers) {
@@ -29,28 +30,49 @@ impl Compiler<'_> {
                     "rename this one",
                 ));
             }
-            let files = self.pick(&["segments", segment, name], own.audio(), &own.span)?;
-            for fade in [&own.fade, &own.fade_in, &own.fade_out].into_iter().flatten() {
-                self.measurable(&self.rulers[&id], fade.value, &fade.span)?;
-            }
-            let (handle, inlet) = self.layer_inlet([segment, name], keys, Some(own))?;
-            let layer = Layer {
-                name: name.clone(),
-                id: handle,
-                files,
-                inlet,
-                follow: own.follow.as_ref().map(|follow| self.follow(follow)).transpose()?,
-                when: self.condition(&own.when)?,
-                hysteresis: self.hysteresis(&own.hysteresis)?,
-                at: self.grid(&own.at, Grid::BAR)?,
-                fade_in: fade(&own.fade_in, &own.fade),
-                fade_out: fade(&own.fade_out, &own.fade),
-                curve: given(&own.curve).unwrap_or_default(),
-                length: self.layer_length(id, name, own)?,
-            };
+            let layer = self.layer(id, [segment, name], keys, own)?;
             self.add_layer(id, layer, &own.span)?;
         }
         Ok(())
+    }
+
+    fn layer(
+        &mut self,
+        id: SegmentId,
+        [segment, name]: [&str; 2],
+        keys: &SegmentKeys,
+        own: &At<LayerKeys>,
+    ) -> Result<Layer> {
+        self.not_both(&own.file, &own.regions, ["file", "regions"])?;
+        self.not_both(&own.files, &own.regions, ["files", "regions"])?;
+        let files = match items(&own.regions) {
+            [] => self.takes(&["segments", segment, name], own.audio(), &own.span)?,
+            _ => nothing(),
+        };
+        for fade in [&own.fade, &own.fade_in, &own.fade_out].into_iter().flatten() {
+            let offset = given(&fade.offset).map(|(Offset::Early(offset) | Offset::Late(offset))| offset);
+            given(&fade.length)
+                .into_iter()
+                .chain(offset)
+                .try_for_each(|time| self.measurable(&self.rulers[&id], time, &fade.span))?;
+        }
+        let pickup = self.in_file(&own.pickup, &own.audio().paths())?;
+        pickup.iter().try_for_each(|pickup| self.check_pickup(&self.rulers[&id], pickup))?;
+        let (handle, inlet) = self.layer_inlet([segment, name], keys, Some(own))?;
+        let mut layer = Layer {
+            inlet,
+            pickup: given(&pickup),
+            follow: own.follow.as_ref().map(|follow| self.follow(follow)).transpose()?,
+            when: self.condition(&own.when)?,
+            hysteresis: self.hysteresis(&own.hysteresis)?,
+            at: self.grid(&own.at, Grid::BAR)?,
+            fade_in: self.fade(&own.fade_in, &own.fade)?,
+            fade_out: self.fade(&own.fade_out, &own.fade)?,
+            curve: given(&own.curve).unwrap_or_default(),
+            length: self.layer_length(id, name, own, given(&pickup))?,
+            ..Layer::new(name, handle, files)
+        };
+        self.placing(id, &mut layer, own).map(|()| layer)
     }
 
     /// The handle of a layer's name, and its way into the mix. A segment's own `file` has no keys of its own.
@@ -79,14 +101,29 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn layer_length(&mut self, id: SegmentId, name: &str, keys: &LayerKeys) -> Result<Option<Duration>> {
+    fn layer_length(
+        &mut self,
+        id: SegmentId,
+        name: &str,
+        keys: &LayerKeys,
+        pickup: Option<Duration>,
+    ) -> Result<Option<Duration>> {
         self.not_both(&keys.bars, &keys.length, ["bars", "length"])?;
         let (length, span) = match (&keys.bars, &keys.length) {
             (Some(bars), _) => (bars.0, &bars.span),
-            (None, Some(At { value: OrFile::Stated(length), span })) => (*length, span),
+            (None, Some(At { value: OrFile::Stated(length), span })) => {
+                (self.length_in(*length, span, &keys.audio().paths())?, span)
+            }
             (None, Some(At { value: OrFile::File, span })) => {
-                let paths: Vec<_> = keys.file.iter().chain(items(&keys.files)).collect();
-                (self.longest(&paths, self.rulers[&id].origin, span)?, span)
+                let origin = self.rulers[&id].origin;
+                (
+                    self.longest(
+                        &keys.audio().paths(),
+                        Origin { pickup: pickup.unwrap_or(origin.pickup), ..origin },
+                        span,
+                    )?,
+                    span,
+                )
             }
             (None, None) => return Ok(None),
         };

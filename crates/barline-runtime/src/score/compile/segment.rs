@@ -1,12 +1,12 @@
 //! A segment's time: its tempo, length, loop points and cues.
 
 use barline_core::model::score::{Segment, SegmentId};
-use barline_core::time::{Duration, Exact, Position};
+use barline_core::time::{Duration, Position};
 
-use super::timing::{Ruler, distance_to, exceeds, is_too_short};
+use super::timing::{Ruler, distance_to, is_too_short};
 use super::{Compiler, is_zero, put};
 use crate::Result;
-use crate::score::document::{At, FilePath, LayerKeys, OrFile, SegmentKeys, entries, given, items};
+use crate::score::document::{At, FilePath, Key, LayerKeys, OrFile, SegmentKeys, entries, given, items};
 use crate::score::limits::MANY;
 use crate::score::source::{Item, Span};
 
@@ -18,9 +18,10 @@ impl Compiler<'_> {
     pub(super) fn segment(&mut self, name: &str, keys: &At<SegmentKeys>) -> Result<()> {
         let id = self.names.declare(name);
         let unless_zero = |duration| given(duration).filter(|&duration| !is_zero(duration)).unwrap_or(Duration::ZERO);
+        let pickup = self.in_file(&keys.pickup, &paths(keys, |_| true))?;
         let mut segment = Segment {
             meter: given(&keys.meter).or(given(&self.keys.meter)).unwrap_or_default(),
-            pickup: unless_zero(&keys.pickup),
+            pickup: unless_zero(&pickup),
             overlap: unless_zero(&keys.overlap),
             curve: given(&keys.curve).unwrap_or_default(),
             lead: keys.lead.as_ref().map_or(Ok(Duration::ZERO), |lead| self.lead(lead))?,
@@ -31,13 +32,14 @@ impl Compiler<'_> {
         let markers = self.tempo(&mut segment, keys)?;
         let changes = self.changes(&mut segment, items(&keys.changes))?;
         let mut ruler = Ruler::new(&segment);
-        for duration in [&keys.pickup, &keys.overlap].into_iter().flatten() {
+        for duration in [&pickup, &keys.overlap].into_iter().flatten() {
             self.measurable(&ruler, duration.value, &duration.span)?;
         }
         let length = self.length(&mut segment, &ruler, keys)?;
         (segment.length, ruler.length) = (length.value, self.period(&ruler, length.value, &length.span, name)?);
         self.notes.places.insert(Item::Length(id), length.span);
         changes.iter().try_for_each(|change| self.locate(&ruler, change, "this change").map(drop))?;
+        pickup.iter().try_for_each(|pickup| self.check_pickup(&ruler, pickup))?;
         self.check_edges(&segment, &mut ruler, keys)?;
         put(&mut self.model.segments, id, segment);
         self.cues(id, &ruler, keys, markers)?;
@@ -81,12 +83,19 @@ impl Compiler<'_> {
                 Some(at(end, span))
             }
             Some(At { value: OrFile::Stated(points), .. }) => {
-                [&points.start, &points.end]
-                    .into_iter()
-                    .flatten()
-                    .try_for_each(|point| self.locate(ruler, point, "the loop point").map(drop))?;
-                segment.loop_start = Some(given(&points.start).unwrap_or(Position::After(Duration::ZERO)));
-                points.end.as_ref().map(|end| at(distance_to(segment, end.value), &end.span))
+                let mut point = |key: &Key<_>| {
+                    let point = key
+                        .as_ref()
+                        .map(|key| self.position_in(key, &paths(keys, |_| true), ruler.origin))
+                        .transpose()?;
+                    point
+                        .iter()
+                        .try_for_each(|point| self.locate(ruler, point, "the loop point").map(drop))
+                        .map(|()| point)
+                };
+                let (start, end) = (point(&points.start)?, point(&points.end)?);
+                segment.loop_start = Some(given(&start).unwrap_or(Position::After(Duration::ZERO)));
+                end.map(|end| at(distance_to(segment, end.value), &end.span))
             }
         };
         self.not_both(&keys.bars, &keys.length, ["bars", "length"])?;
@@ -96,9 +105,12 @@ impl Compiler<'_> {
                 Err(self.error(&end.span, "the end of the loop is the segment's length", "remove `bars` or `length`"))
             }
             (Some(bars), ..) => Ok(at(bars.0, &bars.span)),
-            (_, Some(At { value: OrFile::Stated(length), span }), _) => Ok(at(*length, span)),
+            (_, Some(At { value: OrFile::Stated(length), span }), _) => {
+                Ok(at(self.length_in(*length, span, &paths(keys, |_| true))?, span))
+            }
             (_, Some(At { value: OrFile::File, span }), _) => {
-                let filling = paths(keys, |layer| layer.bars.is_none() && layer.length.is_none());
+                let filling =
+                    paths(keys, |layer| layer.bars.is_none() && layer.length.is_none() && layer.pickup.is_none());
                 let paths = if filling.is_empty() { paths(keys, |_| true) } else { filling };
                 Ok(at(self.longest(&paths, ruler.origin, span)?, span))
             }
@@ -120,12 +132,7 @@ impl Compiler<'_> {
                 ));
             }
         }
-        let is_too_long =
-            |pickup: &&At<Duration>| exceeds(ruler.timeline.measure_back(pickup.value, Exact::ZERO), ruler.length);
-        if let Some(pickup) = keys.pickup.as_ref().filter(is_too_long) {
-            let help = "make the opening a segment of its own, with this one as its `next`";
-            return Err(self.error(&pickup.span, "`pickup` is longer than a pass", help));
-        }
+
         keys.overlap.as_ref().map_or(Ok(()), |overlap| self.check_overlap(ruler, overlap))
     }
 
@@ -140,9 +147,11 @@ impl Compiler<'_> {
                 self.add_markers(id, ruler, markers, span)?;
             }
             Some(At { value: OrFile::Stated(cues), .. }) => {
+                let paths = paths(keys, |_| true);
                 for (name, position) in
                     cues.0.iter().flat_map(|(name, list)| list.0.iter().map(move |position| (name, position)))
                 {
+                    let position = &self.position_in(position, &paths, ruler.origin)?;
                     self.locate(ruler, position, &format!("the cue `{name}`"))?;
                     self.add_cue(id, name, position.value, &position.span)?;
                 }
@@ -175,7 +184,7 @@ impl Compiler<'_> {
 }
 
 /// The segment's own file, then those of the layers that pass a test.
-fn paths(keys: &SegmentKeys, test: fn(&LayerKeys) -> bool) -> Vec<&At<FilePath>> {
+fn paths(keys: &SegmentKeys, test: fn(&LayerKeys) -> bool) -> Vec<At<FilePath>> {
     let layers = entries(&keys.layers).iter().map(|(_, layer)| layer).filter(|layer| test(layer));
-    keys.file.iter().chain(layers.flat_map(|layer| layer.file.iter().chain(items(&layer.files)))).collect()
+    keys.file.iter().cloned().chain(layers.flat_map(|layer| layer.audio().paths())).collect()
 }

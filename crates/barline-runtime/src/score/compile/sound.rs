@@ -6,7 +6,7 @@ use barline_core::time::{Duration, Grid, Ratio};
 use super::timing::Ruler;
 use super::{Compiler, put};
 use crate::Result;
-use crate::score::document::{At, DuckKeys, Gains, Key, Name, OrFile, given};
+use crate::score::document::{At, DuckKeys, Gains, InFile, Key, Name, OrFile, given};
 use crate::score::limits::{CLOCKS, MANY, SEVERAL, too_many};
 use crate::score::source::{Item, Span};
 
@@ -51,7 +51,7 @@ impl Compiler<'_> {
                 files,
                 over,
                 at: self.grid(&keys.at, Grid::BEAT)?,
-                pickup: given(&keys.pickup).unwrap_or(Duration::ZERO),
+                pickup: given(&self.in_file(&keys.pickup, &keys.audio().paths())?).unwrap_or(Duration::ZERO),
                 inlet: self.sound_inlet(&["stingers", name], &keys.gain, &keys.bus)?,
                 duck: keys.duck.as_ref().map(|duck| self.duck(duck)).transpose()?,
             };
@@ -86,7 +86,10 @@ impl Compiler<'_> {
             let mut repeat = None;
             if let Some(key) = &keys.repeat {
                 let period = match key.value {
-                    OrFile::Stated(period) => period.0,
+                    OrFile::Stated(InFile::Stated(period)) => period.0,
+                    OrFile::Stated(InFile::Samples(count)) => {
+                        self.length_in(InFile::Samples(count), &key.span, std::slice::from_ref(path))?
+                    }
                     OrFile::File => {
                         self.probe(path).map(|info| Duration::Seconds(Ratio::new(info.frames, info.rate.into())))?
                     }

@@ -162,6 +162,15 @@ impl Compiler<'_> {
         Ok(ruler.timeline.locate(position.value))
     }
 
+    pub(super) fn check_pickup(&self, ruler: &Ruler, pickup: &At<Duration>) -> Result<()> {
+        self.measurable(ruler, pickup.value, &pickup.span)?;
+        if exceeds(ruler.timeline.measure_back(pickup.value, Exact::ZERO), ruler.length) {
+            let help = "make the opening a segment of its own, with this one as its `next`";
+            return Err(self.error(&pickup.span, "`pickup` is longer than a pass", help));
+        }
+        Ok(())
+    }
+
     pub(super) fn check_overlap(&self, ruler: &Ruler, overlap: &At<Duration>) -> Result<()> {
         if exceeds(
             ruler.timeline.measure_back(overlap.value, ruler.length).repeated(2),

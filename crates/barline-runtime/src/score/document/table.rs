@@ -62,8 +62,9 @@ macro_rules! audio_table {
         varied_table!($keys for $builder, short ["file", "files"] {
             /// The path of its audio, relative to the score.
             file: FilePath,
-            /// In place of `file`: several paths, of which one is drawn each time.
-            files: List<FilePath>,
+            /// In place of `file`: several paths, of which one is drawn each time. A layer's may hold a
+            /// `{ rest = true }`.
+            files: List<Take>,
             $($own)*
         });
 

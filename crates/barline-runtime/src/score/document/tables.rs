@@ -1,8 +1,9 @@
 //! Every key of the format. Each comment here is also the key's help in an editor, and its builder method's doc.
 
-use barline_core::model::score::{Align, Curve, EffectKind, Late, Order};
-use barline_core::time::{Duration, Meter, Position, Ratio, Tempo};
+use barline_core::model::score::{Align, Curve, EffectKind, Late, Order, Rest};
+use barline_core::time::{Duration, Meter, Offset, Position, Ratio, Tempo};
 
+use super::form::{EnvelopePoint, InFile, Spot, Take};
 use super::node::{FromToml, Key, Node, Shape};
 use super::quantity::*;
 use super::table::{audio_table, key_name, setter, table, varied_table};
@@ -11,7 +12,7 @@ use crate::Result;
 use crate::score::build;
 
 /// Keys that people write under a table by mistake, since TOML has no way back to the top.
-const ONLY_AT_THE_TOP: &[&str] = &["format", "start", "limiter", "seed", "keep_pitch", "wait_budget"];
+const ONLY_AT_THE_TOP: &[&str] = &["format", "start", "limiter", "seed", "keep_pitch", "speed", "wait_budget"];
 
 /// How one of several things is drawn.
 #[derive(Clone, Copy)]
@@ -26,7 +27,7 @@ pub struct Variation<'a> {
 #[derive(Clone, Copy)]
 pub struct AudioKeys<'a> {
     pub file: &'a Key<FilePath>,
-    pub files: &'a Key<List<FilePath>>,
+    pub files: &'a Key<List<Take>>,
     pub variation: Variation<'a>,
 }
 
@@ -51,13 +52,15 @@ table!(ScoreKeys for ScoreBuilder, short [] {
     seed: u64,
     /// Whether a change of tempo leaves the pitch alone. The default is `true`.
     keep_pitch: bool,
+    /// The speed, as a multiple of the written tempo, or a control that has it follow a parameter.
+    speed: Movable<Share>,
     /// The wait for a transition past which `barline check` warns.
     wait_budget: Time,
     /// What the game reports: a number, a boolean, a list of states, or a table.
     parameters: Named<ParameterKeys> => named parameter,
     /// Stretches of music that play in passes.
     segments: Named<SegmentKeys> => named segment,
-    /// Segments under one name, which play in turn and which rules can name.
+    /// Segments and other groups under one name, which play in turn and which rules can name.
     groups: Named<GroupKeys> => named group,
     /// Conditions that pick what plays. The first that holds wins.
     select: List<SelectKeys> => each select,
@@ -90,7 +93,7 @@ table!(SegmentKeys for Segment, short [] {
     /// The length of a pass, in bars. Audio past it is a tail.
     bars: Bars,
     /// In place of `bars`: a duration, or `"file"` for the longest file less the pickup.
-    length: OrFile<Duration>,
+    length: OrFile<InFile<Duration>>,
     /// The path of its audio, as a layer named `main`.
     file: FilePath,
     /// Stems that share its position: a path, or a table.
@@ -104,9 +107,9 @@ table!(SegmentKeys for Segment, short [] {
     /// The path of a MIDI file that gives its tempos, meters and cues.
     midi: FilePath,
     /// A position such as `"3:1"`, or a list of them, for each name; or `"file"` for the markers in its audio.
-    cues: OrFile<Named<List<Position>>> => named cue,
+    cues: OrFile<Named<List<InFile<Position>>>> => named cue,
     /// How much audio comes before bar 1.
-    pickup: Duration,
+    pickup: InFile<Duration>,
     /// What follows: a segment, a group, `"stop"` or `"return"`. The default is to loop.
     next: Name,
     /// How many passes it plays before `next`.
@@ -140,12 +143,18 @@ table!(ChangeKeys for Change, short [] {
 
 table!(LoopKeys for LoopPoints, short [] {
     /// The position that later passes start from. The default is bar 1.
-    start: Position,
+    start: InFile<Position>,
     /// The position at which a pass ends, in place of the segment's `bars` or `length`.
-    end: Position,
+    end: InFile<Position>,
 });
 
 audio_table!(LayerKeys for Layer {
+    /// In place of `file`: parts of files, each with its own place in the pass.
+    regions: List<RegionKeys> => each region,
+    /// How much of its file comes before bar 1, in place of the segment's `pickup`.
+    pickup: InFile<Duration>,
+    /// Its gain over a pass: pairs of a position and a gain, with straight lines between their factors.
+    envelope: List<EnvelopePoint>,
     /// Its gain, such as `"-3 dB"`; a control; or a list of them.
     gain: Gains,
     /// A further gain that follows a parameter: its name, or a table.
@@ -163,17 +172,43 @@ audio_table!(LayerKeys for Layer {
     /// The grid on which it joins and leaves. The default is `"bar"`.
     at: GridPhrase,
     /// Its fade on joining and on leaving. The default is a cut.
-    fade: Duration,
+    fade: FadeKeys,
     /// Its fade on joining, in place of `fade`.
-    fade_in: Duration,
+    fade_in: FadeKeys,
     /// Its fade on leaving, in place of `fade`.
-    fade_out: Duration,
+    fade_out: FadeKeys,
     /// The curve of its fades.
     curve: Curve,
     /// The period at which it repeats within a pass, in bars.
     bars: Bars,
     /// In place of `bars`: a duration, or `"file"`.
-    length: OrFile<Duration>,
+    length: OrFile<InFile<Duration>>,
+});
+
+table!(RegionKeys for Region, short ["file"] {
+    /// The path of its audio, relative to the score.
+    file: FilePath,
+    /// Where it starts in the pass: a position, or a duration before bar 1 such as `"-1 beat"`. The default is bar 1.
+    at: Spot,
+    /// Where it starts in its file, such as `"2s"` or `"1001 samples"`. The default is the file's start.
+    from: InFile<Duration>,
+    /// How long it plays. The default is the rest of the file.
+    length: InFile<Duration>,
+    /// Its gain, such as `"-3 dB"`.
+    gain: Gain,
+    /// A fade over its start. The default is none.
+    fade_in: FadeKeys,
+    /// A fade over its end. The default is none.
+    fade_out: FadeKeys,
+});
+
+table!(FadeKeys for Fade, short ["length"] {
+    /// How long it takes.
+    length: Duration,
+    /// How long after the boundary it starts; or before it, as in `"-1s"`.
+    offset: Offset,
+    /// Its curve.
+    curve: Curve,
 });
 
 table!(FollowKeys for Follow, short ["parameter"] {
@@ -184,8 +219,10 @@ table!(FollowKeys for Follow, short ["parameter"] {
 });
 
 varied_table!(GroupKeys for Group, short ["segments"] {
-    /// Its members.
+    /// Its members: segments, and groups that play one round each time.
     segments: List<Name>,
+    /// The silence after each member: a duration, or a range such as `"1 bar..4 bars"`.
+    rest: Rest,
     /// What follows one round of the members. The default is to go on for ever.
     next: Name,
 });
@@ -208,16 +245,19 @@ table!(TransitionKeys for Transition, short [] {
     from: List<Name>,
     /// What is asked for: a segment, a group, `"stop"`, or a list of them. The default is `"any"`.
     to: List<Name>,
+    /// When it applies, such as `"urgent"`. The default is always.
+    when: Phrase,
     /// The grid on which the change may land. The default is `"bar"`.
     at: GridPhrase,
-    /// Where the target enters: `"start"` (the default), `"resume"`, `"same-position"`, `"cue NAME"` or a position.
+    /// Where the target enters: `"start"` (the default), `"resume"`, `"same-position"`, `"cue NAME"`, `"random GRID"`
+    /// or a position.
     enter: Phrase,
     /// The crossfade, measured in the segment that leaves. The default is a cut.
-    fade: Duration,
+    fade: FadeKeys,
     /// The fade of what enters, in place of `fade`.
-    fade_in: Duration,
+    fade_in: FadeKeys,
     /// The fade of what leaves, in place of `fade`.
-    fade_out: Duration,
+    fade_out: FadeKeys,
     /// The curve of the fades.
     curve: Curve,
     /// Which end of the fades is on the boundary: `"start"` (the default) or `"end"`.
@@ -226,10 +266,18 @@ table!(TransitionKeys for Transition, short [] {
     late: Late,
     /// The longest wait before the next bar, or beat, is taken instead.
     max_wait: Duration,
-    /// A segment that plays once on the way, as a bridge.
+    /// A segment that plays once on the way, as a bridge; or a group from which it is drawn.
     via: Name,
     /// With `at = "end"`, how long before the end the target starts.
     overlap: Duration,
+    /// A stinger that sounds on the boundary.
+    stinger: Name,
+    /// The member at which a group enters.
+    member: Name,
+    /// Whether the target's pickup is heard. The default is `true`.
+    pickup: bool,
+    /// Whether the tails of what leaves ring on. The default is `true`.
+    tail: bool,
 });
 
 audio_table!(StingerKeys for Stinger {
@@ -238,7 +286,7 @@ audio_table!(StingerKeys for Stinger {
     /// Its grid. The default is `"beat"`.
     at: GridPhrase,
     /// How much of its audio comes before the boundary.
-    pickup: Duration,
+    pickup: InFile<Duration>,
     /// Its gain, such as `"-3 dB"`; a control; or a list of them.
     gain: Gains,
     /// Its bus.
@@ -325,7 +373,7 @@ table!(ClipKeys for Clip, short ["file"] {
     /// Its bus.
     bus: Name,
     /// The period at which it repeats until it is stopped: a time, or `"file"`. The default is to play once.
-    repeat: OrFile<Time>,
+    repeat: OrFile<InFile<Time>>,
 });
 
 table!(ClockKeys for Clock, short ["tempo"] {

@@ -15,6 +15,7 @@ use crate::{Error, ErrorKind, Result};
 /// A name, in Unicode's composed form.
 pub struct Name(pub String);
 /// A path with `/` between its parts.
+#[derive(Clone)]
 pub struct FilePath(pub String);
 /// A condition, a grid or a place to enter, which is read once the names that it may hold are known.
 pub struct Phrase(pub String);
@@ -121,7 +122,7 @@ fn path(text: &str) -> Result<FilePath> {
     Ok(FilePath(nfc(text).replace('\\', "/")))
 }
 
-pub(super) fn bounded(duration: Duration) -> Result<Duration> {
+pub fn bounded(duration: Duration) -> Result<Duration> {
     let fits = match duration {
         Duration::Seconds(seconds) => seconds <= Ratio::whole(SECONDS),
         Duration::Frames(frames) => frames <= u64::from(SECONDS) * 192_000,
@@ -140,7 +141,7 @@ fn time(text: &str) -> Result<Time> {
     }
 }
 
-fn position(text: &str) -> Result<Position> {
+pub(super) fn position(text: &str) -> Result<Position> {
     match text::parse_position(text)? {
         Position::After(duration) => bounded(duration).map(Position::After),
         position => Ok(position),

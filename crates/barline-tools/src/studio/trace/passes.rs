@@ -22,12 +22,13 @@ pub fn item(pass: &Pass, arrangement: &Arrangement) -> Value {
         beats.extend(times.map_while(|time| layout.bar_beat(time).map(|at| (place(time), at.bar, at.beat))));
         cues.extend(layout.cues_from(entry).map(|(time, cue)| (place(time), &arrangement.score.cues[cue])));
     }
+    let silent_until = if pass.route.is_rest() { seconds_at(pass.end, rate) } else { f64::from(u32::MAX) };
     json!({
         "type": "pass",
         "segment": pass.route.segment.map(|segment| &arrangement.score.segments[segment].name),
         "isBridge": pass.route.is_bridge(),
         "start": seconds_at(pass.start, rate),
-        "end": layout.map_or(f64::from(u32::MAX), |layout| place(layout.end())),
+        "end": layout.map_or(silent_until, |layout| place(layout.end())),
         "beats": beats,
         "cues": cues,
     })

@@ -6,12 +6,13 @@ use std::collections::HashMap;
 use barline_core::arrangement::Arrangement;
 use barline_core::model::score::SoundId;
 use barline_core::snapshot::{Sounding, Survey};
+use barline_core::supply::Fit;
 use barline_core::time::Exact;
+use barline_runtime::Subject;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Items, seconds};
-use barline_runtime::Subject;
 
 /// The straight lines in which a curve is drawn.
 const STEPS: i64 = 12;
@@ -32,6 +33,8 @@ struct Followed {
     label: Label,
     /// What its frames lack to be on the score's clock.
     shift: i64,
+    /// The frames of its file that come before its sound.
+    skipped: i64,
     gains: Vec<(i64, f32)>,
 }
 
@@ -54,9 +57,11 @@ impl Label {
         let (kind, name, segment, body) = match voice.subject {
             Subject::Layer(id, place) => {
                 let (segment, layout, place) = (score.segments.get(id)?, &arrangement.segments[id], place as usize);
-                let end = layout.pickup + layout.layers.get(place)?.period.unwrap_or(layout.length);
-                let body = [layout.pickup, end].map(|time| seconds(time, arrangement.rate));
-                ("layer", &layout.layers[place].written.name, Some(segment.name.clone()), Some(body))
+                let layer = layout.layers.get(place)?;
+                let end = layer.pickup + layer.period.unwrap_or(layout.length);
+                let body =
+                    (!layer.is_trimmed()).then(|| [layer.pickup, end].map(|time| seconds(time, arrangement.rate)));
+                ("layer", &layer.written.name, Some(segment.name.clone()), body)
             }
             Subject::Stinger(id) => ("stinger", &score.stingers.get(id)?.name, None, None),
             Subject::Clip(id) => ("clip", &score.clips.get(id)?.name, None, None),
@@ -70,7 +75,8 @@ impl Label {
 impl Followed {
     fn new(voice: &Sounding, arrangement: &Arrangement, shift: i64) -> Option<Followed> {
         let label = Label::of(voice, arrangement)?;
-        Some(Followed { id: 0, last: voice.clone(), label, shift, gains: gains_from(voice.from, voice) })
+        let skipped = if let Fit::Part { first, .. } = arrangement.sounds[voice.sound].fit { first } else { 0 };
+        Some(Followed { id: 0, last: voice.clone(), label, shift, skipped, gains: gains_from(voice.from, voice) })
     }
 
     fn change(&mut self, voice: &Sounding, settled: i64) {
@@ -91,7 +97,7 @@ impl Followed {
         let gains = self.gains.iter().map(|&(frame, gain)| (place(frame), (f64::from(gain) * 1e3).round() / 1e3));
         let mut item = json!(self.label);
         item["type"] = json!("voice");
-        item["origin"] = json!(place(self.last.origin));
+        item["origin"] = json!(place(self.last.origin - self.skipped));
         item["start"] = json!(place(self.last.from));
         item["end"] = json!(place(self.last.until));
         item["gains"] = json!(gains.collect::<Vec<_>>());

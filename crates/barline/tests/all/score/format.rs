@@ -23,22 +23,25 @@ fn millis(millis: u32) -> Duration {
 fn expected_segments() -> [Segment; 3] {
     let flute = Layer {
         name: "flute".into(),
-        files: Pick { values: vec![id(1), id(2)], choice: Some(id(0)) },
+        files: Pick { values: vec![Some(id(1)), Some(id(2))], choice: Some(id(0)) },
         id: id(1),
         inlet: Inlet { strip: id(1), gain: 0.25 },
         follow: Some(GainCurve { parameter: id(0), points: vec![(1.0, 0.0), (5.0, 1.0)] }),
         when: Some(Condition::Compare(id(1), Comparison::Equal, 1.0)),
         hysteresis: 0.25,
         at: Grid::Cue(id(0)),
-        fade_in: Some(Duration::beats(1.0)),
-        fade_out: Some(millis(2000)),
+        fade_in: Some(Duration::beats(1.0).into()),
+        fade_out: Some(millis(2000).into()),
+        regions: Vec::new(),
+        pickup: None,
+        envelope: Vec::new(),
         curve: Curve::Logarithmic,
         length: Some(Duration::bars(1.0)),
     };
     let air = Layer {
         follow: flute.follow.clone(),
         length: Some(millis(3000)),
-        ..Layer::new("air", id(2), Pick::only(id(3)))
+        ..Layer::new("air", id(2), Pick::only(Some(id(3))))
     };
     let ramp = Some(Duration::bars(1.0));
     let calm = Segment {
@@ -58,7 +61,7 @@ fn expected_segments() -> [Segment; 3] {
         next: Some(Target::Return),
         cues: vec![(id(0), Position::bar(2)), (id(0), Position::Bar(3, Ratio::new(5, 2)))],
         layers: vec![
-            Layer { inlet: Inlet { strip: id(2), gain: 0.5 }, ..Layer::new("main", id(0), Pick::only(id(0))) },
+            Layer { inlet: Inlet { strip: id(2), gain: 0.5 }, ..Layer::new("main", id(0), Pick::only(Some(id(0)))) },
             flute,
         ],
     };
@@ -73,14 +76,18 @@ fn expected_rules() -> [Rule; 2] {
         to: Scope::Segment(id(0)),
         at: Grid::End,
         enter: Enter::Cue(id(0)),
-        fade_in: Some(Duration::beats(1.0)),
+        fade_in: Some(Duration::beats(1.0).into()),
         fade_in_is_shared: true,
         fade_out: None,
         curve: Curve::Linear,
         align: Align::End,
         late: Late::Join,
         max_wait: Some(millis(3000)),
-        via: Some(id(2)),
+        via: Some(Target::Segment(id(2))),
+        stinger: None,
+        member: None,
+        pickup: true,
+        tail: true,
         overlap: millis(500),
     })
 }
@@ -116,17 +123,26 @@ fn every_field_of_the_model_can_be_written() {
         options: options.map(|(weight, plays)| Odds { weight, plays }).into(),
     };
     let bus = |name: &str, strip, flags| Bus { name: name.into(), strip: id(strip), mute: flags, solo: flags };
-    let members = Pick { values: vec![id(0), id(1)], choice: Some(id(1)) };
+    let members = Pick { values: vec![Target::Segment(id(0)), Target::Segment(id(1))], choice: Some(id(1)) };
     let paths = ["calm.ogg", "f1.ogg", "f2.ogg", "wind.ogg", "hit.wav", "engine.wav"];
     let expected = model::Score {
         lead: millis(50),
         start: Target::Group(id(0)),
         keep_pitch: false,
+        speed: Amount::fixed(1.0),
+        conditions: vec![None],
+        entries: None,
         seed: 7,
         tempo: Some((tempo(133.7), Meter::new(3, 4).unwrap())),
         limiter: Some(0.9),
         segments: table(expected_segments()),
-        groups: table([Group { name: "explore".into(), retired: false, members, next: Some(Target::Stop) }]),
+        groups: table([Group {
+            name: "explore".into(),
+            retired: false,
+            members,
+            next: Some(Target::Stop),
+            rest: None,
+        }]),
         rules: table(expected_rules()),
         transitions: table([0, 0]),
         selections: vec![Selection {

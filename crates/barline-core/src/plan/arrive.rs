@@ -1,0 +1,154 @@
+//! Plans a transition backward from the frame on which its target is to enter (ASK-13).
+//!
+//! Each boundary near that frame would put the entry a little early or late. One factor on the speed, from `lead` after
+//! the stamp until the entry, takes that up. The boundary with the least error needs the factor nearest to 1.
+
+use super::draft::Draft;
+use super::{ClaimId, Pass, Plan, Planner, Route, Search, Window, Wish};
+use crate::time::{Bend, ClockTime, Exact, Frame, Grid, PlayedFrame, PlayedTime, Stamp, Transport};
+
+/// What is being planned.
+#[derive(Clone, Copy)]
+struct Journey<'a> {
+    wish: &'a Wish,
+    claim: ClaimId,
+    stamp: Stamp,
+    /// The frame of the entry, in playing time.
+    goal: PlayedFrame,
+    /// Where a bend would start.
+    from: ClockTime,
+    /// A grid in place of the rule's.
+    at: Option<Grid>,
+}
+
+impl<'a> Planner<'a> {
+    /// The transport as it would be if the pending transition were withdrawn now.
+    pub fn unbent(self) -> Transport {
+        let mut transport = self.transport.clone();
+        if self.course.plan.as_ref().is_some_and(|plan| plan.bend.is_some()) {
+            transport.speed.straighten(self.soonest_change().into());
+        }
+        transport
+    }
+
+    /// The played frame of an output frame, unless the music is held then.
+    fn goal(self, frame: Frame) -> Option<PlayedFrame> {
+        Some(self.transport.stretch_at(frame)).filter(|stretch| stretch.is_running).map(|stretch| stretch.played)
+    }
+
+    /// Whether a plan still puts its entry on a frame.
+    pub fn is_on_time(self, plan: &Plan, frame: Frame) -> bool {
+        self.goal(frame) == Some(self.transport.speed.frame_of(plan.entry()))
+    }
+
+    /// Whether a frame that has no plan may yet get one: after a pause, or when it comes within the horizon.
+    pub fn may_yet_reach(self, frame: Frame) -> bool {
+        let is_beyond = |goal: PlayedFrame| {
+            let time = self.transport.speed.clock_at(goal.into());
+            self.course.forecast(*self.course.playing()).all(|pass| pass.end < time)
+        };
+        frame > self.output && self.goal(frame).map_or(self.transport.is_paused(), is_beyond)
+    }
+
+    pub(super) fn plan_to_arrive(self, wish: &Wish, claim: ClaimId, stamp: Stamp, frame: Frame) -> Option<Plan> {
+        let (goal, transport) = (self.goal(frame)?, self.unbent());
+        let planner = Planner { transport: &transport, ..self };
+        let soonest = planner.window(stamp, self.arrangement.lead).audible.max(self.soonest_change());
+        // A bend that is committed runs its course first.
+        let from = ClockTime::from(soonest).max(transport.speed.bent_until());
+        let journey = Journey { wish, claim, stamp, goal, from, at: None };
+        planner.on_grid(journey).or_else(|| planner.off_grid(Journey { at: Some(Grid::Now), ..journey }))
+    }
+
+    /// Each pass ahead, with its draft.
+    fn drafts(self, journey: Journey<'_>) -> impl Iterator<Item = (Pass, Draft<'a>)> {
+        let mut forecast = self.course.forecast(*self.course.playing());
+        std::iter::from_fn(move || {
+            let pass = forecast.next()?;
+            // Off the grid, not even a bridge plays to its end.
+            let crossing = pass.route.crossing.filter(|_| journey.at.is_none());
+            let leaving = Pass { route: Route { crossing, ..pass.route }, ..pass };
+            Some((pass, Draft::new(self, &forecast, journey.wish, journey.claim, leaving, journey.at)))
+        })
+    }
+
+    /// The plan on the first boundary of a pass from a time on that can be met.
+    fn plan_from(self, journey: Journey<'_>, (leaving, draft): &(Pass, Draft<'_>), from: ClockTime) -> Option<Plan> {
+        let window = self.window(journey.stamp, self.arrangement.lead);
+        let mut plan = draft.plan(&mut Search::new(Window { from, ..window }), journey.stamp)?;
+        (plan.leaving, plan.boundary.skipped, plan.boundary.why.is_hurried) = (*leaving, None, false);
+        Some(plan)
+    }
+
+    /// The earliest time that is heard on the goal, or just after it if no time is.
+    fn ideal(self, journey: Journey<'_>) -> ClockTime {
+        ClockTime::first_on(self.transport.speed.first_heard_from(journey.goal))
+    }
+
+    /// On the boundary of the rule's grid that needs the least bend, if one is in reach.
+    fn on_grid(self, journey: Journey<'_>) -> Option<Plan> {
+        let (speed, goal, ideal) = (&self.transport.speed, PlayedTime::from(journey.goal), self.ideal(journey));
+        let reach = (goal - speed.played_at(journey.from)).max(Exact::ZERO).scaled(journey.wish.go.bend);
+        let error = |plan: &Plan| match plan.entry().nearest() == ideal.nearest() {
+            true => Exact::ZERO,
+            false => (speed.played_at(plan.entry().nearest().into()) - goal).distance(Exact::ZERO),
+        };
+        let [earliest, latest] = [goal - reach, goal + reach].map(|played| speed.clock_at(played));
+        let near = self.drafts(journey).take_while(|(pass, _)| pass.start <= latest);
+        let near = near.filter(|(pass, draft)| pass.end + draft.crossing() + Exact::frames(1) >= earliest);
+        let mut best: Option<(Exact, Plan)> = None;
+        for drafted in near {
+            let after = ideal - drafted.1.crossing();
+            for from in drafted.1.last_boundary(after).into_iter().chain([after]) {
+                let found = self.plan_from(journey, &drafted, from).map(|plan| (error(&plan), plan));
+                if found
+                    .as_ref()
+                    .is_some_and(|found| found.0 <= reach && best.as_ref().is_none_or(|best| found.0 < best.0))
+                {
+                    best = found;
+                }
+            }
+        }
+        self.bent(journey, best?.1)
+    }
+
+    /// On whichever frame gives the entry that is asked for.
+    fn off_grid(self, journey: Journey<'_>) -> Option<Plan> {
+        let boundary = |draft: &Draft<'_>| ClockTime::from((self.ideal(journey) - draft.crossing()).ceil());
+        let drafted = self.drafts(journey).find(|(pass, draft)| boundary(draft) <= pass.end)?;
+        let time = boundary(&drafted.1);
+        if time <= drafted.0.start && self.course.playing().start < drafted.0.start && !journey.wish.go.direct {
+            // This pass's bridge would have to start in an earlier one, whose rule has no such bridge.
+            return self.off_grid(Journey { wish: &Wish { go: journey.wish.go.direct(), ..*journey.wish }, ..journey });
+        }
+        let plan = self.plan_from(journey, &drafted, time).filter(|plan| plan.boundary.frame() == time.nearest())?;
+        let mut plan = self.bent(journey, plan).unwrap_or(plan);
+        plan.boundary.why.is_off_grid = true;
+        Some(plan)
+    }
+
+    /// The same plan with the bend that puts its entry on the goal, unless the music cannot go at that speed.
+    ///
+    /// Below speed 1 some frames have no clock frame of their own, so even a plan on the right one may need a little.
+    fn bent(self, journey: Journey<'_>, plan: Plan) -> Option<Plan> {
+        let (speed, until) = (&self.transport.speed, ClockTime::from(plan.entry().nearest()));
+        if speed.frame_of(until) == journey.goal {
+            return Some(plan);
+        }
+        let start = speed.played_at(journey.from);
+        let (has, wants) = (speed.played_at(until) - start, PlayedTime::from(journey.goal) - start);
+        let bend =
+            (has.min(wants) > Exact::ZERO).then(|| Bend { from: journey.from, until, factor: has.over(wants) })?;
+        let mut transport = self.transport.clone();
+        transport.speed.bend(bend);
+        let speeds = self.arrangement.score.speeds();
+        transport.speed.speeds_from(bend.from).all(|speed| speeds.contains(&speed)).then_some(())?;
+
+        // Fades in seconds cover other frames of the clock now.
+        let (planner, time) = (Planner { transport: &transport, ..self }, plan.boundary.time);
+        let drafted = planner.drafts(journey).find(|(pass, _)| pass.start == plan.leaving.start)?;
+        let mut plan = planner.plan_from(journey, &drafted, time).filter(|plan| plan.boundary.time.is_at(time))?;
+        (plan.bend, plan.boundary.why.bend) = (Some(bend), (bend.factor.to_f64() - 1.0) as f32);
+        Some(plan)
+    }
+}
