@@ -30,7 +30,8 @@ const INTRODUCTION: &str = "\
 \"The Long Way Home\": 48 s at 120 BPM, so a bar is 2 s, or 96000 frames.
 Listen for the pickup into the trail, the flute's other tune on its second pass,
 the bridge of clouds before the storm, and tails that ring over each join.
-Parameters bring in layers, muffle the storm in a shelter, and pick the way home.
+Parameters bring in layers, call up the storm, and muffle it in a shelter.
+The game wants to be home at 39.7 s, so the storm bends its tempo to end there.
 
      time  the game asks      Barline answers";
 

@@ -49,7 +49,7 @@ impl Log {
         let request = self.asked.take_if(|(stamp, _)| *stamp == event.frame).map(|(_, request)| request);
         let mut words = score.describe(event, self.rate) + &place;
         if let EventKind::Scheduled(landing) = event.kind
-            && (landing.skipped.is_some() || landing.is_hurried)
+            && (landing.skipped.is_some() || landing.is_hurried || landing.bend != 0.0 || landing.is_off_grid)
         {
             words = format!("{words}\nwhy: {}", score.explain(&landing, self.rate));
         }

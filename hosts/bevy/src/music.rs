@@ -67,9 +67,14 @@ impl Music {
         *self = Music { handle: Some(score), starts: self.starts, early, ..Music::new(self.setup) };
     }
 
-    /// Asks for a segment or a group, under the score's rules. Asking again on every frame changes nothing.
+    /// Asks for a segment or a group, under the score's rules. On every frame, use [`want`](Self::want).
     pub fn go(&mut self, target: &str) -> Option<Ticket> {
         self.request("go", &format!("go {target:?}"))
+    }
+
+    /// `go`, for a system that asks on every frame: an intro plays once, and an ending stays over.
+    pub fn want(&mut self, target: &str) -> Option<Ticket> {
+        self.request("go", &format!("want {target:?}"))
     }
 
     /// Asks for silence, under the score's rules.

@@ -8,7 +8,8 @@ use crate::Music;
 
 /// Adds [`music_follows`](MusicAppExt::music_follows) to an [`App`].
 pub trait MusicAppExt {
-    /// Asks for a segment, a group or `"stop"` whenever a state is entered. Other states leave the music as it is.
+    /// Asks for a segment, a group or `"stop"` whenever a state is entered. Other states leave the music as it is,
+    /// and so does one with the same target as the last.
     ///
     /// It also asks when a score starts, for the state that holds then. Sub-states and computed states work too.
     fn music_follows<S: States>(&mut self, targets: impl IntoIterator<Item = (S, impl Into<String>)>) -> &mut Self;
@@ -24,7 +25,7 @@ impl MusicAppExt for App {
                     return;
                 }
                 if let Some((_, target)) = targets.iter().find(|(listed, _)| Some(listed) == now.0.as_ref()) {
-                    music.go(target);
+                    music.want(target);
                 }
                 *last = now;
             };

@@ -115,7 +115,7 @@ pub enum Reason {
     NO_ROOM = 7,
     /// It names something that the score does not have.
     UNKNOWN = 8,
-    /// A speed beyond half to double, or a number that is not finite.
+    /// A speed that the score cannot play, or a number that is not finite.
     OUT_OF_RANGE = 9,
     /// It needs music, an interruption or a voice that is not there.
     NOTHING_PLAYING = 10,

@@ -48,7 +48,7 @@ fn ask(
     request(conductor, ticket, |music| Ok(music.ask(make(music.score())?)?))
 }
 
-/// Asks for a segment, a group, "stop" or "return", under the score's rules. Asking on every game frame is harmless.
+/// Asks for a segment, a group, "stop" or "return", under the score's rules.
 /// Like every request, it gives a ticket, which is never 0 and gets exactly one outcome among the events.
 /// Thread: game.
 #[unsafe(no_mangle)]
@@ -58,6 +58,17 @@ pub extern "C" fn barline_go(
     ticket: Option<&mut MaybeUninit<u64>>,
 ) -> Status {
     ask(conductor, ticket, |score| Ok(Request::Go(score.target(target.get("target")?)?.into())))
+}
+
+/// barline_go, for a game that asks on every frame: an intro plays once, and an ending stays over.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_want(
+    conductor: Option<&Conductor>,
+    target: Text,
+    ticket: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    ask(conductor, ticket, |score| Ok(Request::Want(score.target(target.get("target")?)?.into())))
 }
 
 /// Interrupts the music until barline_pop. The highest priority plays.

@@ -128,7 +128,7 @@ static void a_ticket_says_where_it_lands_and_the_clocks_agree(void) {
     CHECK(barline_preview(music.conductor, "explore", &event, sizeof event) == BARLINE_NOTHING);
 
     OK(barline_go(music.conductor, "combat", &ticket));
-    OK(barline_go(music.conductor, "combat", &again));
+    OK(barline_want(music.conductor, "combat", &again));
     OK(barline_set(music.conductor, "intensity", 0.25f, NULL));
     CHECK(barline_ticket_status(music.conductor, ticket, &event, sizeof event) == BARLINE_NOTHING);
     OK(barline_render(music.renderer, samples, 35000, 2));

@@ -41,6 +41,7 @@ static void null_handles(void) {
     NEEDS(barline_devices(NULL), "names");
 
     NEEDS(barline_go(NULL, "a", &ticket), "conductor");
+    NEEDS(barline_want(NULL, "a", &ticket), "conductor");
     CHECK(ticket == 0);
     NEEDS(barline_push(NULL, "a", 0, NULL), "conductor");
     NEEDS(barline_pop(NULL, NULL, NULL), "conductor");

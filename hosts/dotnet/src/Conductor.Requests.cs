@@ -6,11 +6,18 @@ namespace Barline;
 // Requests. None of them makes garbage, AskTogether aside.
 public sealed partial class Conductor
 {
-    /// <summary>Asks for a segment, a group, "stop" or "return". Asking on every game frame is harmless.</summary>
+    /// <summary>Asks for a segment, a group, "stop" or "return". On every game frame, use <see cref="Want"/>.</summary>
     public Ticket Go(string target)
     {
         using Utf8 name = new(target);
         return Given(Native.barline_go(handle, name, out ulong ticket), ticket);
+    }
+
+    /// <summary><see cref="Go"/>, for a game that asks on every frame: an intro plays once, and an ending stays over.</summary>
+    public Ticket Want(string target)
+    {
+        using Utf8 name = new(target);
+        return Given(Native.barline_want(handle, name, out ulong ticket), ticket);
     }
 
     /// <summary>Interrupts the music until <see cref="Pop"/>. The highest priority plays.</summary>

@@ -111,7 +111,7 @@ public enum Reason
     NoRoom = 7,
     /// <summary>It names something that the score does not have.</summary>
     Unknown = 8,
-    /// <summary>A speed beyond half to double, or a number that is not finite.</summary>
+    /// <summary>A speed that the score cannot play, or a number that is not finite.</summary>
     OutOfRange = 9,
     /// <summary>It needs music, an interruption or a voice that is not there.</summary>
     NothingPlaying = 10,

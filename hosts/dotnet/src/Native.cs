@@ -65,6 +65,9 @@ internal static unsafe class Native
     public static extern int barline_go(ConductorHandle conductor, IntPtr target, out ulong ticket);
 
     [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_want(ConductorHandle conductor, IntPtr target, out ulong ticket);
+
+    [DllImport(Library, CallingConvention = C)]
     public static extern int barline_push(ConductorHandle conductor, IntPtr target, int priority, out ulong ticket);
 
     [DllImport(Library, CallingConvention = C)]

@@ -46,7 +46,7 @@ internal static class PlayerTests
         music.SetCalibration(10);
         music.Ask("foresee 100ms");
         scene.Play(8000);
-        Ticket withdrawn = music.Go("stop"), ticket = music.Go("combat");
+        Ticket withdrawn = music.Go("stop"), ticket = music.Want("combat");
         scene.Play(800);
         Check(raised.Any(plan => plan.Ticket == ticket && plan is { Kind: EventKind.Scheduled, Boundary: 96_000 }));
         Check(raised.Any(plan => plan.Ticket == withdrawn && plan.Kind == EventKind.Replaced));

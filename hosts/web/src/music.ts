@@ -101,9 +101,14 @@ export class Music {
     signal.addEventListener("abort", () => engine.end(closed()));
   }
 
-  /** Asks for a segment or a group. Asking again on every frame changes nothing. */
+  /** Asks for a segment or a group. On every frame, use `want`. */
   go(target: string, options: GoOptions = {}): Ticket {
     return this.#repeatable("go", `go ${goWords(target, options)}`);
+  }
+
+  /** `go`, for a game that asks on every frame: an intro plays once, and an ending stays over. */
+  want(target: string, options: GoOptions = {}): Ticket {
+    return this.#repeatable("go", `want ${goWords(target, options)}`);
   }
 
   /** Asks for silence. */

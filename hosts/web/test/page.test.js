@@ -110,7 +110,7 @@ test("a slow download holds up nothing but its own segment", async () => {
         window.music = await Music.open("music/score.toml", { context: new AudioContext({ sampleRate: 48_000 }) });
         window.starved = [];
         music.on("starved", (event) => starved.push(event));
-        window.ticket = music.go("combat");
+        window.ticket = music.want("combat");
         return next(music, "deferred");
       });
       assert.equal(deferred.reason, "not-ready");

@@ -20,10 +20,11 @@ fn the_demo_says_where_each_request_lands_and_what_it_saves_is_the_same_clean_mu
     for line in [
         "5.300 s go trail trail will enter at bar 4 (frame 288000)",
         "6.000 s trail entered on frame 288000",
-        "19.910 s go storm storm will enter after clouds, which starts at the end of trail (frame 1056000)",
+        "19.910 s set thunder true storm will enter after clouds, which starts at the end of trail (frame 1056000)",
         "bar 4 was 90 ms away; lead is 100 ms",
         "stinger treasure sounded on frame 600000",
-        "36.000 s set arrived true home will enter at the end of storm (frame 1920000)",
+        "home will enter at the end of storm (frame 1905600)",
+        "the music goes 3.95% faster to arrive on time",
         "barline-demo.wav",
     ] {
         assert!(printed.contains(line), "{line}\n{printed}");

@@ -9,6 +9,7 @@ mod long_render;
 #[cfg(target_os = "linux")]
 mod machine;
 mod music;
+mod pictures;
 #[cfg(target_os = "linux")]
 mod play;
 mod proof;

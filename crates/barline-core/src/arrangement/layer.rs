@@ -7,7 +7,7 @@ use super::regions::{Trim, Trims};
 use crate::model::score::{Layer, SoundId};
 use crate::ramp::Ramp;
 use crate::supply::Fit;
-use crate::time::{ClockFrame, ClockTime, Count, Exact, Timeline};
+use crate::time::{ClockFrame, ClockTime, Exact, Timeline};
 
 /// A layer at one rate.
 #[derive(Clone, Debug, PartialEq)]

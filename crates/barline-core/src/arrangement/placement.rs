@@ -1,6 +1,6 @@
 //! Where each sound of a pass falls on the clock (TIME-4).
 
-use super::{Arrangement, LayerLayout, Layout, Trim};
+use super::{LayerLayout, Layout, Trim};
 use crate::model::score::SoundId;
 use crate::ramp::Ramp;
 use crate::supply::Need;

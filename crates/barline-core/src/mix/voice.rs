@@ -191,7 +191,9 @@ impl<F: Count> Voice<F> {
 
     /// Ends it with a ramp from the gain that it has, whatever other ramps it is under.
     pub fn silence(&mut self, now: F, frames: i64) {
-        self.set(Slot::RegionOut, self.ramp(Slot::RegionOut).towards(0.0, now, frames));
+        if self.faded_at() > now + frames {
+            self.set(Slot::RegionOut, self.ramp(Slot::RegionOut).towards(0.0, now, frames));
+        }
         self.last = self.last.min(now + frames);
     }
 

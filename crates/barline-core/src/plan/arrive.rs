@@ -5,7 +5,7 @@
 
 use super::draft::Draft;
 use super::{ClaimId, Pass, Plan, Planner, Route, Search, Window, Wish};
-use crate::time::{Bend, ClockTime, Exact, Frame, Grid, PlayedFrame, PlayedTime, Stamp, Transport};
+use crate::time::{Bend, ClockTime, Exact, Frame, Grid, PlayedFrame, PlayedTime, Ratio, Stamp, Transport};
 
 /// What is being planned.
 #[derive(Clone, Copy)]
@@ -133,7 +133,11 @@ impl<'a> Planner<'a> {
     fn bent(self, journey: Journey<'_>, plan: Plan) -> Option<Plan> {
         let (speed, until) = (&self.transport.speed, ClockTime::from(plan.entry().nearest()));
         if speed.frame_of(until) == journey.goal {
-            return Some(plan);
+            // A bend of nothing still tells the stretcher which frame matters.
+            return Some(Plan {
+                bend: (journey.from < until).then_some(Bend { from: journey.from, until, factor: Ratio::ONE }),
+                ..plan
+            });
         }
         let start = speed.played_at(journey.from);
         let (has, wants) = (speed.played_at(until) - start, PlayedTime::from(journey.goal) - start);

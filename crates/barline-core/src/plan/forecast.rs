@@ -3,8 +3,7 @@
 use super::groups::{Groups, Sequel};
 use super::{Arrival, Bookmark, ClaimId, Memory, Pass, Wish};
 use crate::arrangement::Arrangement;
-use crate::model::request::Go;
-use crate::model::score::{Enter, Rounds, SegmentId, Target};
+use crate::model::score::{Enter, Rounds, Target};
 use crate::time::{ClockTime, Exact};
 
 /// How many passes ahead the planner looks. What lies beyond is planned when the music gets nearer.
@@ -150,6 +149,8 @@ impl Iterator for Forecast<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::request::Go;
+    use crate::model::score::SegmentId;
     use crate::plan::testing::{BAR, at, course, group_of, score, segment};
 
     fn order(passes: impl Iterator<Item = Pass>) -> Vec<Option<SegmentId>> {

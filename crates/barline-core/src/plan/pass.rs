@@ -1,7 +1,7 @@
 //! One run through a segment, placed in time.
 
 use super::Route;
-use crate::arrangement::{Arrangement, LayerLayout, Layout};
+use crate::arrangement::{Arrangement, Layout};
 use crate::model::score::SegmentId;
 use crate::ramp::Ramp;
 use crate::time::{BarBeat, ClockFrame, ClockTime, Exact};

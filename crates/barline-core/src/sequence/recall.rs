@@ -6,7 +6,7 @@ use super::{Selector, Transition, jump};
 use crate::model::event::{EventKind, Reason};
 use crate::model::operation::Recall;
 use crate::model::request::{Claimant, Go, Saved, SavedPlace, Ticket};
-use crate::model::score::{Rounds, Table};
+use crate::model::score::Rounds;
 use crate::plan::{Ask, Bookmark, Claim, ClaimId, Crossing, Standing, Wish};
 use crate::scene::Scene;
 

@@ -147,6 +147,11 @@ impl<F: Count> SpeedMap<F> {
         self.bend.map_or(ClockTime::ZERO, |bend| bend.until)
     }
 
+    /// The clock frame that the latest bend is to put on time, unless that was taken back.
+    pub(crate) fn arrival(&self) -> Option<ClockFrame> {
+        self.bend.filter(|bend| bend.from < bend.until).map(|bend| bend.until.nearest())
+    }
+
     /// Takes a bend in place of whatever is left of the last one.
     pub(crate) fn bend(&mut self, bend: Bend) {
         self.bend = Some(bend);

@@ -1,7 +1,5 @@
 //! A score as the page lists it: its parts, its text, and the ways out of each segment.
 
-use std::collections::HashSet;
-
 use super::{edit, saving};
 use crate::check;
 use crate::check::Rulebook;

@@ -1,7 +1,7 @@
 //! The recipes in the manual. Their scores are read from it, and their code must be the code here.
 
-use barline::{Audio, ClipId, ClockId, Conductor, Frame, Grid, MemoryFiles, Offline, ParameterId, Result};
-use barline::{Score, Script, SegmentId, Settings, Ticket, When};
+use barline::{Audio, Conductor, Frame, Grid, MemoryFiles, Offline, ParameterId, Result};
+use barline::{Clock, Duration, Go, Position, Ratio, Request, Score, Script, SegmentId, Settings, Ticket};
 
 const PAGE: &str = include_str!("../../../../docs/recipes.md");
 const SECOND: usize = 48_000;
@@ -12,18 +12,29 @@ fn report_threat(music: &mut Conductor, threat: ParameterId, enemies: u8) -> Res
 
 fn finish_level(music: &mut Conductor) -> Result<Ticket> {
     let ending = music.score().segment("ending")?;
-    music.go(ending)
+    music.want(ending)
 }
 
 fn claim(music: &mut Conductor, theme: SegmentId, priority: i32, is_on: bool) -> Result<Ticket> {
     if is_on { music.push(theme, priority) } else { music.pop(theme) }
 }
 
-/// Gives the beats by which a tap was late, or early if negative. Live, `heard` is `music.smoothed().frame()`.
-fn tap(music: &mut Conductor, song: ClockId, hit: ClipId, heard: Frame) -> Result<f64> {
-    music.play(hit, When::on(song, Grid::note(16)))?;
-    let fraction = music.playhead_at(song, heard).bar_beat.map_or(0.0, |place| f64::from(place.fraction));
-    Ok(fraction - fraction.round())
+fn start_countdown(music: &mut Conductor, escape: SegmentId, seconds: f64) -> Result<Ticket> {
+    let zero = music.rendered().frame() + Frame::from_seconds(seconds, music.rate()).0;
+    music.go(Go::to(escape).arrive(zero).bend(0.05))
+}
+
+/// Gives the seconds by which a tap was late for its eighth note, or early if negative.
+/// `heard` is `music.frame_at(instant)`, for the instant of the key press.
+fn judge_tap(music: &mut Conductor, heard: Frame) -> Option<f64> {
+    music.nearest_step(Clock::Score, Grid::note(8), heard).map(|step| step.seconds)
+}
+
+/// From the pause menu, goes to a bar and plays on more slowly, at the same pitch.
+fn practise(music: &mut Conductor, bar: u32, speed: f64) -> Result<Ticket> {
+    music.skip(Position::bar(bar))?;
+    music.ask(Request::Speed(Ratio::from_f64(speed), Grid::Now, Duration::ZERO))?;
+    music.resume()
 }
 
 fn show_menu(music: &mut Conductor, menu: ParameterId, is_open: bool) -> Result<Ticket> {
@@ -83,9 +94,9 @@ fn explore_and_combat() {
 #[test]
 fn an_intro_and_a_loop() {
     let score = recipe("An intro", &[("intro", 4 * SECOND), ("theme", 8 * SECOND), ("ending", 2 * SECOND)]);
-    let heard = play(&score, 23, |music, tenth| _ = (tenth == 130).then(|| finish_level(music).unwrap()));
+    let heard = play(&score, 26, |music, tenth| _ = (tenth >= 130).then(|| finish_level(music).unwrap()));
     let runs: Vec<_> = heard.chunk_by(|a, b| a[0] == b[0]).map(|run| (run[0][0], run.len())).collect();
-    assert_eq!(runs, [(1.0, 4 * SECOND), (2.0, 16 * SECOND), (4.0, 2 * SECOND), (0.0, SECOND)]);
+    assert_eq!(runs, [(1.0, 4 * SECOND), (2.0, 16 * SECOND), (4.0, 2 * SECOND), (0.0, 4 * SECOND)]);
 }
 
 #[test]
@@ -102,16 +113,31 @@ fn a_boss_who_interrupts() {
 }
 
 #[test]
-fn a_rhythm_games_clock() {
-    let score = recipe("A rhythm game", &[("hit", 1)]);
-    let (song, hit, mut errors) = (score.clock("song").unwrap(), score.clip("hit").unwrap(), Vec::new());
-    let heard = play(&score, 2, |music, tenth| {
-        if tenth == 5 || tenth == 11 {
-            errors.push(tap(music, song, hit, Frame(tenth as i64 * 4_800)).unwrap());
-        }
+fn a_countdown_that_ends_on_a_downbeat() {
+    let score = recipe("A countdown", &["chase", "escape"].map(|name| (name, 8 * SECOND)));
+    let escape = score.segment("escape").unwrap();
+    let heard =
+        play(&score, 33, |music, tenth| _ = (tenth == 7).then(|| start_countdown(music, escape, 30.0).unwrap()));
+    let zero = 307 * SECOND / 10;
+    // The chase is left at the end of its sixth second, which is a bar line.
+    assert_eq!(heard[zero - SECOND / 4].map(f32::round), [1.0, 5.0]);
+    assert_eq!([heard[zero + SECOND - 1], heard[zero + SECOND]], [[2.0, 0.0], [2.0, 1.0]]);
+}
+
+#[test]
+fn a_rhythm_game() {
+    let (score, mut errors) = (recipe("A rhythm game", &[("song", 26 * SECOND)]), Vec::new());
+    let heard = play(&score, 8, |music, tenth| match tenth {
+        10 | 60 => errors.push(judge_tap(music, Frame(tenth as i64 * 4_800 - 1_440)).unwrap()),
+        20 => _ = music.pause().unwrap(),
+        30 => _ = practise(music, 6, 0.8).unwrap(),
+        _ => {}
     });
-    assert!((errors[0] - 0.25).abs() < 1e-4 && (errors[1] + 0.25).abs() < 1e-4, "{errors:?}");
-    assert_eq!((0..heard.len()).filter(|&at| heard[at][0] != 0.0).collect::<Vec<_>>(), [28_800, 57_600]);
+    // Bar 6 is 8 s into the song, and its next second starts on the sixth eighth note.
+    assert!(heard[21 * SECOND / 10..302 * SECOND / 100 - 192].iter().all(|&frame| frame == [0.0; 2]));
+    let ninth = heard.iter().position(|frame| frame[1] > 8.5).unwrap() as f64 / SECOND as f64;
+    assert!((ninth - (3.02 + 1.25)).abs() < 0.005, "{ninth}");
+    assert!((errors[0] + 0.03).abs() < 1e-4 && (errors[1] - (5.97 - ninth - 7.0 * 0.25)).abs() < 0.002, "{errors:?}");
 }
 
 /// The left channel at some times, in decibels.

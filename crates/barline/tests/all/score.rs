@@ -2,6 +2,7 @@
 
 mod conditions;
 mod files;
+mod form;
 mod format;
 mod limits;
 mod refusals;

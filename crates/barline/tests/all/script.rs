@@ -67,7 +67,8 @@ impl Draw {
     fn grid(&mut self) -> Grid {
         let (count, note, cue) = (self.0.u32(1..4), Grid::Note(self.ratio()), Grid::Cue(self.id(3)));
         let counted = self.one_of(&[Grid::Beats(count), Grid::Bars(count), Grid::dotted(8), Grid::triplet(16), note]);
-        self.one_of(&[Grid::Now, Grid::AnyCue, Grid::End, cue, counted, counted])
+        let swung = Grid::note(8).swing(f64::from(self.0.u8(1..100)) / 100.0);
+        self.one_of(&[Grid::Now, Grid::AnyCue, Grid::End, cue, swung, counted, counted])
     }
 
     fn target(&mut self) -> Target {
@@ -77,13 +78,20 @@ impl Draw {
 
     fn go(&mut self) -> Go {
         let mut go = Go::to(self.target());
-        let places =
-            [Enter::Start, Enter::Resume, Enter::SamePosition, Enter::Cue(self.id(3)), Enter::At(self.position())];
+        let places = [
+            Enter::Start,
+            Enter::Resume,
+            Enter::SamePosition,
+            Enter::Cue(self.id(3)),
+            Enter::At(self.position()),
+            Enter::Random(self.grid()),
+        ];
         (go.at, go.fade, go.enter) =
             (self.maybe(Draw::grid), self.maybe(Draw::duration), self.maybe(|draw| draw.one_of(&places)));
         (go.restart, go.direct) = (self.0.bool(), self.0.bool());
         (go.within, go.plays) = (self.maybe(|draw| draw.id(1)), self.maybe(|draw| draw.0.u32(..)));
-        go
+        let (frame, bend) = (Frame(self.0.i64(0..1 << 50)), self.one_of(&[0.0, 0.05, 0.125]));
+        self.one_of(&[go, go.arrive(frame).bend(bend)])
     }
 
     fn clock(&mut self) -> Clock {
@@ -117,6 +125,13 @@ impl Draw {
             Request::Go(self.go()),
             Request::Push(self.go(), self.0.i32(-2..3)),
             Request::Pop(self.maybe(Draw::target)),
+            Request::Want(self.go()),
+            Request::Switch(self.go()),
+            Request::Skip(self.position()),
+            Request::PopAll,
+            Request::Select,
+            Request::PauseOver(self.duration()),
+            Request::ResumeOver(self.duration()),
             Request::Cancel,
             Request::Withdraw(ticket),
             Request::Seek(self.position()),
@@ -156,6 +171,11 @@ impl Draw {
         let options = [
             Saved::Place(place, self.0.bool().then_some((self.id(5), self.position()))),
             Saved::Previous(place),
+            Saved::GroupLeft(place),
+            Saved::Wanted(self.target()),
+            Saved::Within(Round { group: self.id(1), drawn: 3, draws: Some(draws) }),
+            Saved::Arrives(claimant, self.duration(), Ratio::new(1, 20)),
+            Saved::Crossed(self.id(5), self.position(), self.0.bool()),
             Saved::Playing(claimant),
             Saved::Left(claimant, place),
             Saved::Asked(claimant, self.go(), self.0.bool()),
@@ -295,7 +315,7 @@ fn a_bad_line_is_refused_with_its_place_and_a_fix() {
         ("1s go boss at", 12, "missing after `at`"),
         ("1s go boss at bar at beat", 19, "given twice"),
         ("1s go boss restart now", 20, "not expected"),
-        ("1s pause 2s", 10, "write `pause`"),
+        ("1s pause 2s", 10, "write `pause [fade DURATION]`"),
         ("1s set x", 8, "set PARAMETER VALUE"),
         ("1s set x nan", 10, "not a number"),
         ("1s set mood tens", 13, "did you mean `tense`?"),

@@ -280,3 +280,20 @@ fn handover_an_archive_streams_on_real_threads_and_what_is_heard_replays_exactly
     let recording = conductor.recording().unwrap().to_text(&score);
     assert_same(&audio, &offline(&score, &recording, audio.len() / 2));
 }
+
+#[test]
+fn a_region_is_streamed_from_its_place_in_its_file_and_the_rest_is_not_read() {
+    let disk = Disk::default();
+    disk.write_audio("long.wav", &noise(1, 100 * SECOND), 48_000);
+    let region =
+        |at: usize, from: usize| format!("{{ file = 'long.wav', at = '{at}s', from = '{from}s', length = '1s' }}");
+    let regions = [region(0, 90), region(1, 40), region(5, 7)].join(", ");
+    let text = format!("tempo = 120\nstart = 'a'\nsegments.a = {{ bars = 4, layers.l.regions = [{regions}] }}");
+    let score = Score::parse(&text, disk.clone()).unwrap();
+    let mut live = Stepped::new(&score, "9s seek 3:3.5", 64 * MB);
+    live.play(6 * BAR);
+    // Each second is 384,000 bytes, in the file and in memory.
+    assert!(disk.bytes_read() < 5 * 384_000 && live.most_memory < 4 * 384_000, "{}", disk.bytes_read());
+    assert_same(&live.audio, &offline(&score, "9s seek 3:3.5", 6 * BAR));
+    assert_same(&live.audio[2 * SECOND..4 * SECOND], &noise(1, 41 * SECOND)[80 * SECOND..]);
+}

@@ -42,8 +42,12 @@ impl Attacks {
         (self.next, self.last_cell, self.energies) = (next, [0.0; BANDS], [[0.0; CELLS]; BANDS]);
     }
 
-    pub fn found(&self) -> &[i64] {
-        &self.found
+    /// Those that were found, and one that is known in place of any that are too near it to be kept on time as well.
+    pub fn with(&self, known: Option<i64>, near: i64) -> ArrayVec<i64, 9> {
+        let is_apart = |found: &i64| known.is_none_or(|known| (found - known).abs() >= near);
+        let mut all: ArrayVec<i64, 9> = self.found.iter().copied().filter(is_apart).collect();
+        known.inspect(|&known| all.insert(all.partition_point(|&found| found < known), known));
+        all
     }
 
     /// Looks at all that has been pulled.

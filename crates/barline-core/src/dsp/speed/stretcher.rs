@@ -160,7 +160,7 @@ impl Stretcher {
         input.pull_until(clock_at(played + half).max(mapped + half), pull_hop(self.rate), source);
         self.attacks.scan(input);
 
-        let attacks = self.attacks.found();
+        let attacks = self.attacks.with(map.arrival().map(|arrival| arrival.0), 2 * half);
         let ahead = |attack: i64| map.played_at(ClockFrame(attack).into()).nearest().0 - played;
         let nearest = attacks.iter().map(|&attack| ahead(attack)).min_by_key(|ahead| ahead.abs());
         let mut reading = match nearest.filter(|ahead| ahead.abs() < half) {

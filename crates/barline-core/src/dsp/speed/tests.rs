@@ -53,7 +53,10 @@ fn play_buses(
         });
         let end = end.0.min(first.0 + block).min(frames);
         stage.read(first, &mut Spans(&mut out, 2 * first.0 as usize..2 * end as usize));
-        assert!(played(map, pulled) - end <= stage.look_ahead(keep_pitch));
+        let slowest = map.speeds_from(ClockTime::ZERO).min().unwrap();
+        assert!(
+            played(map, pulled) - end <= stage.look_ahead(keep_pitch) * if slowest < Ratio::new(1, 2) { 2 } else { 1 }
+        );
         first = PlayedFrame(end);
     }
     out

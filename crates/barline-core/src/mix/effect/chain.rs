@@ -93,6 +93,8 @@ impl Chain {
     pub fn succeed(&mut self, old: &mut Chain) {
         for slot in &mut self.0 {
             let Some(old) = old.0.iter_mut().find(|old| old.name == slot.name && old.gone == Frame::NEVER) else {
+                // The score that had it was replaced before it took over, so there is nothing to fade out.
+                slot.gone = if slot.is_leaving { Frame::LONG_AGO } else { slot.gone };
                 continue;
             };
             match (&mut slot.unit, &mut old.unit) {

@@ -32,9 +32,9 @@ impl Tape {
         Tape {
             ring: vec![0.0; 2 * longest.next_multiple_of(STEP)],
             head: 0,
-            distance: 0,
-            leaving: 0,
-            wanted: 0,
+            distance: 1,
+            leaving: 1,
+            wanted: 1,
             fade: Ramp::steady(1.0),
             fade_frames: (rate as usize / 50).next_multiple_of(hop) as i64,
             was_written: false,

@@ -48,14 +48,24 @@ impl Dice {
         rig = rig.and("clips.c = 'short'\nclips.r = { file = 'short', repeat = 'file' }");
         rig = rig.and("stingers.t = { files = ['short', 'other'], order = 'random', over.s1 = 'long', pickup = '50ms', duck = '-9 dB' }");
         rig = rig.and(&format!(
-            "groups.g = {{ segments = ['s1', 's2', 's3'], order = '{}' }}",
-            self.one(&["sequence", "random", "shuffle"])
+            "groups.g = {{ segments = ['s1', 'h'], order = '{}' }}\ngroups.h = {{ segments = ['s2', 's3'] {} }}",
+            self.one(&["sequence", "random", "shuffle"]),
+            self.one(&["", ", order = 'shuffle'", ", rest = '300ms..900ms'"])
         ));
-        rig = rig.and("[segments.fill]\nbars = 0.5\nfile = 'other'");
+        rig = rig.and("groups.fills = ['fill', 'fill2']\n[segments.fill2]\nbars = 1\nfile = 'long'\n[segments.fill]\nbars = 0.5\nfile = 'other'");
         for segment in 0..5 {
             rig = rig.and(&self.segment(segment));
         }
-        for sides in ["", "to = 's0'", "from = 'g'", "from = 's0'\nto = 's1'", "to = 'stop'", "from = 's4'"] {
+        for sides in [
+            "",
+            "to = 's0'",
+            "from = 'g'",
+            "from = 's0'\nto = 's1'",
+            "to = 'stop'",
+            "from = 's4'",
+            "when = 'on'",
+            "to = 'g'\nmember = 's3'\nwhen = 'x > 0.5'",
+        ] {
             rig = rig.rule(&format!("{sides}\n{}", self.rule()));
         }
         if self.0.bool() {
@@ -105,13 +115,15 @@ impl Dice {
             "\n",
         );
         let layers = (0..self.0.usize(1..4)).map(|layer| {
-            let files = self.one(&["file = 'long'", "file = 'other'", "files = ['long', 'short'], order = 'shuffle'"]);
+            let files = self.one(&["file = 'long'", "file = 'other'", "files = ['long', 'short'], order = 'shuffle'", "files = ['other', { rest = true }], pickup = '150ms'",
+"regions = [{ file = 'short', at = '-50ms' }, { file = 'long', at = '0.3s', from = '2s', length = '1.5s', fade_in = '30ms', fade_out = '99ms' }]"]);
             let when = ["when = 'x > 0.5'", "when = 'y in 0.2..0.7 or on'"];
             let keys = self.some(
                 &[
                     &when,
                     &["at = 'beat'", "at = 'now'"],
-                    &["fade = '300ms'"],
+                    &["fade = '300ms'", "fade = { length = '300ms', offset = '-200ms' }", "fade = { length = '0s', offset = '200ms' }"],
+&["envelope = [['0s', '-9 dB'], ['0.4s', '0 dB'], ['1s', '-9 dB']]"],
                     &["follow = 'y'"],
                     &["bus = 'b'"],
                     &[
@@ -129,11 +141,34 @@ impl Dice {
     }
 
     fn rule(&mut self) -> String {
-        let at = ["at = 'now'", "at = 'beat'", "at = '1/8t'", "at = 'end'", "at = 'end'\noverlap = '300ms'"];
-        let fade = ["fade = '400ms'", "fade_out = '1.5s'", "fade_in = '200ms'", "fade = '700ms'\nalign = 'end'"];
-        let enter = ["enter = 'resume'", "enter = 'same-position'", "enter = '0.3s'"];
+        let at = [
+            "at = 'now'",
+            "at = 'beat'",
+            "at = '1/8t'",
+            "at = '1/8 swing 66%'",
+            "at = 'end'",
+            "at = 'end'\noverlap = '300ms'",
+        ];
+        let fade = [
+            "fade = '400ms'",
+            "fade_out = '1.5s'",
+            "fade_in = '200ms'",
+            "fade = '700ms'\nalign = 'end'",
+            "fade = { length = '500ms', offset = '-1 beat' }",
+            "fade = { length = '200ms', offset = '300ms' }",
+            "fade = { length = '100ms', offset = '-300ms' }",
+        ];
+        let enter = ["enter = 'resume'", "enter = 'same-position'", "enter = '0.3s'", "enter = 'random beat'"];
         let mut keys = self.some(
-            &[&at, &fade, &enter, &["late = 'keep'", "late = 'join'"], &["max_wait = '600ms'"], &["via = 'fill'"]],
+            &[
+                &at,
+                &fade,
+                &enter,
+                &["late = 'keep'", "late = 'join'"],
+                &["max_wait = '600ms'"],
+                &["via = 'fill'", "via = 'fills'"],
+                &["stinger = 't'", "pickup = false", "tail = false"],
+            ],
             "\n",
         );
         if keys.contains("overlap") {
@@ -147,7 +182,22 @@ impl Dice {
         stamps.sort_unstable();
         let lines = stamps.into_iter().map(|stamp| {
             let (target, segment) = (self.one(&["s0", "s1", "s2", "s3", "s4", "g", "stop"]), self.0.u8(..5));
-            let request = match self.0.u8(..20) {
+            let request = match self.0.u8(..24) {
+                20 => format!("want {target}"),
+                21 => {
+                    let bend = if changes_speed { self.one(&["", "bend 5%", "bend 40%"]) } else { "" };
+                    format!(
+                        "{} {target} arrive {}f {bend}",
+                        self.one(&["go", "go", "push"]),
+                        stamp + self.0.usize(..FRAMES / 3)
+                    )
+                }
+                22 => self.one(&["pop-all", "select", "skip 0.4s", "switch s0", "switch g", "switch stop"]).into(),
+                23 => format!(
+                    "pause fade 100ms\n{}f resume {}",
+                    stamp + self.0.usize(..3000),
+                    self.one(&["", "fade 100ms"])
+                ),
                 0..5 => {
                     format!("go {target} {}", self.some(&[&["at beat", "at now"], &["fade 250ms"], &["restart"]], " "))
                 }
@@ -157,7 +207,7 @@ impl Dice {
                 10 => format!("{} s{segment}", self.one(&["missing", "retry", "retry"])),
                 11 if changes_speed => format!(
                     "speed {} at beat {}",
-                    self.one(&["0.5", "0.8", "1", "1.3", "2"]),
+                    self.one(&["0.25", "0.5", "0.8", "1", "1", "1.3", "2", "4"]),
                     self.one(&["", "over 1s"])
                 ),
                 12 => format!("outage {} at {}f for 300ms late", self.one(&["long", "other"]), self.0.u32(..60_000)),
@@ -240,7 +290,8 @@ fn event_1_every_random_request_gets_one_outcome_on_the_frame_that_it_was_told_a
                 | EventKind::Rescheduled(landing)
                 | EventKind::Deferred(Some(landing)) => {
                     // A seek is committed on its stamp, so a later change of speed can bring it nearer.
-                    let is_moved_seek = told.contains_key(&ticket) && matches!(open[&ticket], Request::Seek(_));
+                    let is_moved_seek =
+                        told.contains_key(&ticket) && matches!(open[&ticket], Request::Seek(_) | Request::Skip(_));
                     assert!(
                         is_moved_seek || landing.is_written || landing.wait - landing.lead_in >= landing.lead - 1,
                         "seed {seed}: {event:?}"

@@ -88,3 +88,18 @@ fn reload_1_a_segment_that_is_gone_plays_out_its_pass_and_gives_way_to_the_start
     assert_eq!((onsets(&take.left), onsets(&take.right)), (every(BEAT, 0, PASS), every(BEAT, PASS, 3 * PASS)));
     assert_eq!(take.outcome(1), EventKind::Failed(barline::Reason::Unknown));
 }
+
+#[test]
+fn reload_1_an_effect_that_is_added_and_removed_before_the_bar_is_never_heard() {
+    let plain = Rig::rulers().top("buses.main.pan = 0.5");
+    for effect in
+        ["{ type = 'delay', time = '1 beat' }", "'reverb'", "{ type = 'low-pass', frequency = 90 }", "'compressor'"]
+    {
+        let mut offline = plain.offline("");
+        for rig in [plain.clone().top(&format!("buses.main.effects = [{effect}]")), plain.clone()] {
+            Take::of(&mut offline, BEAT, 512);
+            offline.conductor().reload(&rig.score()).unwrap();
+        }
+        assert_audio(&Take::of(&mut offline, BAR, 512).left, 0.0, |frame| 0.5 * ruler(frame + 2 * BEAT));
+    }
+}

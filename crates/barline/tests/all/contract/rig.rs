@@ -195,6 +195,17 @@ pub fn onsets(channel: &[f32]) -> Vec<usize> {
     (0..channel.len()).filter(|&frame| channel[frame].abs() > 0.02).collect()
 }
 
+/// The frames of clicks that a change of speed has smeared.
+pub fn peaks(channel: &[f32]) -> Vec<usize> {
+    let is_peak = |&frame: &usize| {
+        let around = &channel[frame.saturating_sub(2_000)..channel.len().min(frame + 2_000)];
+        around.iter().all(|&other| other <= channel[frame])
+    };
+    let mut peaks: Vec<usize> = (0..channel.len()).filter(|&frame| channel[frame] > 0.03).filter(is_peak).collect();
+    peaks.dedup_by(|later, earlier| *later - *earlier < 2_000);
+    peaks
+}
+
 /// The position of a ruler on a frame.
 pub fn position(channel: &[f32], frame: usize) -> Option<usize> {
     ((channel[frame] * (1 << 21) as f32) as usize).checked_sub(1)

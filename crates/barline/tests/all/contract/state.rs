@@ -80,8 +80,8 @@ fn state_2_a_ramp_reaches_its_tempo_and_later_segments_follow_the_speed() {
 }
 
 #[test]
-fn state_2_a_speed_beyond_half_to_double_fails() {
-    let take = Rig::clicks().render("0s tempo 241", END);
+fn state_6_a_tempo_beyond_four_times_the_written_one_fails() {
+    let take = Rig::clicks().render("0s tempo 481", END);
     take.never_switches();
     assert_eq!(take.outcome(1), EventKind::Failed(Reason::OutOfRange));
 }

@@ -59,6 +59,8 @@ pub struct Segment {
     pub lead: Option<i64>,
     pub pickup: i64,
     pub tail: i64,
+    /// Where its file is cut into two regions that meet, if it is.
+    pub split: Option<i64>,
     /// The keys of each layer beside the main one.
     pub layers: Vec<More>,
     pub more: More,
@@ -71,6 +73,10 @@ pub struct Group {
     pub plays: Option<Vec<u32>>,
     pub avoid_repeats: Option<bool>,
     pub next: Option<Target>,
+    /// The fewest and the most beats of silence after each member.
+    pub rest: Option<(i64, i64)>,
+    /// Whether its members are written in an inner group. With a `next`, that makes no difference.
+    pub is_nested: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,6 +90,7 @@ pub enum Order {
 pub struct Rule {
     pub from: Option<Target>,
     pub to: Option<Target>,
+    pub when: Option<usize>,
     pub at: Option<Grid>,
     pub enter: Option<Enter>,
     pub via: Option<usize>,
@@ -96,6 +103,8 @@ pub enum Grid {
     Now,
     Beats(i64),
     Bars(i64),
+    /// Beats, of which every second one is half a beat late.
+    Swung,
     End,
 }
 
@@ -105,6 +114,7 @@ pub enum Enter {
     Resume,
     SamePosition,
     At(i64),
+    RandomBeat,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -114,7 +124,7 @@ pub enum Late {
     Join,
 }
 
-/// The boolean parameters that lines of `select` test.
+/// The boolean parameters that rules and lines of `select` test.
 pub const FLAGS: [&str; 2] = ["x", "y"];
 
 /// A line of `select`.
@@ -137,8 +147,11 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {
     Go(Go),
+    Want(Go),
     Push(Go, u8),
     Pop(Option<Target>),
+    PopAll,
+    Select,
     Cancel,
     Withdraw(usize),
     Set(usize, bool),
@@ -165,12 +178,13 @@ pub struct Go {
     pub enter: Option<Enter>,
     pub restart: bool,
     pub direct: bool,
+    pub arrive: Option<i64>,
     pub more: More,
 }
 
 impl Go {
     pub fn to(target: Target) -> Go {
-        Go { target, at: None, enter: None, restart: false, direct: false, more: More::new() }
+        Go { target, at: None, enter: None, restart: false, direct: false, arrive: None, more: More::new() }
     }
 }
 
@@ -195,7 +209,7 @@ impl Case {
     /// The segments and groups that the score or the script names.
     pub fn named(&self) -> Vec<Target> {
         let in_steps = self.steps.iter().filter_map(|step| match &step.request {
-            Request::Go(go) | Request::Push(go, _) => Some(go.target),
+            Request::Go(go) | Request::Want(go) | Request::Push(go, _) => Some(go.target),
             Request::Pop(target) => *target,
             Request::Outage(id, _) | Request::Cold(id, _) | Request::Missing(id) | Request::Retry(id) => {
                 Some(Target::Segment(*id))
@@ -220,5 +234,29 @@ impl Case {
             named.push(target);
         }
         named
+    }
+}
+
+impl Target {
+    pub fn holds(self, case: &Case, segment: usize) -> bool {
+        match self {
+            Target::Segment(id) => id == segment,
+            Target::Group(id) => case.groups[id].members.contains(&segment),
+            Target::Stop | Target::Return => false,
+        }
+    }
+}
+
+impl Step {
+    /// Makes it later, and any frame that it names.
+    pub fn delay(&mut self, frames: i64) {
+        self.frame += frames;
+        if let Request::Go(go) = &mut self.request {
+            go.arrive.iter_mut().for_each(|frame| *frame += frames);
+        }
+    }
+
+    pub fn names_a_frame(&self) -> bool {
+        matches!(&self.request, Request::Go(go) if go.arrive.is_some())
     }
 }

@@ -12,9 +12,17 @@ const BRIDGES: [usize; 2] = [PIECES, PIECES + 1];
 /// Only a request leads to this one, so it is plain which request is the first to need it when it is `cold`.
 const ASIDE: usize = PIECES - 1;
 
-const GRIDS: [Grid; 6] = [Grid::Now, Grid::Beats(1), Grid::Beats(3), Grid::Bars(1), Grid::Bars(2), Grid::End];
-const ENTRIES: [Enter; 6] =
-    [Enter::Start, Enter::Resume, Enter::Resume, Enter::SamePosition, Enter::At(BEAT), Enter::At(BEAT * 3 / 2)];
+const GRIDS: [Grid; 7] =
+    [Grid::Now, Grid::Swung, Grid::Beats(1), Grid::Beats(3), Grid::Bars(1), Grid::Bars(2), Grid::End];
+const ENTRIES: [Enter; 7] = [
+    Enter::Start,
+    Enter::RandomBeat,
+    Enter::Resume,
+    Enter::Resume,
+    Enter::SamePosition,
+    Enter::At(BEAT),
+    Enter::At(BEAT * 3 / 2),
+];
 
 pub fn case(seed: u64) -> Case {
     let mut dice = Dice::new(seed);
@@ -79,7 +87,7 @@ pub fn score(dice: &mut Dice, seed: u64) -> Case {
     let written: Vec<Target> = targets.iter().copied().filter(|&target| target != Target::Segment(ASIDE)).collect();
     let music = &written[..written.len() - 1];
     let nexts = [&written[..], &vec![Target::Return; dice.one(&[0, 3, 8])]].concat();
-    let (with_next, with_lead) = (dice.one(&[0, 30, 60]), dice.one(&[0, 0, 30]));
+    let (with_next, with_lead, with_regions) = (dice.one(&[0, 30, 60]), dice.one(&[0, 0, 30]), dice.one(&[0, 50]));
     for id in 0..PIECES + BRIDGES.len() {
         // A file is at most one chunk, so an outage is of all of it.
         let length = BEAT * if id < PIECES { dice.one(&[2, 4, 4, 6, 8, 8, 12, 16]) } else { dice.one(&[2, 4, 8]) };
@@ -87,7 +95,8 @@ pub fn score(dice: &mut Dice, seed: u64) -> Case {
         let next = next.filter(|&next| !is_related(&case, Target::Segment(id), next) || dice.chance(20));
         let plays = dice.maybe(30, &[2, 3]).filter(|_| next.is_some());
         let lead = dice.maybe(with_lead, &[1_500, 5_000]);
-        case.segments.push(Segment { length, next, plays, lead, ..Segment::default() });
+        let split = dice.maybe(with_regions, &[1, 700, BEAT]);
+        case.segments.push(Segment { length, next, plays, lead, split, ..Segment::default() });
     }
     for (id, group) in case.groups.iter_mut().enumerate() {
         group.next = dice.maybe(40, &nexts).filter(|&next| next != Target::Group(id));
@@ -109,23 +118,26 @@ fn group(dice: &mut Dice, members: &[usize]) -> Group {
         plays: dice.chance(30).then(|| members.iter().map(|_| dice.one(&[1, 2])).collect()),
         avoid_repeats: dice.maybe(30, &[false, true]).filter(|_| order != Order::Sequence),
         next: None,
+        rest: dice.maybe(15, &[(1, 1), (1, 3)]),
+        is_nested: dice.chance(50),
     }
 }
 
 fn rules(dice: &mut Dice, targets: &[Target]) -> Vec<Rule> {
-    let (with_bridge, with_entry) = (dice.one(&[0, 30, 70]), dice.one(&[0, 40]));
+    let (with_bridge, with_entry, with_when) = (dice.one(&[0, 30, 70]), dice.one(&[0, 40]), dice.one(&[0, 0, 50]));
     let mut rules: Vec<Rule> = Vec::new();
     for _ in 0..dice.below(6) {
         let rule = Rule {
             from: dice.maybe(40, targets),
             to: dice.maybe(50, targets),
+            when: dice.maybe(with_when, &[0, 1]),
             at: dice.maybe(50, &GRIDS),
             enter: dice.maybe(with_entry, &ENTRIES),
             via: dice.maybe(with_bridge, &BRIDGES),
             late: dice.maybe(30, &[Late::Defer, Late::Keep, Late::Join]),
             more: More::new(),
         };
-        if rules.iter().all(|other| (other.from, other.to) != (rule.from, rule.to)) {
+        if rules.iter().all(|other| (other.from, other.to, other.when) != (rule.from, rule.to, rule.when)) {
             rules.push(rule);
         }
     }
@@ -140,8 +152,12 @@ fn line(dice: &mut Dice, when: Option<usize>, targets: &[Target]) -> Line {
 #[derive(Clone, Copy)]
 enum Kind {
     Go,
+    Want,
+    Arrive,
     Push,
     Pop,
+    PopAll,
+    Select,
     Cancel,
     Withdraw,
     Set,
@@ -153,10 +169,15 @@ enum Kind {
 
 pub fn script(dice: &mut Dice, case: &mut Case) {
     let mut kinds = vec![Kind::Go; 3];
-    let features: [(u8, &[Kind]); 7] = [
+    let has_conditions = !case.select.is_empty() || case.rules.iter().any(|rule| rule.when.is_some());
+    let features: [(u8, &[Kind]); 11] = [
+        (30, &[Kind::Want; 4]),
+        (20, &[Kind::Arrive; 2]),
+        (15, &[Kind::PopAll]),
+        (if case.select.is_empty() { 0 } else { 40 }, &[Kind::Select]),
         (65, &[Kind::Push, Kind::Push, Kind::Push, Kind::Pop, Kind::Pop, Kind::Pop]),
         (40, &[Kind::Cancel, Kind::Withdraw]),
-        (if case.select.is_empty() { 0 } else { 100 }, &[Kind::Set; 5]),
+        (if has_conditions { 100 } else { 0 }, &[Kind::Set; 5]),
         (25, &[Kind::Seek]),
         (25, &[Kind::Pause]),
         (30, &[Kind::Late; 2]),
@@ -220,9 +241,15 @@ fn step(dice: &mut Dice, case: &mut Case, frame: i64, kind: Kind, targets: &[Tar
         Target::Segment(id) if dice.chance(70) => id,
         _ => dice.below(case.segments.len()),
     };
-    let is_asking = |step: &&Step| step.frame < frame && matches!(step.request, Request::Go(_) | Request::Push(..));
+    let is_asking = |step: &&Step| {
+        step.frame < frame && matches!(step.request, Request::Go(_) | Request::Want(_) | Request::Push(..))
+    };
     let request = match kind {
         Kind::Go => Request::Go(go),
+        Kind::Want => Request::Want(Go::to(dice.one(&targets[..2]))),
+        Kind::Arrive => Request::Go(Go { arrive: Some(frame + dice.number(0..=3 * BAR)), ..go }),
+        Kind::PopAll => Request::PopAll,
+        Kind::Select => Request::Select,
         Kind::Push => Request::Push(go, dice.one(&[0, 0, 0, 1, 2])),
         Kind::Pop => Request::Pop(dice.maybe(30, targets)),
         Kind::Cancel => Request::Cancel,

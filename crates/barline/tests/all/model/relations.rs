@@ -8,7 +8,7 @@ use barline_tools::verify::{Capture, verify};
 use super::case::*;
 use super::dice::Dice;
 use super::render::{render, render_with};
-use super::rich::{self, EVERYTHING, LAYERS, RETURNS, SPEEDS, STINGERS};
+use super::rich::{self, EVERYTHING, LAYERS, RETURNS, SPEEDS, STINGERS, TURNS};
 use super::seeds::{Checked, hold};
 
 /// The same sum in another order can differ by this much.
@@ -32,7 +32,7 @@ fn same(audio: &[[f32; 2]], expected: &[[f32; 2]], first: usize, tolerance: f32)
 ///
 /// The stretcher picks peaks, so one rounding can change its samples for a while. Under it only levels are compared.
 fn alike(case: &Case, audio: &[[f32; 2]], expected: &[[f32; 2]]) -> Checked {
-    let is_speed = |step: &&Step| matches!(&step.request, Request::Other(line) if SPEEDS.contains(&line.as_str()));
+    let is_speed = |step: &&Step| matches!(&step.request, Request::Other(line) if SPEEDS.contains(&line.as_str()) || line.contains("bend"));
     let keeps_pitch = !case.more.iter().any(|key| key.starts_with("keep_pitch"));
     let stretched = case.steps.iter().find(is_speed).filter(|_| keeps_pitch).map_or(case.frames, |step| step.frame);
     let (stretched, window) = (stretched.min(case.frames) as usize, 2 * BEAT as usize);
@@ -74,9 +74,10 @@ fn an_inserted_pause_only_shifts_what_follows() {
     let draw = |seed| {
         let mut dice = Dice::new(seed);
         // Loading takes its own time, paused or not.
-        let case = rich::case(&mut dice, seed, &[LAYERS, STINGERS, RETURNS, SPEEDS]);
-        let mut case =
-            case.without(|step| is_trouble(step) || matches!(step.request, Request::Pause | Request::Resume));
+        let case = rich::case(&mut dice, seed, &[LAYERS, STINGERS, RETURNS, SPEEDS, TURNS]);
+        let mut case = case.without(|step| {
+            is_trouble(step) || step.names_a_frame() || matches!(step.request, Request::Pause | Request::Resume)
+        });
         // A limiter remembers how loud the output was.
         case.more.retain(|key| !key.starts_with("limiter"));
         let (pause, length) = (dice.number(1..=8 * BAR), dice.number(1..=BAR));

@@ -80,11 +80,11 @@ fn saved(seed: u64) -> Case {
     case.segments.iter_mut().for_each(|segment| segment.lead = None);
     let is_music = |request: &Request| {
         use Request::*;
-        matches!(request, Go(_) | Push(..) | Pop(_) | Cancel | Set(..) | Seek(_))
+        matches!(request, Go(_) | Want(_) | Push(..) | Pop(_) | PopAll | Select | Cancel | Set(..) | Seek(_))
     };
     let mut case = case.without(|step| !is_music(&step.request));
     let save = dice.number(1..=9 * BAR);
-    case.steps.iter_mut().filter(|step| step.frame > save - 2 * LEAD).for_each(|step| step.frame += 2 * BAR);
+    case.steps.iter_mut().filter(|step| step.frame > save - 2 * LEAD).for_each(|step| step.delay(2 * BAR));
     case.add(save, Request::Save);
     case
 }
@@ -106,7 +106,7 @@ fn goes_on(case: &Case) -> Checked {
     let shift = restore + LEAD - save;
     let mut later =
         Case { frames: case.frames + shift, kept: Some(case.named()), ..case.without(|step| step.frame <= save) };
-    later.steps.iter_mut().for_each(|step| step.frame += shift);
+    later.steps.iter_mut().for_each(|step| step.delay(shift));
     later.add(restore, Request::Restore);
     let second = render_with(&later, 512, first.saved.clone());
     let (audio, restored) = (&first.audio[save as usize..], &second.audio[(save + shift) as usize..]);

@@ -72,6 +72,7 @@ fn segment(variants: &mut Variants, id: usize) {
     variants.edit(|case| case.segments[id].lead = None);
     variants.edit(|case| case.segments[id].pickup = 0);
     variants.edit(|case| case.segments[id].tail = 0);
+    variants.edit(|case| case.segments[id].split = None);
     variants.thin(|case| &mut case.segments[id].more);
     variants.thin(|case| &mut case.segments[id].layers);
     for layer in 0..variants.case.segments[id].layers.len() {
@@ -84,6 +85,8 @@ fn group(variants: &mut Variants, id: usize) {
     variants.edit(|case| case.groups[id].avoid_repeats = None);
     variants.edit(|case| case.groups[id].plays = None);
     variants.edit(|case| case.groups[id].next = None);
+    variants.edit(|case| case.groups[id].rest = None);
+    variants.edit(|case| case.groups[id].is_nested = false);
     for &member in &variants.case.groups[id].members {
         let replace = |target: &mut Target| {
             if *target == Target::Group(id) {
@@ -106,18 +109,20 @@ fn rule(variants: &mut Variants, id: usize) {
     if variants.case.rules.len() == 1 {
         variants.edit(|case| case.rules[id].from = None);
         variants.edit(|case| case.rules[id].to = None);
+        variants.edit(|case| case.rules[id].when = None);
     }
 }
 
 fn go(step: &mut Step) -> Option<&mut Go> {
     match &mut step.request {
-        Request::Go(go) | Request::Push(go, _) => Some(go),
+        Request::Go(go) | Request::Want(go) | Request::Push(go, _) => Some(go),
         _ => None,
     }
 }
 
 fn step(variants: &mut Variants, id: usize) {
-    let edits: [fn(&mut Go); 5] = [
+    let edits: [fn(&mut Go); 6] = [
+        |go| go.arrive = None,
         |go| go.at = None,
         |go| go.enter = None,
         |go| go.restart = false,

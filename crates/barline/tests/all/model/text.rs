@@ -27,6 +27,7 @@ impl Display for Grid {
             Grid::Beats(count) => write!(f, "{count} beats"),
             Grid::Bars(1) => f.write_str("bar"),
             Grid::Bars(count) => write!(f, "{count} bars"),
+            Grid::Swung => f.write_str("1/4 swing 75%"),
             Grid::End => f.write_str("end"),
         }
     }
@@ -38,6 +39,7 @@ impl Display for Enter {
             Enter::Start => f.write_str("start"),
             Enter::Resume => f.write_str("resume"),
             Enter::SamePosition => f.write_str("same-position"),
+            Enter::RandomBeat => f.write_str("random beat"),
             Enter::At(at) => f.write_str(&position(at)),
         }
     }
@@ -51,6 +53,7 @@ impl Display for Go {
             self.enter.map(|enter| format!("enter {enter}")),
             self.restart.then(|| "restart".into()),
             self.direct.then(|| "direct".into()),
+            self.arrive.map(|frame| format!("arrive {frame}f")),
         ];
         f.write_str(&joined(options, &self.more, " "))
     }
@@ -90,12 +93,21 @@ fn list(key: &str, tables: impl Iterator<Item = String>) -> Option<String> {
     (!lines.is_empty()).then(|| format!("{key} = [\n{lines}]"))
 }
 
+fn regions(segment: &Segment, name: char, split: i64) -> impl Iterator<Item = String> {
+    let (file, from) = (format!("file = '{name}.wav'"), segment.pickup + split);
+    let first = format!("{{ {file}, at = '-{}', length = '{from} samples' }}", time(segment.pickup));
+    [first, format!("{{ {file}, at = '{}', from = '{from} samples' }}", time(split))].into_iter()
+}
+
 fn segment(case: &Case, id: usize) -> String {
     let (segment, name) = (&case.segments[id], segment_name(id));
     let bus = |layer: usize| quoted("bus", case.has_buses.then_some(["one", "two", "main"][(id + layer) % 3]));
     let keys = [
         Some(format!("bars = {}", segment.length as f64 / BAR as f64)),
-        Some(format!("{} = '{name}.wav'", if segment.layers.is_empty() { "file" } else { "layers.main" })),
+        Some(match segment.split {
+            Some(split) => list("layers.main.regions", regions(segment, name, split)).unwrap().replace('\n', ""),
+            None => format!("{} = '{name}.wav'", if segment.layers.is_empty() { "file" } else { "layers.main" }),
+        }),
         quoted("next", segment.next),
         bare("plays", segment.plays),
         quoted("lead", segment.lead.map(time)),
@@ -103,7 +115,8 @@ fn segment(case: &Case, id: usize) -> String {
         bus(0),
     ];
     let layers = (1..).zip(&segment.layers).map(|(layer, keys)| {
-        let file = (!keys.iter().any(|key| key.starts_with("files"))).then_some("long.wav");
+        let file =
+            (!keys.iter().any(|key| key.starts_with("files") || key.starts_with("regions"))).then_some("long.wav");
         Some(format!("layers.l{layer} = {}", table([quoted("file", file), bus(layer)], keys)))
     });
     format!("segments.{name} = {}", table(keys.into_iter().chain(layers), &segment.more))
@@ -116,15 +129,21 @@ fn group(case: &Case, id: usize) -> String {
         quoted("order", (group.order != Order::Sequence).then(|| keyword(group.order))),
         bare("plays", group.plays.as_ref()),
         bare("avoid_repeats", group.avoid_repeats),
-        quoted("next", group.next),
+        quoted("rest", group.rest.map(|(fewest, most)| format!("{fewest}..{most} beats"))),
     ];
-    format!("groups.{} = {}", Target::Group(id), table(keys, &[]))
+    let (name, next) = (Target::Group(id), quoted("next", group.next));
+    if group.is_nested && next.is_some() {
+        let outer = table([bare("segments", Some([format!("in{name}")])), next], &[]);
+        return format!("groups.{name} = {outer}\ngroups.in{name} = {}", table(keys, &[]));
+    }
+    format!("groups.{name} = {}", table(keys.into_iter().chain([next]), &[]))
 }
 
 fn rule(rule: &Rule) -> String {
     let keys = [
         quoted("from", rule.from),
         quoted("to", rule.to),
+        quoted("when", rule.when.map(|flag| FLAGS[flag])),
         quoted("at", rule.at),
         quoted("enter", rule.enter),
         quoted("via", rule.via.map(segment_name)),
@@ -147,6 +166,7 @@ pub fn score(case: &Case) -> String {
     let named = case.named();
     let has_flags = case.kept.is_some()
         || !case.select.is_empty()
+        || case.rules.iter().any(|rule| rule.when.is_some())
         || case.steps.iter().any(|step| matches!(step.request, Request::Set(..)));
     let is_drawn = |id: usize| case.groups[id].order != Order::Sequence && named.contains(&Target::Group(id));
     let has_draws = (0..case.groups.len()).any(is_drawn) || case.stems == Stems::Noise;
@@ -164,6 +184,8 @@ pub fn score(case: &Case) -> String {
 fn step(case: &Case, step: &Step) -> String {
     let request = match &step.request {
         Request::Go(go) => format!("go {go}"),
+        Request::Want(go) => format!("want {go}"),
+        Request::PopAll => "pop-all".into(),
         Request::Push(go, 0) => format!("push {go}"),
         Request::Push(go, priority) => format!("push {go} priority {priority}"),
         Request::Pop(Some(target)) => format!("pop {target}"),
@@ -176,7 +198,7 @@ fn step(case: &Case, step: &Step) -> String {
         Request::Missing(id) => format!("missing {}", segment_name(*id)),
         Request::Retry(id) => format!("retry {}", segment_name(*id)),
         Request::Pop(None) => "pop".into(),
-        Request::Cancel | Request::Pause | Request::Resume => keyword(&step.request),
+        Request::Cancel | Request::Select | Request::Pause | Request::Resume => keyword(&step.request),
         Request::Save | Request::Restore | Request::Reload => {
             return format!("# {}f {}()\n", step.frame, keyword(&step.request));
         }

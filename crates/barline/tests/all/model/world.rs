@@ -3,10 +3,12 @@
 //! It plans nothing. On every frame it asks whether a change may land there, and if not, plays on. It runs `RAMP` frames
 //! ahead of its sound, so that a change takes effect at the moment at which it is committed (ASK-6).
 
+mod arrive;
 mod change;
 mod claims;
 mod form;
 mod requests;
+mod rests;
 mod rules;
 mod saving;
 mod select;
@@ -18,6 +20,7 @@ use std::collections::VecDeque;
 use self::change::{Bridge, Jump};
 use self::claims::Claims;
 use self::form::{Draws, Music};
+use self::rests::Resting;
 use self::saving::Saved;
 use self::select::Selector;
 use self::supply::Supply;
@@ -47,6 +50,8 @@ pub struct World<'a> {
     /// What counts as playing. Under a bridge, that is its target, which has yet to start.
     music: Music,
     bridge: Option<Bridge>,
+    /// If `music` is silence, the group whose rest that is.
+    resting: Option<Resting>,
     /// Seeks and restores, which are committed on their stamps.
     jumps: VecDeque<Jump>,
     /// What is decided and not yet heard.
@@ -79,6 +84,7 @@ impl<'a> World<'a> {
             holds: VecDeque::new(),
             music: None,
             bridge: None,
+            resting: None,
             jumps: VecDeque::new(),
             ahead: VecDeque::new(),
             joined: None,

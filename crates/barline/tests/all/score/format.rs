@@ -23,7 +23,7 @@ fn millis(millis: u32) -> Duration {
 fn expected_segments() -> [Segment; 3] {
     let flute = Layer {
         name: "flute".into(),
-        files: Pick { values: vec![Some(id(1)), Some(id(2))], choice: Some(id(0)) },
+        files: Pick { values: vec![Some(id(1)), Some(id(2))], choice: Some(id(1)) },
         id: id(1),
         inlet: Inlet { strip: id(1), gain: 0.25 },
         follow: Some(GainCurve { parameter: id(0), points: vec![(1.0, 0.0), (5.0, 1.0)] }),
@@ -108,6 +108,15 @@ fn expected_strips() -> Table<StripId, Strip> {
     ])
 }
 
+fn entries() -> Choice {
+    Choice {
+        name: "entries".into(),
+        order: Order::Random,
+        avoid_repeats: false,
+        options: vec![Odds { weight: 1, plays: 1 }],
+    }
+}
+
 fn table<I, T, const N: usize>(items: [T; N]) -> Table<I, T> {
     items.into_iter().collect()
 }
@@ -123,7 +132,7 @@ fn every_field_of_the_model_can_be_written() {
         options: options.map(|(weight, plays)| Odds { weight, plays }).into(),
     };
     let bus = |name: &str, strip, flags| Bus { name: name.into(), strip: id(strip), mute: flags, solo: flags };
-    let members = Pick { values: vec![Target::Segment(id(0)), Target::Segment(id(1))], choice: Some(id(1)) };
+    let members = Pick { values: vec![Target::Segment(id(0)), Target::Segment(id(1))], choice: Some(id(2)) };
     let paths = ["calm.ogg", "f1.ogg", "f2.ogg", "wind.ogg", "hit.wav", "engine.wav"];
     let expected = model::Score {
         lead: millis(50),
@@ -131,7 +140,7 @@ fn every_field_of_the_model_can_be_written() {
         keep_pitch: false,
         speed: Amount::fixed(1.0),
         conditions: vec![None],
-        entries: None,
+        entries: Some(id(0)),
         seed: 7,
         tempo: Some((tempo(133.7), Meter::new(3, 4).unwrap())),
         limiter: Some(0.9),
@@ -161,7 +170,7 @@ fn every_field_of_the_model_can_be_written() {
             name: "hit".into(),
             retired: false,
             files: Pick::only(id(4)),
-            over: vec![(Scope::Group(id(0)), Pick { values: vec![id(1), id(4)], choice: Some(id(2)) })],
+            over: vec![(Scope::Group(id(0)), Pick { values: vec![id(1), id(4)], choice: Some(id(3)) })],
             at: Grid::triplet(8),
             pickup: millis(10),
             inlet: Inlet { strip: id(2), gain: 2.0 },
@@ -192,6 +201,7 @@ fn every_field_of_the_model_can_be_written() {
         cues: table(["lift".into()]),
         files: table(paths.map(|path| File { path: path.into(), revision: 0 })),
         choices: table([
+            entries(),
             choice("segments/calm/flute", Order::Random, true, [(3000, 1), (500, 2)]),
             choice("groups/explore", Order::Shuffle, true, [(1, 3); 2]),
             choice("stingers/hit/explore", Order::Sequence, false, [(1, 1); 2]),
@@ -255,7 +265,8 @@ fn the_builder_keeps_any_name_as_text_and_says_where_a_fault_is() {
 
 #[test]
 fn an_empty_score_has_the_defaults() {
-    assert_eq!(**parse("").unwrap().model(), model::Score::default());
+    let expected = model::Score { choices: table([entries()]), entries: Some(id(0)), ..model::Score::default() };
+    assert_eq!(**parse("").unwrap().model(), expected);
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub struct Jump {
 impl World<'_> {
     pub(super) fn change(&mut self) {
         while let Some(jump) = self.jumps.front().filter(|jump| jump.boundary == self.clock + RAMP) {
-            (self.music, self.bridge) = (jump.to, None);
+            (self.music, self.bridge, self.resting) = (jump.to, None, None);
             self.jumps.pop_front();
             if self.jumps.front().is_none_or(|next| next.boundary > self.boundary()) {
                 return;
@@ -34,8 +34,11 @@ impl World<'_> {
             if bridge.position == self.case.segments[bridge.segment].length {
                 self.end_bridge();
             }
-        } else if !(self.jumps.is_empty() && self.try_transition()) && self.is_at_end() {
-            self.end_pass();
+        } else if !(self.jumps.is_empty() && self.try_transition()) {
+            self.end_rest();
+            if self.is_at_end() {
+                self.end_pass();
+            }
         }
     }
 
@@ -45,7 +48,10 @@ impl World<'_> {
 
     fn try_transition(&mut self) -> bool {
         let Some(terms) = self.terms(self.segment()) else { return false };
-        let is_due = self.claims.missed.is_some() || self.is_on(terms.grid) && self.leaves_lead(terms);
+        let is_due = match terms.arrive {
+            Some(frame) => self.is_due_to_arrive(frame, terms),
+            None => self.claims.missed.is_some() || self.is_on(terms.grid) && self.leaves_lead(terms),
+        };
         if !is_due || !self.is_in_time(terms) {
             return false;
         }
@@ -63,7 +69,7 @@ impl World<'_> {
         }
         self.leave();
         self.bridge = terms.via.map(|segment| Bridge { segment, position: 0, from, draws: self.draws.clone() });
-        self.arrive(position);
+        self.arrive(position, terms);
         true
     }
 
@@ -87,7 +93,7 @@ impl World<'_> {
             Late::Defer => {}
             Late::Keep => {
                 self.refuse();
-                self.claims.note(self.clock);
+                self.claims.note(self.clock, self.selector.flags);
                 if self.claims.pending().is_some() {
                     self.mind_the_join();
                 }
@@ -110,7 +116,9 @@ impl World<'_> {
         let reached = from.map_or(0, |place| place.position % self.case.segments[place.segment].length);
         match terms.enter {
             None => self.claims.top().held.flatten().map_or(0, |place| place.position),
+            Some(_) if terms.resumed.is_some() => terms.resumed.unwrap().position,
             Some(Enter::Start) => 0,
+            Some(Enter::RandomBeat) => self.ways.draw(&(0..length).step_by(BEAT as usize).collect::<Vec<_>>()),
             Some(Enter::At(position)) => position,
             Some(Enter::Resume) if from.is_some_and(|place| place.segment == segment) => {
                 self.ways.reading("has a segment that restarts been left?", [reached, self.left[segment]])
@@ -130,12 +138,13 @@ impl World<'_> {
     fn leave(&mut self) {
         let (owner, is_interrupted) = (self.claims.owner, self.claims.top().id != self.claims.owner);
         let mut held = Some(self.music);
+        self.leave_group();
         if let Some(place) = self.music {
             self.left[place.segment] = place.position % self.case.segments[place.segment].length;
         }
         let returns = self.segment().is_some_and(|id| self.case.segments[id].next == Some(Target::Return));
         if !(returns && self.ways.whether("does a `return` pass over music that would itself have returned?")) {
-            self.previous = (!self.is_at_end()).then_some(self.music);
+            self.previous = (!self.is_at_end() && self.resting.is_none()).then_some(self.music);
         }
         if let Some(place) = self.music.filter(|_| self.is_at_end() && is_interrupted) {
             if self.is_opening() {
@@ -146,6 +155,21 @@ impl World<'_> {
         }
         if let Some(claim) = self.claims.get(owner) {
             claim.held = held;
+        }
+        self.leave_rest(is_interrupted);
+    }
+
+    /// Notes where a group is left, for `resume`.
+    fn leave_group(&mut self) {
+        let is_plain = !self.is_at_end() && self.bridge.is_none();
+        if let Some(place) = self.music {
+            for (id, draws) in self.draws.iter_mut().enumerate() {
+                if place.round.is_some_and(|round| round.group == id) {
+                    draws.left = Some(self.music.filter(|_| is_plain));
+                } else if place.is_adopted {
+                    draws.left = Some(None);
+                }
+            }
         }
     }
 
@@ -177,13 +201,13 @@ impl World<'_> {
     }
 
     /// Gives the music to the highest claim.
-    fn arrive(&mut self, position: i64) {
+    fn arrive(&mut self, position: i64, terms: Terms) {
         let id = self.claims.top().id;
         let is_back = id != self.claims.owner;
         let claim = self.claims.get(id).unwrap();
         let (asked, held) = (claim.asked.take_if(|asked| asked.by != Asker::Opening || !is_back), claim.held.take());
         let music = match (&asked, held) {
-            (Some(asked), _) => self.enter(asked.go.target),
+            (Some(asked), _) => terms.resumed.or_else(|| self.enter(asked.go.target)),
             (None, Some(held)) => held,
             (None, None) => return self.ways.open("where does a claim return to that was never interrupted?"),
         };
@@ -206,7 +230,7 @@ impl World<'_> {
     /// FORM-3: a request that left its lead changes where the bridge leads.
     fn end_bridge(&mut self) {
         let bridge = self.bridge.clone().unwrap();
-        let terms = self.terms_after(&bridge);
+        let terms = self.terms_after(&bridge).filter(|terms| terms.arrive.is_none());
         let is_due = |terms: &Terms| self.jumps.is_empty() && self.leaves_lead(*terms) && self.is_in_time(*terms);
         if let Some(mut terms) = terms.filter(is_due) {
             let (owner, music) = (self.claims.owner, self.music);
@@ -231,11 +255,12 @@ impl World<'_> {
                 round: None,
                 is_adopted: false,
             });
+            self.leave_group();
             let is_same = terms.enter == Some(Enter::SamePosition);
             let by_bridge = is_same && self.ways.whether("is the same position, during a bridge, the bridge's?");
             let position = self.entry(terms, if by_bridge { end } else { bridge.from });
             self.bridge = None;
-            self.arrive(position);
+            self.arrive(position, terms);
             self.joined = Some(self.boundary());
         } else if self.jumps.is_empty() {
             self.spend_request();
@@ -273,7 +298,8 @@ impl World<'_> {
     fn spend_request(&mut self) {
         let Some(claim) = self.claims.pending().cloned() else { return };
         let Some(asked) = claim.asked.filter(|asked| self.is_part_of(self.music, asked.go.target)) else { return };
-        if asked.go.restart && !self.ways.whether("does a written join spend a `restart`?") {
+        if asked.go.arrive.is_some() || asked.go.restart && !self.ways.whether("does a written join spend a `restart`?")
+        {
             return;
         }
         if matches!(asked.go.target, Target::Segment(_)) && self.music.is_some_and(|place| place.round.is_some()) {
@@ -309,6 +335,13 @@ impl World<'_> {
             return self.ways.open("what follows a `return` to a claim that has never played?");
         };
         let is_asked = terms.enter.is_some();
+        if terms.arrive.is_some()
+            || is_asked && self.draws.iter().any(|draws| draws.left.is_some()) && terms.enter == Some(Enter::Resume)
+        {
+            return self
+                .ways
+                .open("what follows a `return` to a request that names its frame, or that resumes a group?");
+        }
         if is_asked && !terms.segment.is_none_or(|segment| self.is_ready(segment)) {
             return self.ways.open("what follows a `return` to a request whose audio is late?");
         }
@@ -319,6 +352,6 @@ impl World<'_> {
         let answers = [terms.enter, terms.enter.and(Some(written))];
         let enter = self.ways.reading("does a rule's `enter` apply after a `return`?", answers);
         let position = self.entry(Terms { enter, ..terms }, self.music);
-        self.arrive(position);
+        self.arrive(position, terms);
     }
 }

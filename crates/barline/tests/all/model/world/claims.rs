@@ -47,13 +47,26 @@ pub struct Claims {
     pub since: i64,
     /// With `late = "join"`: the boundary that the pending change missed, and where it would have entered.
     pub missed: Option<(i64, i64)>,
+    /// The parameters as they were then (ASK-11).
+    pub flags: [bool; FLAGS.len()],
+    /// What the last `go` named (ASK-12), and what the one before the pending one did.
+    pub wanted: [Option<Target>; 2],
     ids: usize,
 }
 
 impl Claims {
     pub fn new() -> Claims {
         let base = Claim { id: BASE, name: None, priority: None, asked: None, held: None, is_shared: false };
-        Claims { all: vec![base], owner: BASE, seen: None, since: 0, missed: None, ids: BASE }
+        Claims {
+            all: vec![base],
+            owner: BASE,
+            seen: None,
+            since: 0,
+            missed: None,
+            flags: Default::default(),
+            wanted: [None; 2],
+            ids: BASE,
+        }
     }
 
     pub fn new_id(&mut self) -> usize {
@@ -88,11 +101,24 @@ impl Claims {
         }
     }
 
+    /// The same for a request that is refused, and so is not what the game last wanted.
+    pub fn refuse(&mut self, id: usize) {
+        if id == BASE && self.has_a_go() {
+            self.wanted[0] = self.wanted[1];
+        }
+        self.withdraw(id);
+    }
+
+    /// Whether the game's own request under all others has yet to enter.
+    pub fn has_a_go(&self) -> bool {
+        self.all[BASE].asked.as_ref().is_some_and(|asked| matches!(asked.by, Asker::Game(_)))
+    }
+
     /// Starts the count of `lead` afresh if something else is pending than before (ASK-5).
-    pub fn note(&mut self, clock: i64) {
+    pub fn note(&mut self, clock: i64, flags: [bool; FLAGS.len()]) {
         let pending = self.pending().map(|claim| (claim.id, claim.asked.as_ref().map(|asked| asked.id)));
         if pending != self.seen {
-            (self.seen, self.since, self.missed) = (pending, clock, None);
+            (self.seen, self.since, self.missed, self.flags) = (pending, clock, None, flags);
         }
     }
 }

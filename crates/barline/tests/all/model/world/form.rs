@@ -36,6 +36,8 @@ pub struct Draws {
     owed: u32,
     /// A draw stands until it is used (VARY-2).
     next: Option<usize>,
+    /// Where the group was left, if it was and has not ended since. That place is `None` if it is not plain.
+    pub left: Option<Music>,
 }
 
 /// What the end of a pass leads to.
@@ -48,10 +50,8 @@ impl World<'_> {
     /// ASK-5, VARY-1.
     pub(super) fn is_part_of(&mut self, music: Music, target: Target) -> bool {
         match (target, music) {
-            (Target::Segment(id), Some(place)) => place.segment == id,
-            (Target::Group(id), Some(place)) => self.case.groups[id].members.contains(&place.segment),
-            (Target::Stop, None) => true,
-            _ => false,
+            (_, Some(place)) => target.holds(self.case, place.segment),
+            (_, None) => target == self.resting.map_or(Target::Stop, |resting| Target::Group(resting.group)),
         }
     }
 
@@ -101,6 +101,7 @@ impl World<'_> {
             }
             (None, None) => return Sequel::Music(Some(Place { position: 0, ..place })),
             (Some(next), _) => next,
+            (None, Some(id)) if self.begins_to_rest(id, place) => return Sequel::Music(None),
             (None, Some(id)) => match self.case.groups[id].next {
                 Some(next) if self.draws[id].this_round.len() == self.case.groups[id].members.len() => next,
                 _ => return Sequel::Music(Some(self.draw_member(id, false))),
@@ -109,6 +110,7 @@ impl World<'_> {
         if own.and(group).is_some_and(|id| self.leads_into(id, next)) {
             self.ways.open("does a group go on after a member's own `next` has led back into it?");
         }
+        group.into_iter().for_each(|id| self.draws[id].left = None);
         if next == Target::Return { Sequel::Return } else { Sequel::Music(self.enter(next)) }
     }
 

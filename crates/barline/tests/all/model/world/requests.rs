@@ -9,14 +9,15 @@ const SHARED: &str = "where is a claim that was interrupted by a push of its own
 
 impl World<'_> {
     pub(super) fn ask(&mut self, step: &Step) {
+        self.mind_the_rest(step);
         if !matches!(step.request, Request::Set(..) | Request::Resume) {
             self.mind_the_join();
         }
         match step.request {
-            Request::Go(ref go) => {
-                self.selector.is_overruled = true;
-                self.go(BASE, go.clone(), Asker::Game(step.label));
-            }
+            Request::Want(ref go) if self.claims.wanted[0] == Some(go.target) => {}
+            Request::Go(ref go) | Request::Want(ref go) => self.choose(go, step.label),
+            Request::PopAll => self.claims.all.truncate(1),
+            Request::Select => self.select_again(),
             Request::Push(ref go, priority) => self.push(go, priority, step.label),
             Request::Pop(name) => self.pop(name),
             Request::Cancel => self.cancel(),
@@ -39,6 +40,21 @@ impl World<'_> {
         }
     }
 
+    /// The game's own `go`.
+    fn choose(&mut self, go: &Go, label: usize) {
+        if self.is_too_late(go) {
+            return;
+        }
+        let may_fail = (0..self.case.segments.len())
+            .any(|segment| self.is_missing(segment) && go.target.holds(self.case, segment));
+        if may_fail && self.case.steps.iter().any(|step| matches!(step.request, Request::Want(_))) {
+            self.ways.open("is a request for missing audio what is wanted, if it merges or is outranked?");
+        }
+        let before = self.claims.wanted[usize::from(self.claims.has_a_go())];
+        (self.claims.wanted, self.selector.is_overruled) = ([Some(go.target), before], true);
+        self.go(BASE, Go { restart: go.restart || go.arrive.is_some(), ..go.clone() }, Asker::Game(label));
+    }
+
     /// ASK-4, ASK-5. A claim that is interrupted is held to be playing what it will return to.
     pub(super) fn go(&mut self, id: usize, go: Go, by: Asker) {
         let claim = self.claims.get(id).unwrap().clone();
@@ -51,9 +67,9 @@ impl World<'_> {
         let is_changed_back = is_playing && is_other && [self.claims.owner, self.claims.top().id] != [id; 2];
         let is_playing =
             is_playing && !(is_changed_back && self.ways.whether("does a `go` forget an interrupted position?"));
-        let is_repeat = claim
-            .asked
-            .is_some_and(|asked| asked.go.target == go.target && (!go.restart || asked.go.enter == go.enter));
+        let is_repeat = claim.asked.is_some_and(|asked| {
+            asked.go.target == go.target && (!go.restart || (asked.go.enter, asked.go.arrive) == (go.enter, go.arrive))
+        });
         if is_playing && !(is_repeat && self.ways.whether("does a plain request merge into a `restart`?")) {
             self.selector.is_owed &= id != BASE;
             self.claims.withdraw(id);
@@ -130,7 +146,7 @@ impl World<'_> {
     fn cancel(&mut self) {
         match self.claims.pending() {
             Some(claim) if claim.asked.is_some() && self.claims.all.iter().any(|it| it.id == self.claims.owner) => {
-                self.claims.withdraw(claim.id)
+                self.claims.refuse(claim.id)
             }
             Some(_) => self.ways.open("what does `cancel` do to a return?"),
             None => {}
@@ -140,7 +156,7 @@ impl World<'_> {
     fn withdraw(&mut self, label: usize) {
         let is_named = |claim: &&Claim| claim.asked.as_ref().is_some_and(|asked| asked.by == Asker::Game(label));
         if let Some(claim) = self.claims.all.iter().find(is_named) {
-            self.claims.withdraw(claim.id);
+            self.claims.refuse(claim.id);
         } else if self.claims.pending().is_some_and(|claim| claim.id == BASE && claim.asked.is_none()) {
             self.ways.open("what does `cancel` do to a return?");
         }
@@ -176,6 +192,7 @@ impl World<'_> {
 
     /// Deals with a pending change that needs no boundary: its target cannot be loaded, or is playing already.
     pub(super) fn settle(&mut self) {
+        self.claims.note(self.clock, self.selector.flags);
         while let Some(terms) = self.terms(self.playing().map(|place| place.segment)) {
             let claim = self.claims.top();
             if claim.is_shared {
@@ -205,7 +222,8 @@ impl World<'_> {
                 break;
             }
         }
-        self.claims.note(self.clock);
+        self.claims.note(self.clock, self.selector.flags);
+        self.mind_the_frame();
     }
 
     /// STACK-1: whether a claim would take another's music into a group.
@@ -243,7 +261,7 @@ impl World<'_> {
         match claim.asked.filter(|asked| asked.by != Asker::Opening || claim.id == self.claims.owner) {
             Some(asked) => {
                 self.selector.is_owed |= !matches!(asked.by, Asker::Game(_));
-                self.claims.withdraw(claim.id);
+                self.claims.refuse(claim.id);
             }
             None => self.ways.open("what becomes of a return that is dropped, or that fails?"),
         }

@@ -1,5 +1,7 @@
 //! The terms on which the pending change would be made from the segment that is playing (ASK-7, ASK-8).
 
+use std::cmp::Reverse;
+
 use super::claims::Asker;
 use super::*;
 
@@ -12,6 +14,9 @@ pub struct Terms {
     pub enter: Option<Enter>,
     pub via: Option<usize>,
     pub late: Late,
+    /// The place that a group goes on from, if it resumes.
+    pub resumed: Music,
+    pub arrive: Option<i64>,
 }
 
 impl<'a> World<'a> {
@@ -25,14 +30,32 @@ impl<'a> World<'a> {
             let segment = held.map(|place| place.segment);
             return Some(Terms { enter: None, ..self.terms_of_rule(from, segment) });
         };
-        let segment = self.first_of(go.target);
-        let terms = self.terms_of_rule(from, segment);
+        let terms = self.terms_of_resuming(from, &go).unwrap_or_else(|| {
+            let segment = self.first_of(go.target);
+            self.terms_of_rule(from, segment)
+        });
         Some(Terms {
             grid: if by == Asker::Opening { Grid::End } else { go.at.unwrap_or(terms.grid) },
             enter: go.enter.or(terms.enter),
             via: terms.via.filter(|_| !go.direct),
+            arrive: go.arrive,
             ..terms
         })
+    }
+
+    /// VARY-4: a group that was left goes on from there, if the way to that member says `resume`.
+    fn terms_of_resuming(&mut self, from: Option<usize>, go: &Go) -> Option<Terms> {
+        let Target::Group(group) = go.target else { return None };
+        let may_resume =
+            go.enter.map_or(self.case.rules.iter().any(|rule| rule.enter == Some(Enter::Resume)), |enter| {
+                enter == Enter::Resume
+            });
+        let Some(place) = self.draws[group].left.filter(|_| may_resume)? else {
+            self.ways.open("where does a group resume that was left between members, or not as a group?");
+            return None;
+        };
+        let terms = Terms { resumed: Some(place), ..self.terms_of_rule(from, Some(place.segment)) };
+        (go.enter.or(terms.enter) == Some(Enter::Resume)).then_some(terms)
     }
 
     fn terms_of_rule(&mut self, from: Option<usize>, segment: Option<usize>) -> Terms {
@@ -44,6 +67,8 @@ impl<'a> World<'a> {
             enter: Some(rule.and_then(|rule| rule.enter).unwrap_or(Enter::Start)),
             via: via.filter(|_| from.is_some() || self.ways.whether("does a bridge lead out of silence?")),
             late: rule.and_then(|rule| rule.late).unwrap_or(Late::Defer),
+            resumed: None,
+            arrive: None,
         }
     }
 
@@ -62,9 +87,10 @@ impl<'a> World<'a> {
         let best = |rank: fn(u8, u8) -> (u8, u8)| {
             let matches = self.case.rules.iter().enumerate().filter_map(|(id, rule)| {
                 let (from, to) = (self.closeness(rule.from, from)?, self.closeness(rule.to, to)?);
-                Some(((from > 0, to > 0, rank(from, to)), id))
+                let holds = rule.when.is_none_or(|flag| self.claims.flags[flag]);
+                holds.then_some(((from > 0, to > 0, rank(from, to), rule.when.is_some()), Reverse(id)))
             });
-            matches.max().map(|(_, id)| id)
+            matches.max().map(|(_, Reverse(id))| id)
         };
         let answers = [best(|from, to| (from, to)), best(|from, to| (to, from))];
         let id = self.ways.reading("is segment to group more specific than group to segment?", answers);
@@ -79,6 +105,7 @@ impl<'a> World<'a> {
                 Grid::Now => true,
                 Grid::Beats(count) => place.position % (count * BEAT) == 0,
                 Grid::Bars(count) => place.position % (count * BAR) == 0,
+                Grid::Swung => [0, BEAT * 3 / 2].contains(&(place.position % (2 * BEAT))),
                 Grid::End => false,
             }
     }

@@ -21,7 +21,10 @@ impl World<'_> {
     pub(super) fn save(&mut self) {
         let is_steady = (1..self.ahead.len()).all(|frame| self.ahead[frame].follows(self.ahead[frame - 1]));
         let is_steady = is_steady && self.music.is_none_or(|place| place.position > RAMP);
-        let is_under_way = !is_steady || self.bridge.is_some() || !self.jumps.is_empty();
+        let names_a_frame =
+            self.claims.all.iter().flat_map(|claim| &claim.asked).any(|asked| asked.go.arrive.is_some());
+        let is_under_way =
+            !is_steady || names_a_frame || self.resting.is_some() || self.bridge.is_some() || !self.jumps.is_empty();
         self.saved = Some(Saved {
             // What is heard is a ramp behind what is decided.
             music: self.music.map(|place| Place { position: place.position - RAMP, ..place }),
@@ -44,7 +47,8 @@ impl World<'_> {
             self.ways.open("are the times of `hold` and `min_time` saved?");
         }
         (self.claims, self.draws, self.left, self.previous) = (saved.claims, saved.draws, saved.left, saved.previous);
-        (self.claims.since, self.claims.missed) = (self.clock, None);
+        (self.claims.since, self.claims.missed, self.claims.flags) = (self.clock, None, saved.selector.flags);
+        self.claims.wanted[1] = None;
         // What was pending is asked for anew, so its label no longer reaches it.
         for asked in self.claims.all.iter_mut().filter_map(|claim| claim.asked.as_mut()) {
             if let Asker::Game(label) = &mut asked.by {

@@ -63,6 +63,16 @@ impl World<'_> {
             is_playing.then(|| self.ways.reading("when did music enter that a line finds playing?", self.entries));
     }
 
+    /// The request `select`.
+    pub(super) fn select_again(&mut self) {
+        let Some(line) = self.selector.line else { return };
+        if self.frame == 0 || self.is_opening() || self.case.select[line].min_time.is_some() {
+            self.ways.open("what does `select` do to the start, or to a `min_time`?");
+        }
+        self.claims.wanted = [None; 2];
+        self.ask_for(line, Asker::Select);
+    }
+
     /// Counts a frame of playing time.
     pub(super) fn time_the_line(&mut self) {
         self.selector.away += i64::from(self.claims.owner != BASE && self.selector.entered.is_some());
