@@ -377,7 +377,7 @@ impl Sequencer {
         let (course, ramp) = (&**scene.course, scene.course.arrangement.ramp);
         let is_held_soon =
             course.transport.held_at().is_some_and(|held| held <= course.transport.played_at(scene.out.now) + ramp);
-        self.voicing.silence(course.run().id, scene.present.clock, ramp);
+        self.voicing.silence(course.run().id, ramp, scene.planner());
         self.switched = is_held_soon.then_some(course.run().id);
     }
 
@@ -385,7 +385,7 @@ impl Sequencer {
     #[inline]
     pub fn finish_switch(&mut self, is_held: bool, scene: &Scene<'_>) -> bool {
         let first_heard = self.switched.take_if(|_| is_held || !scene.course.transport.is_paused()).filter(|_| is_held);
-        first_heard.inspect(|&run| self.voicing.silence(run, scene.present.clock, 0)).is_some()
+        first_heard.inspect(|&run| self.voicing.silence(run, 0, scene.planner())).is_some()
     }
 
     fn next_due(&self, scene: &Scene<'_>) -> ClockFrame {

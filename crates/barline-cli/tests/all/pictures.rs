@@ -44,7 +44,7 @@ fn sound_3_a_pickup_and_a_tail() {
 #[test]
 fn sound_4_a_cut() {
     let score = format!("lead = '6ms'\n{PAIR}");
-    let heard = draw("SOUND-4", &score, &STEADY, "4ms go b at now enter 2:1\n16ms end");
+    let heard = draw("SOUND-4", &score, &STEADY, "4ms go b at now enter 2:1\n20ms end");
     assert_eq!([288, 384, 480].map(|frame| heard[frame]), [[1.0, 0.0], [0.5, -0.5], [0.0, -1.0]]);
 }
 

@@ -99,10 +99,11 @@ impl Voicing {
     }
 
     /// Ends every stinger, and all that sounds of the runs before one, over so many frames.
-    pub(super) fn silence(&mut self, first_heard: RunId, now: ClockFrame, frames: i64) {
+    pub(super) fn silence(&mut self, first_heard: RunId, frames: i64, planner: Planner<'_>) {
+        self.follow_exits(planner);
         self.first_heard = first_heard;
         let voices = self.mixer.chosen(|voice| voice.layer().is_none_or(|tag| tag.run < first_heard));
-        voices.for_each(|voice| voice.silence(now, frames));
+        voices.for_each(|voice| voice.silence(planner.now, frames));
     }
 
     /// Readies the voices for the present frame, and gives the next on which they must be again.

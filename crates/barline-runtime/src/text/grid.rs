@@ -97,11 +97,7 @@ pub fn parse_enter(text: &str, cue: impl FnOnce(&str) -> Result<CueId>) -> Resul
     } else if let Some(name) = after_word(text, "cue") {
         cue(name).map(Enter::Cue)
     } else if let Some(grid) = after_word(text, "random").or(is_keyword(text, "random").then_some("bar")) {
-        match parse_grid(grid, cue)? {
-            Grid::End => Err(Error::invalid("there is only one end to draw")
-                .with_help("write one such as `random bar` or `random cue`")),
-            grid => Ok(Enter::Random(grid)),
-        }
+        parse_grid(grid, cue).map(Enter::Random)
     } else if text.starts_with(|first: char| first.is_ascii_digit()) || after_word(text, "bar").is_some() {
         parse_position(text).map(Enter::At)
     } else {

@@ -175,9 +175,11 @@ impl Stretcher {
                 Reading { middle, meets_attack: false }
             }
         };
-        // Below half speed a grain does not fit in the look-ahead, so as much is read as at half speed.
-        let limit =
-            clock_at(self.next_grain + self.look_ahead()).max(clock_at(self.next_grain) + self.look_ahead() / 2);
+        // Below half speed a grain does not fit in the look-ahead, so one grain is the limit.
+        let (start, limit) = (clock_at(self.next_grain), clock_at(self.next_grain + self.look_ahead()));
+        let is_slow =
+            map.speed_at(ClockFrame(limit).into()).min(map.speed_at(ClockFrame(start).into())) < Ratio::new(1, 2);
+        let limit = if is_slow { limit.max(start + 2 * half + 1) } else { limit };
         reading.middle = reading.middle.min(limit - half - 1);
         input.pull_until(reading.middle + half, pull_hop(self.rate), source);
         reading

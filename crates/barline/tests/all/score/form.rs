@@ -1,5 +1,7 @@
 //! Regions, placed fades, nested groups and conditional rules: how they are written, and what is refused.
 
+use std::sync::LazyLock;
+
 use barline::build::{self as b, Value};
 use barline::{Audio, ErrorKind, MemoryFiles, Result, Score};
 
@@ -9,7 +11,9 @@ const HEAD: &str = "tempo = 120\nparameters.x = 0\nsegments.b.bars = 1\nsegments
 
 /// `f` lasts 2 s, at 8 kHz.
 fn files() -> MemoryFiles {
-    MemoryFiles::new().with("f", Audio::new(vec![0.0; 16_000], 1, 8_000))
+    static FILES: LazyLock<MemoryFiles> =
+        LazyLock::new(|| MemoryFiles::new().with("f", Audio::new(vec![0.0; 16_000], 1, 8_000)));
+    FILES.clone()
 }
 
 fn parse(tail: &str) -> Result<Score> {

@@ -23,7 +23,7 @@ fn millis(millis: u32) -> Duration {
 fn expected_segments() -> [Segment; 3] {
     let flute = Layer {
         name: "flute".into(),
-        files: Pick { values: vec![Some(id(1)), Some(id(2))], choice: Some(id(1)) },
+        files: Pick { values: vec![Some(id(1)), Some(id(2))], choice: Some(id(0)) },
         id: id(1),
         inlet: Inlet { strip: id(1), gain: 0.25 },
         follow: Some(GainCurve { parameter: id(0), points: vec![(1.0, 0.0), (5.0, 1.0)] }),
@@ -132,7 +132,7 @@ fn every_field_of_the_model_can_be_written() {
         options: options.map(|(weight, plays)| Odds { weight, plays }).into(),
     };
     let bus = |name: &str, strip, flags| Bus { name: name.into(), strip: id(strip), mute: flags, solo: flags };
-    let members = Pick { values: vec![Target::Segment(id(0)), Target::Segment(id(1))], choice: Some(id(2)) };
+    let members = Pick { values: vec![Target::Segment(id(0)), Target::Segment(id(1))], choice: Some(id(1)) };
     let paths = ["calm.ogg", "f1.ogg", "f2.ogg", "wind.ogg", "hit.wav", "engine.wav"];
     let expected = model::Score {
         lead: millis(50),
@@ -140,7 +140,7 @@ fn every_field_of_the_model_can_be_written() {
         keep_pitch: false,
         speed: Amount::fixed(1.0),
         conditions: vec![None],
-        entries: Some(id(0)),
+        entries: Some(id(3)),
         seed: 7,
         tempo: Some((tempo(133.7), Meter::new(3, 4).unwrap())),
         limiter: Some(0.9),
@@ -170,7 +170,7 @@ fn every_field_of_the_model_can_be_written() {
             name: "hit".into(),
             retired: false,
             files: Pick::only(id(4)),
-            over: vec![(Scope::Group(id(0)), Pick { values: vec![id(1), id(4)], choice: Some(id(3)) })],
+            over: vec![(Scope::Group(id(0)), Pick { values: vec![id(1), id(4)], choice: Some(id(2)) })],
             at: Grid::triplet(8),
             pickup: millis(10),
             inlet: Inlet { strip: id(2), gain: 2.0 },
@@ -201,10 +201,10 @@ fn every_field_of_the_model_can_be_written() {
         cues: table(["lift".into()]),
         files: table(paths.map(|path| File { path: path.into(), revision: 0 })),
         choices: table([
-            entries(),
             choice("segments/calm/flute", Order::Random, true, [(3000, 1), (500, 2)]),
             choice("groups/explore", Order::Shuffle, true, [(1, 3); 2]),
             choice("stingers/hit/explore", Order::Sequence, false, [(1, 1); 2]),
+            entries(),
         ]),
     };
     let score = parse(EVERYTHING).unwrap();

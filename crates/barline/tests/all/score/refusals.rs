@@ -85,8 +85,8 @@ fn names_are_known_distinct_and_not_reserved() {
             ("[segments.'']", "empty"),
             ("[segments.\"\\u001b[2J\"]", "`\\u{1b}[2J` has a control character"),
             ("[segments.'é']\n[segments.'e\u{301}']", "given twice"),
-            ("[groups.g]\nsegments = ['g']", "the group `g` contains itself"),
-            ("[groups.h]\nsegments = ['a', 'g']\n[groups.g]\nsegments = ['h']", "`g` contains itself, through `h`"),
+            ("[groups.g] #!\nsegments = ['g']", "the group `g` contains itself"),
+            ("[groups.h]\nsegments = ['a', 'g']\n[groups.g] #!\nsegments = ['h']", "`g` contains itself, through `h`"),
         ],
     );
 }
