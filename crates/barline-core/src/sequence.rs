@@ -240,9 +240,7 @@ impl Sequencer {
                 break;
             }
             self.transition.follow_course(scene);
-            if self.speed.follow_course(scene) {
-                self.transition.keep_in_place(scene);
-            }
+            self.settle_speed(scene);
             scene.agenda.place_again(Planner::new(scene.course, *scene.present));
             stingers::merge(scene);
             scene.report_all();
@@ -330,10 +328,18 @@ impl Sequencer {
     }
 
     fn follow_speed(&mut self, scene: &mut Scene<'_>) {
-        if self.speed.follow_course(scene) {
+        self.settle_speed(scene);
+        scene.report_all();
+    }
+
+    /// A change of speed can change a bend, and that the time of the change.
+    fn settle_speed(&mut self, scene: &mut Scene<'_>) {
+        for _ in 0..MOST_ROUNDS {
+            if !self.speed.follow_course(scene) {
+                break;
+            }
             self.transition.keep_in_place(scene);
         }
-        scene.report_all();
     }
 
     /// A parameter has a new value.

@@ -5,7 +5,9 @@
 
 use super::draft::Draft;
 use super::{ClaimId, Pass, Plan, Planner, Route, Search, Window, Wish};
-use crate::time::{Bend, ClockTime, Exact, Frame, Grid, PlayedFrame, PlayedTime, Ratio, Stamp, Transport};
+use crate::model::request::Go;
+use crate::plan::{Appointment, Boundary};
+use crate::time::{Bend, ClockFrame, ClockTime, Exact, Frame, Grid, PlayedFrame, PlayedTime, Ratio, Stamp, Transport};
 
 /// What is being planned.
 #[derive(Clone, Copy)]
@@ -58,6 +60,45 @@ impl<'a> Planner<'a> {
         let from = ClockTime::from(soonest).max(transport.speed.bent_until());
         let journey = Journey { wish, claim, stamp, goal, from, at: None };
         planner.on_grid(journey).or_else(|| planner.off_grid(Journey { at: Some(Grid::Now), ..journey }))
+    }
+
+    /// Whether a score that has been reloaded gives the same plan on its boundary.
+    pub fn keeps_arriving(self, wish: &Wish, stamp: Stamp, old: &Plan) -> bool {
+        let wish = Wish { go: Go { direct: !old.entering.route.is_bridge(), ..wish.go }, ..*wish };
+        let (claim, at) = (old.entering.route.claim, old.boundary.why.is_off_grid.then_some(Grid::Now));
+        let journey = Journey { wish: &wish, claim, stamp, goal: PlayedFrame::NEVER, from: ClockTime::NEVER, at };
+        let drafted = self.drafts(journey).find(|(pass, _)| pass.start == old.leaving.start);
+        let plan = drafted.and_then(|drafted| self.plan_from(journey, &drafted, old.boundary.time));
+        plan.is_some_and(|plan| {
+            Plan { boundary: old.boundary, bend: old.bend, ..plan } == *old
+                && plan.boundary.lead_in == old.boundary.lead_in
+        })
+    }
+
+    /// Places a change of speed. It must not move an arrival that is committed, so it waits for the entry.
+    pub fn place_speed(self, appointment: &Appointment) -> Option<Boundary> {
+        let (boundary, commit) = (
+            self.place(appointment)?,
+            self.course.change().filter(|plan| plan.bend.is_some()).map(|plan| plan.boundary.commit()),
+        );
+        let entry = self
+            .transport
+            .speed
+            .arrival()
+            .filter(|&entry| (commit.unwrap_or(ClockFrame::LONG_AGO)..entry).contains(&boundary.frame()));
+        Some(entry.map_or(boundary, |entry| Boundary { time: entry.into(), bar_beat: None, end_of: None, ..boundary }))
+    }
+
+    /// The same after the music ahead has changed. An arrival counts on the changes before it, so those stay where they
+    /// are. Otherwise each would move the other for ever.
+    pub fn place_speed_again(self, appointment: &Appointment, old: Boundary) -> Boundary {
+        let Some(entry) = self.transport.speed.arrival().filter(|&entry| entry > self.now) else {
+            return self.place_again(appointment, old);
+        };
+        let earliest = self.window(appointment.stamp, self.arrangement.lead).audible;
+        let may_move = old.commit() > self.now && (old.frame() >= entry || old.frame() < earliest);
+        let new = may_move.then(|| self.place_speed(appointment)).flatten();
+        new.filter(|new| !new.time.is_at(old.time) && new.frame() >= entry.min(old.frame())).unwrap_or(old)
     }
 
     /// Each pass ahead, with its draft.

@@ -147,7 +147,8 @@ impl Route {
     }
 
     pub(crate) fn at(&self, position: Exact) -> Bookmark {
-        let rest = if self.is_rest() { self.rest - position } else { Exact::ZERO };
+        let (position, rest) =
+            if self.is_rest() { (Exact::ZERO, self.rest - position) } else { (position, Exact::ZERO) };
         Bookmark { segment: self.segment, position, plays: self.plays, rounds: self.rounds, rest }
     }
 

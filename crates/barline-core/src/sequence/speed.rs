@@ -46,7 +46,7 @@ impl Speed {
         let lead_in = LeadIn::new(0, speed.of(scene.course.arrangement.ramp));
         let appointment = Appointment { lead_in, ..Appointment::new(grid, scene.present.stamp) };
         let planner = self.planner(scene);
-        let placed = planner.place(&appointment).ok_or(Reason::NoRoom);
+        let placed = planner.place_speed(&appointment).ok_or(Reason::NoRoom);
         let boundary = match placed.and_then(|boundary| speed_of(pace, boundary.time, planner).map(|_| boundary)) {
             Ok(boundary) => boundary,
             Err(reason) => return answer(EventKind::Failed(reason), ticket, scene),
@@ -75,7 +75,7 @@ impl Speed {
             index += found;
             let old = scene.agenda.all()[index];
             let planner = self.planner(scene);
-            let new = old.on(old.boundary().map(|&boundary| planner.place_again(&old.appointment, boundary)));
+            let new = old.on(old.boundary().map(|&boundary| planner.place_speed_again(&old.appointment, boundary)));
             if let Err(reason) = self.write(&new, scene.planner()) {
                 scene.close(index, EventKind::Failed(reason));
                 continue;

@@ -216,7 +216,9 @@ impl Transition {
             intent.wish = wish;
             let holds = match (intent.stalled, scene.course.change()) {
                 (Some(stalled), _) => !scene.course.arrangement.lacks(stalled.entering.route.target()),
-                (None, _) if wish.go.arrive.is_some() => false,
+                (None, Some(plan)) if wish.go.arrive.is_some() => {
+                    scene.planner().keeps_arriving(&wish, intent.stamp, plan)
+                }
                 (None, plan) => plan.is_some_and(|plan| scene.planner().keep(&wish, intent.stamp, plan) == Some(*plan)),
             };
             if !holds {
@@ -398,7 +400,10 @@ fn wait_for_the_end(mut claim: Claim, scene: &mut Scene<'_>) -> Claim {
 
 impl Intent {
     fn plan(&self, planner: Planner<'_>) -> Option<Plan> {
-        planner.plan(&self.wish, self.claim, self.stamp, self.missed)
+        let plan = |wish: &Wish| planner.plan(wish, self.claim, self.stamp, self.missed);
+        // A frame that has been promised matters more than a bridge for which there is no longer time.
+        let direct = || self.wish.go.arrive.and_then(|_| plan(&Wish { go: self.wish.go.direct(), ..self.wish }));
+        plan(&self.wish).or_else(direct)
     }
 
     fn is_on_time(&self, plan: &Plan, planner: Planner<'_>) -> bool {

@@ -88,7 +88,7 @@ struct Audit<'a> {
     tempo_set_on: Option<i64>,
     /// The last frame on which something happened that may rightly hold a request back.
     disturbed_on: i64,
-    /// The last frame on which any boundary was given up or moved.
+    /// The last frame on which the music was paused, or any boundary was given up.
     moved_on: i64,
     /// Whether a request moved the music in a way that is not followed here.
     is_lost: bool,
@@ -98,7 +98,8 @@ impl<'a> Audit<'a> {
     fn read(&mut self, event: &Event) -> Option<Join> {
         let (frame, story) = (event.frame.0, self.history.hear(event));
         let (request, cause) = (story.as_ref().and_then(|story| story.request), story.map(|story| Cause::of(story)));
-        if matches!(event.kind, EventKind::Deferred(_) | EventKind::Rescheduled(_) | EventKind::Waiting(_)) {
+        let is_held = matches!(event.kind, EventKind::Asked(request) if matches!(Sway::of(request), Sway::Hold(_)));
+        if is_held || matches!(event.kind, EventKind::Deferred(_) | EventKind::Waiting(_)) {
             self.moved_on = frame;
         }
         match (event.kind, event.subject) {

@@ -185,3 +185,14 @@ fn ask_13_a_thousand_random_arrivals_are_on_their_frames() {
         );
     });
 }
+
+#[test]
+fn ask_13_a_change_of_speed_does_not_move_one_that_is_committed() {
+    let rig = Rig::clicks().and("[segments.f]\nbars = 2\nfile = 'a'").rule("via = 'f'");
+    for speed in ["5.9s speed 2", "7s speed 0.5 at now", "0.5s speed 1.5 at 2 bars", "5s speed 0.3 at beat over 2s"] {
+        for bend in ["", "bend 20%"] {
+            let take = arrives(&rig, &format!("1s go b arrive 10.3s {bend}; {speed}"), 494_400);
+            assert_eq!(take.outcome(if speed.starts_with('0') { 1 } else { 2 }), EventKind::Applied);
+        }
+    }
+}

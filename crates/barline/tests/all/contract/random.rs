@@ -330,6 +330,11 @@ fn sound_4_nothing_random_clicks() {
             };
             (pair[1] - pair[0]).abs() > 0.012 && (pair[1] - pair[0]).abs() > loudest() / 24.0
         });
-        assert_eq!(steps.map(|(frame, _)| frame + 1).collect::<Vec<_>>(), [0; 0], "seed {seed}");
+        assert_eq!(
+            steps.map(|(frame, _)| frame + 1).collect::<Vec<_>>(),
+            [0; 0],
+            "seed {seed}\n{}\n{script}",
+            take.score.text()
+        );
     });
 }

@@ -9,6 +9,7 @@ use super::world::{Expected, World};
 
 /// Worlds are copied and compared once in so many frames.
 const STRETCH: usize = 1_000;
+const MOST_WORLDS: usize = 100;
 /// How far from a jump in the music its ramp can reach: a cut's comes before it, and a resume's after.
 const REACH: i64 = RAMP + 2;
 
@@ -78,6 +79,12 @@ pub fn judge(case: &Case, audio: &[[f32; 2]]) -> Result<Agreement, String> {
         }
         if let Some(miss) = misses.iter().max_by_key(|miss| miss.frame).filter(|_| survivors.is_empty()) {
             return Err(words(*miss, audio));
+        }
+        if survivors.len() > MOST_WORLDS {
+            return Ok(Agreement {
+                frames: survivors[0].world.frame,
+                open_question: Some("too many draws have gone unheard"),
+            });
         }
         trials = survivors;
     }

@@ -229,7 +229,10 @@ impl World<'_> {
     /// STACK-1: whether a claim would take another's music into a group.
     fn would_lead_astray(&mut self, id: usize, target: Target) -> bool {
         let Target::Group(group) = target else { return false };
-        let place = self.playing().unwrap();
+        let Some(place) = self.playing() else {
+            self.ways.open("the model does not share a rest between claims");
+            return false;
+        };
         if place.position <= RAMP {
             self.ways.open(LAST_RAMP);
         }

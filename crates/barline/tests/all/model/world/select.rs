@@ -33,8 +33,10 @@ impl World<'_> {
         for step in self.steps.iter().take_while(|step| step.frame == 0) {
             match step.request {
                 Request::Set(flag, value) => self.selector.flags[flag] = value,
-                Request::Go(_) | Request::Cancel if !self.case.select.is_empty() => {
-                    self.ways.open("does a `go` on frame 0 come before the first selection?");
+                Request::Go(_) | Request::Want(_) | Request::Push(..) | Request::Cancel
+                    if !self.case.select.is_empty() =>
+                {
+                    self.ways.open("does a request on frame 0 come before the first selection?");
                 }
                 _ => {}
             }
