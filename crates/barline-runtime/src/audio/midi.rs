@@ -85,9 +85,12 @@ impl Events {
         };
         // Format 2 holds separate pieces.
         for track in tracks.take(if header.format == midly::Format::Sequential { 1 } else { usize::MAX }) {
-            let mut time = 0;
-            for event in track.map_err(broken)? {
+            let (mut track, mut time, mut status) = (track.map_err(broken)?, 0, None);
+            while let Some(event) = track.next() {
                 let event = event.map_err(broken)?;
+                // The standard ends running status at a meta or system event, but many files carry it on.
+                status = track.running_status().or(status);
+                *track.running_status_mut() = status;
                 time += PARTS * u64::from(event.delta.as_int());
                 events.add(time, event.kind)?;
             }

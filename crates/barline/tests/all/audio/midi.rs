@@ -55,6 +55,13 @@ fn a_meter_that_changes_inside_a_bar_starts_a_new_one() {
 }
 
 #[test]
+fn running_status_carries_over_meta_and_system_events() {
+    let track = b"\0\x90\x3c\x40\0\xff\x06\x01a\x30\x3c\0\0\xf0\x01\xf7\x30\x3e\x40\0\xff\x06\x01b";
+    let map = tempo_map(&[&midi(&[])[..21], &[track.len() as u8], track].concat()).unwrap();
+    assert_eq!((&*map.markers[1].0, timeline(&map).locate(map.markers[1].1).nearest()), ("b", 48_000));
+}
+
+#[test]
 fn what_cannot_be_a_tempo_map_is_refused() {
     let cause = |bytes: &[u8]| tempo_map(bytes).unwrap_err().message().to_owned();
     let mut bytes = midi(&[(0, MARKER, b"lift"), (0, END, &[])]);
