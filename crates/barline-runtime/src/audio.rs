@@ -19,7 +19,7 @@ mod sound;
 mod stream;
 mod tags;
 
-pub use info::{AudioInfo, Cue};
+pub use info::{AudioInfo, Cue, Flaw};
 pub use memory::Audio;
 pub use sound::{SoundReader, extent};
 
@@ -31,7 +31,7 @@ use crate::{Files, Result};
 pub fn probe(files: &dyn Files, path: &str) -> Result<AudioInfo> {
     fault::guarded(path, || {
         let (info, mut decoder) = format::open(input::Input::open(files, path)?)?;
-        decoder.check_end()?;
+        decoder.inspect()?;
         Ok(info)
     })
 }

@@ -1,8 +1,9 @@
 //! Telling formats apart by their content, and what each must provide.
 //!
-//! Libraries decode every codec. Most containers are read here, because general-purpose readers skip damage and so
-//! shift what follows, trust time stamps that encoders round, and leave out RF64, loops and cues.
+//! Libraries decode every codec but ADPCM. Most containers are read here, because general-purpose readers skip
+//! damage and so shift what follows, trust time stamps that encoders round, and leave out RF64, loops and cues.
 
+mod adpcm;
 #[cfg(feature = "aiff")]
 mod aiff;
 mod chunks;
@@ -17,7 +18,7 @@ mod ogg;
 mod opus;
 mod packets;
 mod pcm;
-#[cfg(any(feature = "flac", feature = "vorbis", feature = "mp3"))]
+#[cfg(any(feature = "flac", feature = "vorbis"))]
 mod symphonia;
 #[cfg(feature = "vorbis")]
 mod vorbis;
@@ -48,8 +49,8 @@ pub(super) trait Decoder: Send {
         None
     }
 
-    /// Fails if the file is truncated, for a format in which opening does not show that.
-    fn check_end(&mut self) -> Result<()> {
+    /// Fails for faults that take too much reading to look for each time that the file is opened.
+    fn inspect(&mut self) -> Result<()> {
         Ok(())
     }
 }
@@ -57,7 +58,7 @@ pub(super) trait Decoder: Send {
 type Opened = (AudioInfo, Box<dyn Decoder>);
 
 /// What is often taken for audio that we read, by the offset and bytes of its signature.
-const FOREIGN: [(usize, &[u8], &str); 17] = [
+const FOREIGN: [(usize, &[u8], &str); 18] = [
     (4, b"ftyp", "MP4 (AAC or Apple Lossless)"),
     (0, b"\x1a\x45\xdf\xa3", "Matroska or WebM"),
     (0, b"\x30\x26\xb2\x75", "Windows Media Audio"),
@@ -71,6 +72,7 @@ const FOREIGN: [(usize, &[u8], &str); 17] = [
     (0, b"\x0b\x77", "Dolby AC-3"),
     (0, b"\xff\xf1", "AAC"),
     (0, b"\xff\xf9", "AAC"),
+    (0, b"\xff\xf8", "FLAC with no header, or AAC"),
     (0, b"MThd", "MIDI"),
     (0, b"Extended Module", "a tracker module (XM)"),
     (0, b"IMPM", "a tracker module (IT)"),

@@ -26,6 +26,8 @@ pub struct AudioInfo {
     pub bits: Option<u32>,
     /// False for an MP3 that does not state its padding, which is then part of its audio.
     pub gapless: bool,
+    /// What is amiss with a file that plays all the same.
+    pub flaw: Option<Flaw>,
     /// Its loop: the first frame, and the one after the last.
     pub loop_points: Option<Range<u64>>,
     /// Its markers, in order.
@@ -36,6 +38,35 @@ pub struct AudioInfo {
     pub meter: Option<Meter>,
     /// WAV's mask of the speakers that the channels feed; 0 for the usual ones.
     pub(super) speakers: u32,
+}
+
+/// Something amiss in how a file is put together. All the audio in it plays, but other programs may differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flaw {
+    /// Its header has no length, as when it was written to a pipe.
+    NoLength,
+    /// A FLAC's header has the length of other audio, as when it was cut without being encoded again.
+    OtherLength,
+    /// An Ogg's last page is not marked as the last.
+    NoEndMark,
+    /// An MP3 ends inside a frame.
+    ShortFrame,
+    /// It is several MP3s, end to end.
+    Joined,
+}
+
+impl Flaw {
+    /// Words that follow the file's name.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Flaw::NoLength => "does not state its length, as if it was written to a pipe",
+            Flaw::OtherLength => "states a length that is not its own, as if it was cut from another file",
+            Flaw::NoEndMark => "has no mark at the end of its Ogg stream",
+            Flaw::ShortFrame => "ends inside an MP3 frame",
+            Flaw::Joined => "is several MP3s joined end to end",
+        }
+    }
 }
 
 /// A marker in a file.
@@ -56,6 +87,7 @@ impl AudioInfo {
             frames,
             bits: None,
             gapless: true,
+            flaw: None,
             loop_points: None,
             cues: Vec::new(),
             tempo: None,

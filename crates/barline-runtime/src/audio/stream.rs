@@ -10,7 +10,9 @@ use crate::Result;
 /// A gap shorter than this is decoded through, which costs less than a seek and its pre-roll.
 const SHORT_GAP: i64 = 8192;
 /// No music is this loud, and sums of anything quieter stay finite.
-const LOUDEST: f32 = 4e9;
+const LOUDEST_FLOAT: f32 = 4e9;
+/// 12 dB over full scale. A lossy codec overshoots by far less, so more than this is taken for noise.
+const LOUDEST_LOSSY: f32 = 4.0;
 
 /// An open file and the place that its decoder has reached.
 pub(super) struct FrameReader {
@@ -124,13 +126,17 @@ impl FrameReader {
         let (left, channels) = ((block.end - frame).max(0) as usize, self.info.channels as usize);
         let count = left.min(out.len());
         let samples = &self.block[self.block.len() - left * channels..][..count * channels];
-        let is_sound = |sample: &f32| sample.abs() <= LOUDEST;
+        let (loudest, help) = match self.info.format {
+            "WAV" | "AIFF" => (LOUDEST_FLOAT, "a plug-in may have failed there; export it again"),
+            _ => (LOUDEST_LOSSY, "it is damaged, or over 12 dB past full scale; export it again, within full scale"),
+        };
+        let is_sound = |sample: &f32| sample.abs() <= loudest;
         // A fold has no early exit, so it is vectorised.
         if self.info.bits.is_none() && !samples.iter().fold(true, |all, sample| all & is_sound(sample)) {
             let index = samples.iter().take_while(|sample| is_sound(sample)).count();
             let frame = frame + (index / channels) as i64;
             let cause = format!("frame {frame} ({:.3} s) has a sample of {:e}", seconds(frame), samples[index]);
-            return Err(fault::unfit(cause).with_help("a plug-in may have failed there; export it again"));
+            return Err(fault::unfit(cause).with_help(help));
         }
         downmix::to_stereo(&self.info, samples, &mut out[..count]);
         Ok(count)

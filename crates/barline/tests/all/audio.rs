@@ -1,9 +1,11 @@
 //! Audio files: every format, at every position, and what happens to broken ones.
 
 mod broken;
+mod decoders;
 mod edges;
 mod encoders;
 mod exports;
+mod flawed;
 mod markers;
 mod midi;
 mod scenarios;

@@ -8,17 +8,22 @@ use super::{Opened, id3};
 use crate::Result;
 use crate::audio::input::{Fields, Input, text};
 use crate::audio::tags::Tags;
-use crate::audio::{AudioInfo, Cue, fault};
+use crate::audio::{AudioInfo, Cue, Flaw, fault};
 
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
     let compressed = &input.array(start + 8)? == b"AIFC";
-    let (mut common, mut sound) = (None, None);
+    let (mut common, mut sound, mut flaw) = (None, None, None);
     let (mut markers, mut instrument, mut apple_loop) = (Vec::new(), Vec::new(), Vec::new());
     let mut next = IffChunk::at(&mut input, start + 12, u32::from_be_bytes)?;
-    while let Some(chunk) = next {
+    while let Some(mut chunk) = next {
         match &chunk.id {
             b"COMM" => common = Some(read_common(&chunk.body(&mut input)?, compressed)?),
-            b"SSND" => sound = Some(chunk),
+            b"SSND" => {
+                if chunk.is_open_ended(&mut input, 8, u32::from_be_bytes)? {
+                    (chunk.size, flaw) = (input.length() - chunk.start, Some(Flaw::NoLength));
+                }
+                sound = Some(chunk);
+            }
             b"MARK" => markers = read_markers(&chunk.body(&mut input)?),
             b"INST" => instrument = chunk.body(&mut input)?,
             b"basc" => apple_loop = chunk.body(&mut input)?,
@@ -29,15 +34,15 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     }
     let ((layout, frames), sound) = common.zip(sound).ok_or_else(fault::truncated)?;
     let first = sound.start + 8 + u64::from(u32::from_be_bytes(input.array(sound.start)?));
-    let size = match (frames, sound.size) {
-        // Written to a pipe, so that no size could be filled in.
-        (0, 0) => input.length().saturating_sub(first),
-        _ => u64::from(frames).saturating_mul(layout.frame_bytes() as u64),
-    };
-    if sound.size > 0 && first.saturating_add(size) > sound.start + sound.size {
+    let (stated, room) =
+        (u64::from(frames) * layout.frame_bytes() as u64, (sound.start + sound.size).saturating_sub(first));
+    // The count of frames may be a stand-in too.
+    let size = if flaw.is_some() && (frames == 0 || stated >= 0x7eff_0000) { room } else { stated };
+    if size > room {
         return Err(fault::truncated());
     }
     let (mut info, decoder) = pcm::open("AIFF", input, layout, first, size)?;
+    info.flaw = flaw;
     let sustain = sustain_loop(&mut Fields(&instrument));
     let frame_of = |id| markers.iter().find(|marker| marker.0 == id).map(|marker| marker.1.frame);
     info.loop_points = sustain.and_then(|[start, end]| Some(frame_of(start)?..frame_of(end)?));
@@ -113,11 +118,12 @@ fn sustain_loop(instrument: &mut Fields<'_>) -> Option<[u16; 2]> {
     Some([instrument.be16()?, instrument.be16()?])
 }
 
-/// An Apple Loop states its beats. The tempo is the shortest decimal at which they fill the file to within a frame.
+/// An Apple Loop states its beats, in its meter's note. The tempo, in quarter notes, is the shortest decimal at which
+/// they fill the file to within a frame.
 fn apple_tempo(fields: &mut Fields<'_>, info: &AudioInfo) -> Option<(Tempo, Meter)> {
     let beats = fields.skip(4)?.be32()?;
     let meter = Meter::new(fields.skip(4)?.be16()?.into(), fields.be16()?.into())?;
-    let exact = f64::from(beats) * 60.0 / info.seconds();
+    let exact = f64::from(beats) * 4.0 / f64::from(meter.note()) * 60.0 / info.seconds();
     let rounded = [1.0, 10.0, 100.0].into_iter().map(|scale| (exact * scale).round() / scale);
     let mut fitting = rounded.filter(|tempo| (exact / tempo - 1.0).abs() * info.frames as f64 <= 1.0);
     Some((Tempo::new(fitting.next().unwrap_or(exact))?, meter))

@@ -38,6 +38,18 @@ impl IffChunk {
         }
     }
 
+    /// Whether this chunk of audio has only a stand-in for its size, which a program that writes to a pipe, or that
+    /// stops early, cannot fill in. `empty` is its size with no audio.
+    pub(super) fn is_open_ended(self, input: &mut Input, empty: u64, size: fn([u8; 4]) -> u32) -> Result<bool> {
+        if self.size <= empty {
+            let after = IffChunk::at(input, self.start + empty, size)?;
+            return Ok(!after.is_some_and(|chunk| input.holds(chunk.start, chunk.size)));
+        }
+        // Each program has its own number, near the largest that is signed or unsigned.
+        let is_stand_in = matches!(self.size, 0x7eff_0000..=0x7f00_ffff | 0x7ffe_0000..=0x8000_ffff | 0xffff_0000..);
+        Ok(is_stand_in && (self.size == u64::from(u32::MAX) || !input.holds(self.start, self.size)))
+    }
+
     pub(super) fn body(self, input: &mut Input) -> Result<Vec<u8>> {
         input.up_to(self.start, self.size.min(LARGEST_METADATA))
     }

@@ -5,7 +5,7 @@ mod reader;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
 use symphonia::default::codecs::FlacDecoder;
 
-use self::reader::{ID3V1_BYTES, Reader, StreamFormat};
+use self::reader::{Packet, Reader, StreamFormat};
 use super::id3::number;
 use super::symphonia::{decode, decoder};
 use super::wav::Markers;
@@ -13,7 +13,7 @@ use super::{Decoder, Opened};
 use crate::Result;
 use crate::audio::input::Input;
 use crate::audio::tags::Tags;
-use crate::audio::{AudioInfo, fault};
+use crate::audio::{AudioInfo, Flaw, fault};
 
 const STREAM_INFO_BYTES: usize = 34;
 const LAST_BLOCK: u8 = 0x80;
@@ -21,7 +21,9 @@ const LAST_BLOCK: u8 = 0x80;
 struct Flac {
     reader: Reader,
     decoder: FlacDecoder,
-    frames: i64,
+    /// The place that the first packet states, which is not 0 if the file was cut from another.
+    origin: i64,
+    bits: u32,
 }
 
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
@@ -54,37 +56,47 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
 
     let decoder = decoder(FlacDecoder::try_new, CODEC_ID_FLAC, &stream_info)?;
     let block = [number(&stream_info[..2], 8), number(&stream_info[2..4], 8)];
-    let mut unread = input.length().checked_sub(offset).ok_or_else(fault::truncated)?;
-    let mut reader = Reader::new(input, StreamFormat { rate, channels, bits, block }, offset);
-    if info.frames == 0 {
-        // Written to a pipe, so that the length could not be filled in.
-        while let Some(packet) = reader.next()? {
-            info.frames += packet.frames.end.abs_diff(packet.frames.start);
-            unread -= packet.bytes.len() as u64;
-        }
-        // The reader passes over a last packet that is not whole.
-        if unread != 0 && unread != ID3V1_BYTES as u64 {
-            return Err(fault::truncated());
-        }
+    let mut reader = Reader::new(input, StreamFormat { rate, channels, bits, block }, offset)?;
+    let mut origin = 0;
+    if info.frames == 0 || !reader.spans(info.frames as i64)? {
+        let all = reader.measure()?;
+        let frames = all.end.abs_diff(all.start);
+        info.flaw =
+            (frames != info.frames).then_some(if info.frames == 0 { Flaw::NoLength } else { Flaw::OtherLength });
+        (origin, info.frames) = (all.start, frames);
     }
-    let flac = Flac { reader, decoder, frames: info.frames as i64 };
-    Ok((info, Box::new(flac)))
+    Ok((info, Box::new(Flac { reader, decoder, origin, bits })))
+}
+
+impl Flac {
+    /// The next packet. The difference of two 32-bit channels needs 33 bits, for which the decoder has no room.
+    fn packet(&mut self) -> Result<Option<Packet>> {
+        let packet = self.reader.next()?;
+        let has_difference = |packet: &Packet| packet.bytes.get(3).is_some_and(|layout| layout >> 4 >= 8);
+        if self.bits == 32 && packet.as_ref().is_some_and(has_difference) {
+            let help = "export it in 24 bits, or encode it with `flac --no-mid-side`";
+            return Err(fault::refused("32-bit FLAC in joint stereo").with_help(help));
+        }
+        Ok(packet)
+    }
 }
 
 impl Decoder for Flac {
     fn seek(&mut self, frame: i64) -> Result<()> {
-        self.reader.seek(frame)
+        self.reader.seek(self.origin + frame)
     }
 
     fn next(&mut self, block: &mut Vec<f32>) -> Result<i64> {
-        let packet = self.reader.next()?.ok_or_else(fault::truncated)?;
+        let packet = self.packet()?.ok_or_else(fault::truncated)?;
         decode(&mut self.decoder, &packet.bytes, block)?;
-        Ok(packet.frames.end)
+        Ok(packet.frames.end - self.origin)
     }
 
-    fn check_end(&mut self) -> Result<()> {
-        self.seek(self.frames - 1)?;
-        while self.next(&mut Vec::new())? < self.frames {}
+    fn inspect(&mut self) -> Result<()> {
+        if self.bits == 32 {
+            self.seek(0)?;
+            while self.packet()?.is_some() {}
+        }
         Ok(())
     }
 }

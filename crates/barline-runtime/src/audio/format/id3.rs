@@ -1,10 +1,12 @@
-//! The text frames of ID3v2.2 to 2.4. Pictures and the rest are passed over unread.
+//! The text frames of ID3v2.2 to 2.4. Pictures and the rest are passed over unread, as are ID3v1 and APE tags.
 
 use crate::Result;
-use crate::audio::input::{Input, text};
+use crate::audio::input::{Fields, Input, text};
 use crate::audio::tags::{LONGEST_TAG, Tags};
 
 const HEADER: u64 = 10;
+const ID3V1_BYTES: u64 = 128;
+const APE_HEADER: u64 = 32;
 
 /// Reads the tags at the start of a file, and gives the offset after them.
 pub(super) fn read_leading(input: &mut Input, tags: &mut Tags) -> Result<u64> {
@@ -13,6 +15,40 @@ pub(super) fn read_leading(input: &mut Input, tags: &mut Tags) -> Result<u64> {
         offset = end;
     }
     Ok(offset)
+}
+
+/// Where the tags that close a file start, or else its length.
+pub(super) fn start_of_closing(input: &mut Input) -> Result<u64> {
+    let mut end = input.length();
+    // The name of an APE tag has `TAG` in it, so that comes first.
+    if ape_before(input, end)?.is_none() && end >= ID3V1_BYTES && &input.array(end - ID3V1_BYTES)? == b"TAG" {
+        end -= ID3V1_BYTES;
+    }
+    Ok(ape_before(input, end)?.unwrap_or(end))
+}
+
+fn ape_before(input: &mut Input, end: u64) -> Result<Option<u64>> {
+    let Some(footer) = end.checked_sub(APE_HEADER) else { return Ok(None) };
+    Ok(ape_length(input, footer)?.and_then(|length| end.checked_sub(length)))
+}
+
+/// The whole length of the APE tag whose header or footer is at an offset.
+fn ape_length(input: &mut Input, offset: u64) -> Result<Option<u64>> {
+    let bytes = input.up_to(offset, APE_HEADER)?;
+    let read = |fields: &mut Fields<'_>| Some((fields.skip(4)?.le32()?, fields.skip(4)?.le32()? >> 31));
+    let sizes = bytes.strip_prefix(b"APETAGEX").and_then(|rest| read(&mut Fields(rest)));
+    Ok(sizes.map(|(size, headers)| u64::from(size).max(APE_HEADER) + APE_HEADER * u64::from(headers)))
+}
+
+/// The offset after a tag of any kind, if one starts here.
+pub(super) fn skip_any(input: &mut Input, offset: u64) -> Result<Option<u64>> {
+    if input.up_to(offset, 3)? == b"TAG" {
+        return Ok(Some(offset + ID3V1_BYTES));
+    }
+    match ape_length(input, offset)? {
+        Some(length) => Ok(Some(offset + length)),
+        None => read(input, offset, &mut Tags::default()),
+    }
 }
 
 /// Reads the tag at an offset, if there is one, and gives the offset after it.

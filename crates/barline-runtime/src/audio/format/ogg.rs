@@ -4,12 +4,12 @@ mod page;
 
 use page::{FULL_SEGMENT, Page, length_of};
 
-use super::Opened;
 use super::packets::{Bookmark, Codec, Lossy, Packets};
+use super::{Opened, id3};
 use crate::Result;
 use crate::audio::input::Input;
 use crate::audio::tags::Tags;
-use crate::audio::{AudioInfo, fault};
+use crate::audio::{AudioInfo, Flaw, fault};
 
 /// A search for a page goes back this many bytes at first, and twice as many each time after.
 const FIRST_STEP: u64 = 16 << 10;
@@ -29,6 +29,8 @@ pub(super) struct Ogg {
     page: Page,
     /// The next segment of `page`.
     segment: usize,
+    /// The offset of the last page.
+    last: u64,
     /// The granule position of frame 0.
     origin: i64,
     frames: i64,
@@ -36,8 +38,12 @@ pub(super) struct Ogg {
 
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
     let (page, serials) = choose_stream(&mut input, start)?;
-    let last_granule = last_granule(&mut input, page.serial(), &serials)?;
-    let mut ogg = Ogg { input, page, segment: 0, origin: 0, frames: 0 };
+    let (last, last_granule, file_end) = find_end(&mut input, page.serial(), &serials)?;
+    // With no mark, the audio is taken to be all there if the file ends with a whole page and a whole packet.
+    if !last.is_last() && (last.is_unfinished() || file_end < id3::start_of_closing(&mut input)?) {
+        return Err(fault::truncated());
+    }
+    let mut ogg = Ogg { input, page, segment: 0, last: last.offset, origin: 0, frames: 0 };
     let identity = ogg.header()?;
     let Headers { mut info, mut codec, pre_skip } = match identity[0] {
         #[cfg(feature = "vorbis")]
@@ -52,7 +58,7 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     // A stream cut from a longer one starts above 0, and that is not silence. One that starts below 0 is trimmed.
     ogg.origin = first_granule.max(0) + pre_skip;
     ogg.frames = (last_granule - ogg.origin).max(0);
-    info.frames = ogg.frames as u64;
+    (info.frames, info.flaw) = (ogg.frames as u64, (!last.is_last()).then_some(Flaw::NoEndMark));
     let first = (first, first_granule - ogg.origin - silent);
     let decoder = Lossy::new(ogg, codec, &info, first);
     Ok((info, Box::new(decoder)))
@@ -82,29 +88,39 @@ fn choose_stream(input: &mut Input, start: u64) -> Result<(Page, Vec<u32>)> {
     }
 }
 
-fn last_granule(input: &mut Input, serial: u32, serials: &[u32]) -> Result<i64> {
-    let (mut until, mut step, mut ended) = (input.length(), FIRST_STEP, false);
+/// The last page of a stream, its last granule position, and where the last page of any stream ends.
+fn find_end(input: &mut Input, serial: u32, serials: &[u32]) -> Result<(Page, i64, u64)> {
+    let (mut until, mut step, mut last, mut end) = (input.length(), FIRST_STEP, None::<Page>, 0);
     while until > 0 {
         let from = until.saturating_sub(step);
         let (mut offset, mut granule) = (from, None);
         while let Some(page) = Page::find(input, offset, until)? {
             if !serials.contains(&page.serial()) {
-                return Err(fault::refused("a chain of Ogg streams"));
+                return Err(chained());
             }
+            (offset, end) = (page.end(), end.max(page.end()));
             if page.serial() == serial {
-                (granule, ended) = (page.granule().or(granule), ended || page.is_last());
+                granule = page.granule().or(granule);
+                last = last.filter(|last| last.offset > page.offset).or(Some(page));
             }
-            offset = page.end();
         }
         if let Some(granule) = granule {
-            return if ended { Ok(granule) } else { Err(fault::truncated()) };
+            return last.map(|last| (last, granule, end)).ok_or_else(fault::truncated);
         }
         (until, step) = (from, 2 * step);
     }
     Err(fault::truncated())
 }
 
+fn chained() -> crate::Error {
+    fault::refused("a chain of Ogg streams")
+}
+
 impl Ogg {
+    fn is_on_last_page(&self) -> bool {
+        self.page.is_last() || self.page.offset == self.last
+    }
+
     /// The next packet, which must be there.
     pub(super) fn header(&mut self) -> Result<Vec<u8>> {
         let mut packet = Vec::new();
@@ -122,7 +138,7 @@ impl Ogg {
             if let Some(granule) = self.page.granule().filter(|_| ends_page) {
                 let first = granule - (frames - tile.lag - silent);
                 // On the last page, a position that falls short trims the end instead.
-                return Ok((silent, if self.page.is_last() { first.max(0) } else { first }));
+                return Ok((silent, if self.is_on_last_page() { first.max(0) } else { first }));
             }
         }
         Ok((silent.unwrap_or(0), 0))
@@ -165,10 +181,25 @@ impl Packets for Ogg {
             match end {
                 Some(_) if packet.is_empty() => {}
                 Some(_) => return Ok(true),
-                None if self.page.is_last() => return Ok(false),
+                None if self.is_on_last_page() => return Ok(false),
                 None => self.turn_page()?,
             }
         }
+    }
+
+    /// The links of a chain can share a serial number. Then the pages' numbers start again, which a few samples show.
+    fn inspect(&mut self) -> Result<()> {
+        const SAMPLES: u64 = 8;
+        let mut before = None;
+        for from in (1..=SAMPLES).map(|index| self.last - self.last / SAMPLES * (SAMPLES - index)) {
+            let page = Page::find(&mut self.input, from, u64::MAX)?.filter(|page| page.serial() == self.page.serial());
+            let Some(page) = page else { continue };
+            if before.is_some_and(|(offset, sequence)| page.offset > offset && page.sequence() <= sequence) {
+                return Err(chained());
+            }
+            before = Some((page.offset, page.sequence()));
+        }
+        Ok(())
     }
 
     fn near(&mut self, frame: i64) -> Result<Option<(Bookmark, i64)>> {
@@ -179,7 +210,7 @@ impl Packets for Ogg {
             while let Some(page) = Page::find(&mut self.input, offset, u64::MAX)? {
                 offset = page.end();
                 let Some(granule) = page.granule().filter(|_| page.serial() == self.page.serial()) else { continue };
-                if granule - self.origin > frame || page.is_last() {
+                if granule - self.origin > frame || page.offset >= self.last {
                     break;
                 }
                 // Pages of headers are at 0.

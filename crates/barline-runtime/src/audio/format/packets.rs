@@ -36,6 +36,11 @@ pub(super) trait Packets: Send {
     fn near(&mut self, _frame: i64) -> Result<Option<(Bookmark, i64)>> {
         Ok(None)
     }
+
+    /// See [`Decoder::inspect`].
+    fn inspect(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The part of the time line that a packet covers.
@@ -130,6 +135,10 @@ impl<P: Packets> Decoder for Lossy<P> {
             Some((place, end)) => self.start_at(place, end),
             None => self.seek(frame),
         }
+    }
+
+    fn inspect(&mut self) -> Result<()> {
+        self.packets.inspect()
     }
 
     fn run_at(&self, frame: i64) -> Option<Range<i64>> {

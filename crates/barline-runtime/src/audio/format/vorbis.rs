@@ -1,10 +1,11 @@
 //! Vorbis.
 
 mod codebooks;
+mod setup;
 
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
-use symphonia::default::codecs::VorbisDecoder;
+use symphonia_codec_vorbis::VorbisDecoder;
 
 use super::ogg::{Headers, Ogg};
 use super::packets::{Codec, Tile};
@@ -30,10 +31,8 @@ pub(super) fn read_headers(identity: &[u8], ogg: &mut Ogg, tags: &mut Tags) -> R
         return Err(fault::refused(format_args!("Vorbis with {channels} channels")));
     }
     tags.add_comments(ogg.header()?.strip_prefix(b"\x03vorbis").unwrap_or_default());
-    let setup = ogg.header()?;
-    if !codebooks::are_sane(&setup) {
-        return Err(fault::damaged("its Vorbis codebooks are invalid"));
-    }
+    let mut setup = ogg.header()?;
+    setup::mend(&mut setup, channels, [1 << (block_sizes & 15), 1 << (block_sizes >> 4)])?;
     let decoder = decoder(VorbisDecoder::try_new, CODEC_ID_VORBIS, &[identity, &setup].concat())?;
     let codec = Vorbis { decoder, channels: channels.into(), long_block: 1 << (block_sizes >> 4), tiles: [None; 64] };
     Ok(Headers { info, codec: Box::new(codec), pre_skip: 0 })

@@ -5,28 +5,37 @@ use std::ops::Range;
 
 use barline_core::time::{Meter, Tempo};
 
+use super::adpcm::{self, AdpcmLayout, Kind};
 use super::chunks::IffChunk;
 use super::pcm::{self, Number, PcmLayout};
 use super::{Opened, id3};
 use crate::Result;
 use crate::audio::input::{Fields, Input, text};
 use crate::audio::tags::Tags;
-use crate::audio::{AudioInfo, Cue, fault};
+use crate::audio::{AudioInfo, Cue, Flaw, fault};
 
-/// The size of `data` in RF64, and in a file that was written to a pipe.
+/// The size of `data` in RF64.
 const UNSTATED: u64 = u32::MAX as u64;
 
+enum Layout {
+    Pcm(PcmLayout),
+    Adpcm(AdpcmLayout),
+}
+
 pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Opened> {
-    let (mut format, mut data, mut long_size) = (None, None, None);
+    let (mut format, mut data, mut long_size, mut frames, mut flaw) = (None, None, None, None, None);
     let mut markers = Markers::default();
     let mut next = IffChunk::at(&mut input, start + 12, u32::from_le_bytes)?;
     while let Some(mut chunk) = next {
         match &chunk.id {
             b"fmt " if format.is_none() => format = Some(read_format(&chunk.body(&mut input)?)?),
             b"ds64" => long_size = Fields(&chunk.body(&mut input)?).skip(8).and_then(Fields::le64),
+            b"fact" => frames = Fields(&chunk.body(&mut input)?).le32(),
             b"data" if data.is_none() => {
-                if chunk.size == UNSTATED {
-                    chunk.size = long_size.filter(|&size| size > 0).unwrap_or(input.length() - chunk.start);
+                if let Some(size) = long_size.filter(|&size| size > 0 && chunk.size == UNSTATED) {
+                    chunk.size = size;
+                } else if chunk.is_open_ended(&mut input, 0, u32::from_le_bytes)? {
+                    (chunk.size, flaw) = (input.length() - chunk.start, Some(Flaw::NoLength));
                 }
                 data = Some(chunk);
             }
@@ -39,42 +48,50 @@ pub(super) fn open(mut input: Input, start: u64, tags: &mut Tags) -> Result<Open
     let data = data.ok_or_else(fault::truncated)?;
     let (layout, speakers) = format.ok_or_else(|| fault::damaged("it has no `fmt` chunk"))?;
     // Float WAV is always read, since `Audio` is made of it.
-    if !cfg!(feature = "wav") && layout.number != Number::Float {
+    if !cfg!(feature = "wav") && !matches!(layout, Layout::Pcm(PcmLayout { number: Number::Float, .. })) {
         return Err(fault::left_out("WAV", "wav"));
     }
-    let (mut info, decoder) = pcm::open("WAV", input, layout, data.start, data.size)?;
-    info.speakers = speakers;
+    let (mut info, decoder) = match layout {
+        Layout::Pcm(layout) => pcm::open("WAV", input, layout, data.start, data.size)?,
+        Layout::Adpcm(layout) => adpcm::open(input, layout, data.start, data.size, frames)?,
+    };
+    (info.speakers, info.flaw) = (speakers, flaw);
     markers.apply(&mut info);
     Ok((info, decoder))
 }
 
-fn read_format(body: &[u8]) -> Result<(PcmLayout, u32)> {
+fn read_format(body: &[u8]) -> Result<(Layout, u32)> {
     const EXTENSIBLE: u16 = 0xfffe;
-    let read = |fields: &mut Fields<'_>| {
-        let (mut tag, channels, rate) = (fields.le16()?, fields.le16()?, fields.le32()?);
-        let (frame_bytes, bits, mut speakers) = (fields.skip(4)?.le16()?, fields.le16()?, 0);
-        if tag == EXTENSIBLE {
-            (speakers, tag) = (fields.skip(4)?.le32()?, fields.le16()?);
-        }
-        let sample_bytes = frame_bytes.checked_div(channels).unwrap_or(0).max(bits.div_ceil(8)).into();
-        Some((tag, PcmLayout { number: Number::Signed, sample_bytes, big_endian: false, channels, rate }, speakers))
-    };
-    let (tag, layout, speakers) = read(&mut Fields(body)).ok_or_else(fault::truncated)?;
-    let number = match tag {
-        1 if layout.sample_bytes == 1 => Number::Unsigned,
-        1 => Number::Signed,
-        3 => Number::Float,
+    let fields = &mut Fields(body);
+    let mut read = || Some((fields.le16()?, fields.le16()?, fields.le32()?, fields.skip(4)?.le16()?, fields.le16()?));
+    let (mut tag, channels, rate, block_bytes, bits) = read().ok_or_else(fault::truncated)?;
+    let (block_frames, mut speakers) = (fields.skip(2).and_then(Fields::le16).unwrap_or(0), 0);
+    let is_extensible = tag == EXTENSIBLE;
+    if is_extensible {
+        (speakers, tag) = fields.le32().zip(fields.le16()).ok_or_else(fault::truncated)?;
+        fields.skip(14);
+    }
+    let sample_bytes = block_bytes.checked_div(channels).unwrap_or(0).max(bits.div_ceil(8)).into();
+    let pcm = |number| Layout::Pcm(PcmLayout { number, sample_bytes, big_endian: false, channels, rate });
+    // In the extensible form that field is a count of bits, and the count of frames follows.
+    let block_frames = if is_extensible { fields.le16().unwrap_or(0) } else { block_frames };
+    let adpcm = |kind| Layout::Adpcm(AdpcmLayout { kind, channels, rate, block_bytes, block_frames });
+    let layout = match tag {
+        1 if sample_bytes == 1 => pcm(Number::Unsigned),
+        1 => pcm(Number::Signed),
+        3 => pcm(Number::Float),
+        2 if bits == 4 => adpcm(Kind::microsoft(fields).ok_or_else(|| fault::damaged("its `fmt` chunk is short"))?),
+        0x11 if bits == 4 => adpcm(Kind::Ima),
+        2 | 0x11 => return Err(fault::refused(format_args!("WAV compressed with {bits}-bit ADPCM"))),
         _ => return Err(fault::refused(format_args!("WAV compressed with {} ({tag:#06x})", codec_name(tag)))),
     };
-    Ok((PcmLayout { number, ..layout }, speakers))
+    Ok((layout, speakers))
 }
 
 fn codec_name(tag: u16) -> &'static str {
     match tag {
-        0x02 => "Microsoft ADPCM",
         0x06 => "A-law",
         0x07 => "mu-law",
-        0x11 => "IMA ADPCM",
         0x31 => "GSM 6.10",
         0x50 | 0x55 => "MPEG audio",
         0xff | 0x1610 => "AAC",

@@ -11,7 +11,7 @@ const ENCODERS: [&str; 6] = [
     "lame --quiet in.wav out",
 ];
 
-fn assert_refused<T>(result: Result<T>, cause: &str) {
+pub(super) fn assert_refused<T>(result: Result<T>, cause: &str) {
     let Err(error) = result else { panic!("accepted, though it is {cause}") };
     assert!(error.message().contains(NAME) && error.message().contains(cause), "expected `{cause}` in: {error}");
 }
@@ -23,7 +23,9 @@ fn source() -> Vec<u8> {
 #[test]
 fn a_truncated_file_is_refused_from_its_headers() {
     for bytes in ENCODERS.into_iter().filter_map(|command| encode(command, &source())) {
-        for length in [bytes.len() - 1, bytes.len() - 300, bytes.len() / 2] {
+        // An MP3's last bytes may hold no audio.
+        let least = if bytes[0] == 0xff { 800 } else { 1 };
+        for length in [bytes.len() - least, bytes.len() - least - 299, bytes.len() / 2] {
             assert_refused(info(&bytes[..length]), "truncated");
         }
         (0..300).for_each(|length| assert_refused(info(&bytes[..length]), ""));
@@ -66,7 +68,6 @@ fn other_codecs_are_refused_by_name() {
     let codecs = [
         ("-c:a aac -f mp4", "AAC"),
         ("-c:a aac -f adts", "AAC"),
-        ("-c:a adpcm_ima_wav -f wav", "IMA ADPCM"),
         ("-c:a pcm_mulaw -f wav", "mu-law"),
         ("-c:a adpcm_ima_qt -f aiff", "IMA ADPCM"),
         ("-c:a mp2 -f mp2", "MP2"),
@@ -85,13 +86,16 @@ fn other_codecs_are_refused_by_name() {
 fn a_chain_of_ogg_streams_is_refused() {
     let link = |serial| encode(&format!("oggenc -Q -s {serial} in.wav -o out"), &source());
     let Some((first, second)) = link(1).zip(link(2)) else { return };
-    assert_refused(info(&[first, second].concat()), "chain");
+    assert_refused(info(&[&first[..], &second].concat()), "chain");
+    assert_refused(info(&first.repeat(2)), "chain");
 }
 
 #[test]
 fn what_is_not_audio_is_explained() {
     assert_refused(info(b""), "empty");
     assert_refused(info(b"<html>Not found</html>"), "no known audio format");
+    assert_refused(info(b"\xff\xfeN\0o\0t\0e\0s\0"), "no known audio format");
+    assert_refused(info(&[&b"\xff\xff\x18\xc0"[..], &[0; 44]].concat().repeat(4)), "Layer I");
     assert_refused(info(b"version https://git-lfs.github.com/spec/v1\n"), "Git LFS");
     assert_refused(probe(&MemoryFiles::new(), NAME), "no such file");
     assert_refused(info(&float_wav(&[], 2, 48_000)), "no audio");

@@ -58,6 +58,22 @@ fn aiff_markers_give_a_loop_and_cues() {
 }
 
 #[test]
+fn an_apple_loop_counts_beats_in_its_meters_note() {
+    let chunk = |id: &[u8], body: &[u8]| [id, &(body.len() as u32).to_be_bytes(), body].concat();
+    // One bar, which lasts a second.
+    for (beats, note, tempo) in [(3, 4, 180.0), (6, 8, 180.0), (7, 8, 210.0), (1, 2, 120.0)] {
+        let chunks = [
+            b"AIFF".into(),
+            chunk(b"COMM", b"\0\x01\0\0\xac\x44\0\x08\x40\x0e\xac\x44\0\0\0\0\0\0"),
+            chunk(b"basc", &[0, 0, 0, 1, 0, 0, 0, beats, 0, 60, 0, 3, 0, beats, 0, note, 0, 1]),
+            chunk(b"SSND", &[0; 44_108]),
+        ];
+        let info = info(&chunk(b"FORM", &chunks.concat())).unwrap();
+        assert_eq!((info.tempo, info.meter), (Tempo::new(tempo), Meter::new(beats.into(), note.into())));
+    }
+}
+
+#[test]
 fn loop_tags_are_read_in_each_spelling() {
     let source = wav(&[0.0; 48_000], 1, 48_000, &[]);
     let spellings = [

@@ -7,11 +7,11 @@ use std::ops::Range;
 use symphonia::core::checksum::{Crc8Ccitt, Crc16Ansi};
 use symphonia::core::io::Monitor;
 
-use crate::Result;
-use crate::audio::format::id3::number;
+use crate::audio::fault;
+use crate::audio::format::id3::{self, number};
 use crate::audio::input::{Fields, Input};
+use crate::{Error, Result};
 
-pub(super) const ID3V1_BYTES: usize = 128;
 const LONGEST_HEADER: usize = 16;
 const LONGEST_PACKET: usize = 16 << 20;
 /// Audio can look like a header, so a packet's end is tried at this many.
@@ -30,6 +30,11 @@ pub(super) struct StreamFormat {
 impl StreamFormat {
     /// The frames of a packet, if the bytes start with a header of this format.
     fn frames_of(&self, bytes: &[u8]) -> Option<Range<i64>> {
+        self.header(bytes).filter(|header| header.1).map(|header| header.0)
+    }
+
+    /// The frames of a packet, if the bytes start with a header, and whether it is of this format.
+    fn header(&self, bytes: &[u8]) -> Option<(Range<i64>, bool)> {
         const RATES: [u32; 11] = [88200, 176400, 192000, 8000, 16000, 22050, 24000, 32000, 44100, 48000, 96000];
         let mut fields = Fields(bytes);
         let [0xff, sync @ (0xf8 | 0xf9), sizes, layout, lead] = fields.array()? else { return None };
@@ -60,11 +65,11 @@ impl StreamFormat {
         fields.byte()?;
         let mut checksum = Crc8Ccitt::new(0);
         bytes[..bytes.len() - fields.0.len()].iter().for_each(|&byte| checksum.process_byte(byte));
-        // Packets of one size are numbered; others state their first frame.
+        // Packets of one size are numbered; others state their first frame, in old files without saying so.
         let [fewest, most] = self.block;
-        let start = if sync == 0xf8 { (fewest == most).then_some(place * most)? } else { place };
+        let start = if sync == 0xf8 && fewest == most { place * most } else { place };
         let fits = (rate, channels, bits) == (self.rate, self.channels, self.bits) && count <= most;
-        (fits && checksum.crc() == 0).then_some(start as i64..(start + count) as i64)
+        (checksum.crc() == 0).then_some((start as i64..(start + count) as i64, fits))
     }
 }
 
@@ -79,6 +84,8 @@ pub(super) struct Reader {
     format: StreamFormat,
     /// Where the audio starts in the file.
     audio: u64,
+    /// Where it ends, before any closing tags.
+    end: u64,
     /// What has been read from `offset` on.
     ahead: Vec<u8>,
     offset: u64,
@@ -87,8 +94,58 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub(super) fn new(input: Input, format: StreamFormat, audio: u64) -> Reader {
-        Reader { input, format, audio, ahead: Vec::new(), offset: audio, sought: None }
+    pub(super) fn new(mut input: Input, format: StreamFormat, audio: u64) -> Result<Reader> {
+        let end = id3::start_of_closing(&mut input)?;
+        Ok(Reader { input, format, audio, end, ahead: Vec::new(), offset: audio, sought: None })
+    }
+
+    /// Whether the first packet starts at frame 0, and the last is whole and ends at `frames`.
+    pub(super) fn spans(&mut self, frames: i64) -> Result<bool> {
+        let first = self.format.frames_of(&self.input.up_to(self.audio, LONGEST_HEADER as u64)?);
+        if first.is_none_or(|first| first.start != 0) {
+            return Ok(false);
+        }
+        let (mut step, mut last) = (READ_BYTES, None);
+        while last.is_none() && step < 4 * LONGEST_PACKET as u64 {
+            self.go(self.end.saturating_sub(step).max(self.audio));
+            while let Some(packet) = self.next()? {
+                last = Some((packet.frames.end, self.offset));
+            }
+            step *= 4;
+        }
+        Ok(last == Some((frames, self.end)))
+    }
+
+    /// The frames of all the packets, which must be whole and follow each other.
+    pub(super) fn measure(&mut self) -> Result<Range<i64>> {
+        let (mut all, mut offset) = (None::<Range<i64>>, self.audio);
+        self.go(offset);
+        while let Some(Packet { frames, bytes }) = self.next()? {
+            if offset + bytes.len() as u64 != self.offset || all.as_ref().is_some_and(|all| all.end != frames.start) {
+                return Err(
+                    self.explain(offset, fault::damaged(format_args!("its frames break off at byte {offset}")))?
+                );
+            }
+            (all, offset) = (Some(all.map_or(frames.start, |all| all.start)..frames.end), self.offset);
+        }
+        // A last packet that is not whole has been passed over.
+        match all.filter(|_| offset == self.end) {
+            Some(all) => Ok(all),
+            None => Err(self.explain(offset, fault::truncated())?),
+        }
+    }
+
+    /// The error for packets that stop at an offset: `otherwise`, unless a whole one there leads to another format.
+    fn explain(&mut self, offset: u64, otherwise: Error) -> Result<Error> {
+        let bytes = self.input.up_to(offset, 1 << 20)?;
+        let mut checksum = Crc16Ansi::new(0);
+        for (index, &byte) in bytes.iter().enumerate() {
+            if checksum.crc() == 0 && self.format.header(&bytes[index..]).is_some_and(|header| !header.1) {
+                return Ok(fault::refused("a FLAC whose rate, channels or width change part-way"));
+            }
+            checksum.process_byte(byte);
+        }
+        Ok(otherwise)
     }
 
     /// The next sound packet. Damage shows as a gap between the frames of two.
@@ -135,7 +192,7 @@ impl Reader {
 
     /// The offset of the last header that starts at or before `frame`.
     fn search(&mut self, frame: i64) -> Result<u64> {
-        let (mut low, mut high) = (self.audio, self.input.length());
+        let (mut low, mut high) = (self.audio, self.end);
         while frame >= self.format.block[1] as i64 && low + 1 < high {
             let middle = low.midpoint(high);
             self.go(middle - 1);
@@ -160,25 +217,25 @@ impl Reader {
         std::mem::replace(&mut self.ahead, rest)
     }
 
-    /// Reads on to the next place in `ahead` where a packet may end: a header, a closing tag or the file's end.
+    /// Reads on to the next place in `ahead` where a packet may end: a header, or the audio's end.
     fn edge_after(&mut self, index: usize) -> Result<usize> {
         let mut from = index + 1;
         loop {
             let (length, read_to) = (self.ahead.len(), self.offset + self.ahead.len() as u64);
-            let is_all = read_to >= self.input.length() || length > LONGEST_PACKET;
+            let is_all = read_to >= self.end || length > LONGEST_PACKET;
             let until = if is_all { length } else { length.saturating_sub(LONGEST_HEADER) };
             while from < until {
                 // This looks at a word at a time.
                 from += (&self.ahead[from..until]).skip_until(0xff).unwrap_or(1);
-                if self.format.frames_of(&self.ahead[from - 1..]).is_some() {
+                // Of any format, or packets of another would pass for the rest of this one: their checksums chain.
+                if self.format.header(&self.ahead[from - 1..]).is_some() {
                     return Ok(from - 1);
                 }
             }
             if is_all {
-                let tag = length.saturating_sub(ID3V1_BYTES);
-                return Ok(if tag > index && self.ahead[tag..].starts_with(b"TAG") { tag } else { length });
+                return Ok(length);
             }
-            self.ahead.extend_from_slice(&self.input.up_to(read_to, READ_BYTES)?);
+            self.ahead.extend_from_slice(&self.input.up_to(read_to, READ_BYTES.min(self.end - read_to))?);
         }
     }
 }
@@ -209,7 +266,7 @@ mod tests {
     fn assert_each_is_found(packets: &[Vec<u8>], tail: &[u8], fewest: u64) {
         let files = MemoryFiles::new().with("flac", [&packets.concat(), tail].concat());
         let format = StreamFormat { rate: 48_000, channels: 1, bits: 8, block: [fewest, BLOCK as u64] };
-        let mut reader = Reader::new(Input::open(&files, "flac").unwrap(), format, 0);
+        let mut reader = Reader::new(Input::open(&files, "flac").unwrap(), format, 0).unwrap();
         for bytes in packets {
             assert_eq!(&reader.next().unwrap().unwrap().bytes, bytes);
         }
@@ -234,8 +291,13 @@ mod tests {
     }
 
     #[test]
+    fn old_files_state_the_first_frame_without_saying_so() {
+        assert_each_is_found(&Vec::from_iter((0..200).map(|index| packet(0xf8, index * BLOCK, &[1; 193]))), &[], 16);
+    }
+
+    #[test]
     fn a_closing_tag_is_no_part_of_the_last_packet() {
-        let tag = [&b"TAG"[..], &[b' '; ID3V1_BYTES - 3]].concat();
+        let tag = [&b"TAG"[..], &[b' '; 125]].concat();
         assert_each_is_found(&[packet(0xf8, 0, &[1; 193]), packet(0xf8, 1, &[1; 193])], &tag, BLOCK as u64);
     }
 }

@@ -61,6 +61,11 @@ impl Page {
         self.header[5] & 4 != 0
     }
 
+    /// Whether its last packet goes on in the next page.
+    pub(super) fn is_unfinished(&self) -> bool {
+        self.segments.last() == Some(&FULL_SEGMENT)
+    }
+
     /// The time at which the last packet that ends here ends, if any does.
     pub(super) fn granule(&self) -> Option<i64> {
         Some(i64::from_le_bytes(self.field(6))).filter(|granule| (0..1 << 60).contains(granule))

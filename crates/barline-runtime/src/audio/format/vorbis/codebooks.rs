@@ -9,21 +9,23 @@ use symphonia::core::io::{BitReaderRtl, ReadBitsRtl};
 /// The numbers in all of a file's tables. Real encoders need a small part of this.
 const MOST_VALUES: u64 = 4 << 20;
 
-/// Whether the codebooks in a setup header are whole and of a sane size.
-pub(super) fn are_sane(setup: &[u8]) -> bool {
-    let Some((&last, books)) = setup.strip_prefix(b"\x05vorbis").and_then(<[u8]>::split_first) else { return false };
-    let mut bits = BitReaderRtl::new(books);
-    (0..=last).try_fold(MOST_VALUES, |room, _| skip_codebook(&mut bits, room).ok()?).is_some()
+/// The dimensions of each codebook in a setup header, and the bits after them, if they are whole and of a sane size.
+pub(super) fn read(setup: &[u8]) -> Option<(Vec<u32>, BitReaderRtl<'_>)> {
+    let (&last, books) = setup.strip_prefix(b"\x05vorbis")?.split_first()?;
+    let (mut bits, mut room) = (BitReaderRtl::new(books), MOST_VALUES);
+    let dimensions = (0..=last).map(|_| skip_codebook(&mut bits, &mut room).ok()?).collect::<Option<_>>()?;
+    Some((dimensions, bits))
 }
 
-/// Passes over one codebook, and gives the room that it leaves.
-fn skip_codebook(bits: &mut BitReaderRtl<'_>, room: u64) -> io::Result<Option<u64>> {
+/// Passes over one codebook, takes its values from the room, and gives its dimensions.
+fn skip_codebook(bits: &mut BitReaderRtl<'_>, room: &mut u64) -> io::Result<Option<u32>> {
     bits.ignore_bits(24)?;
     let (dimensions, entries) = (bits.read_bits_leq32(16)?, bits.read_bits_leq32(24)?);
     let values = u64::from(dimensions) * u64::from(entries);
-    if !(1..=room).contains(&values) {
+    if !(1..=*room).contains(&values) {
         return Ok(None);
     }
+    *room -= values;
     let ordered = bits.read_bool()?;
     if ordered {
         let (mut length, mut left) = (bits.read_bits_leq32(5)? + 1, entries);
@@ -44,14 +46,14 @@ fn skip_codebook(bits: &mut BitReaderRtl<'_>, room: u64) -> io::Result<Option<u6
     }
     let is_root = |root: &u32| root.checked_pow(dimensions).is_some_and(|power| power <= entries);
     let stored = match bits.read_bits_leq32(4)? {
-        0 => return Ok(Some(room - values)),
+        0 => return Ok(Some(dimensions)),
         1 => (1..).take_while(is_root).count() as u32,
         _ => values as u32,
     };
     bits.ignore_bits(64)?;
     let width = bits.read_bits_leq32(4)? + 1;
     bits.ignore_bits(1 + stored * width)?;
-    Ok(Some(room - values))
+    Ok(Some(dimensions))
 }
 
 #[cfg(test)]
@@ -69,6 +71,7 @@ mod tests {
 
     #[test]
     fn codes_past_32_bits_and_huge_tables_are_refused() {
+        let are_sane = |setup: &[u8]| read(setup).is_some();
         assert!(are_sane(&setup(1, 2, &[(30, 5), (1, 2), (1, 1)])));
         assert!(!are_sane(&setup(1, 2, &[(31, 5), (1, 2), (1, 1)])));
         assert!(are_sane(&setup(2, 1 << 18, &[(17, 5), (1 << 18, 19)])));
