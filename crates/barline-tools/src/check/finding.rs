@@ -93,6 +93,8 @@ codes! {
     LongWait = "long-wait", Warning;
     /// A segment took longer than its lead to load.
     SlowLoad = "slow-load", Note;
+    /// A file plays, though a size or an end mark in it is missing or wrong.
+    FlawedFile = "flawed-file", Note;
 }
 
 impl Serialize for Code {

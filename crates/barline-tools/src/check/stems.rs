@@ -100,19 +100,29 @@ impl Checker<'_> {
 
     fn survey(&mut self, sound: SoundId, take: Option<LayerFile>) -> Option<ReadThrough> {
         let file = self.arrangement.sounds[sound].file;
-        let error = match self.tape.survey(sound) {
-            Ok(survey) => return Some(survey),
-            Err(error) => error,
+        let (survey, path) = (self.tape.survey(sound), &self.arrangement.score.files[file].path);
+        let finding = match &survey {
+            Ok(_) if self.reported.insert((Code::FlawedFile, file)) => self.flaw(path),
+            Err(error) if self.reported.insert((Code::BadFile, file)) => {
+                Some(Finding::from_error(Code::BadFile, error))
+            }
+            _ => None,
         };
-        if self.reported.insert((Code::BadFile, file)) {
+        if let Some(finding) = finding {
             self.findings.push(Finding {
                 line: self.score.line(Item::File(file)),
                 segment: take.map(|take| self.name(take.segment).into()),
-                file: Some(self.arrangement.score.files[file].path.clone()),
-                ..Finding::from_error(Code::BadFile, &error)
+                file: Some(path.clone()),
+                ..finding
             });
         }
-        None
+        survey.ok()
+    }
+
+    fn flaw(&self, path: &str) -> Option<Finding> {
+        let info = audio::probe(&**self.score.files(), path).ok()?;
+        let message = format!("`{path}` {}; the {} in it will play", info.flaw?.describe(), time(info.seconds()));
+        Some(Finding::new(Code::FlawedFile, message, "if that is not all of the music, export it again, to a file"))
     }
 
     fn stem(&self, take: LayerFile, envelope: Envelope) -> Option<MeasuredStem> {
