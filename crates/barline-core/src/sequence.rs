@@ -126,9 +126,9 @@ impl Sequencer {
             ScoreOperation::PopAll => claims::pop_all(ticket, transition, scene),
             ScoreOperation::Select => self.select_again(ticket, scene),
             ScoreOperation::Switch(go) => is_silenced = jump::switch(go, ticket, transition, scene),
-            ScoreOperation::Skip(position) => is_silenced = jump::seek(position, ticket, transition, scene),
+            ScoreOperation::Skip(position) => is_silenced = jump::seek(position, true, ticket, transition, scene),
             ScoreOperation::Cancel => done = Some(claims::cancel(transition, scene)),
-            ScoreOperation::Seek(position) => _ = jump::seek(position, ticket, transition, scene),
+            ScoreOperation::Seek(position) => _ = jump::seek(position, false, ticket, transition, scene),
             ScoreOperation::Jump(go) => {
                 transition.say.note_go(false);
                 jump::jump(go.into(), None, ticket, transition, scene);
@@ -163,6 +163,7 @@ impl Sequencer {
                 done = recall::recall(recall, ticket, transition, &mut self.selector, &mut self.recalled, scene);
             }
         }
+        jump::go_back_meanwhile(&mut self.transition, scene);
         if is_silenced {
             self.silence(scene);
         }
@@ -380,6 +381,9 @@ impl Sequencer {
 
     /// Ends all that sounds but the run that is playing (STATE-8).
     fn silence(&mut self, scene: &mut Scene<'_>) {
+        while let Some(index) = scene.agenda.find_open(|booking| matches!(booking.change, Change::Stinger(_))) {
+            scene.close(index, EventKind::Cancelled(Reason::Withdrawn));
+        }
         let (course, ramp) = (&**scene.course, scene.course.arrangement.ramp);
         let is_held_soon =
             course.transport.held_at().is_some_and(|held| held <= course.transport.played_at(scene.out.now) + ramp);

@@ -45,16 +45,21 @@ impl<'a> Planner<'a> {
 
     /// Whether a frame that has no plan may yet get one: after a pause, or when it comes within the horizon.
     pub fn may_yet_reach(self, frame: Frame) -> bool {
-        let is_beyond = |goal: PlayedFrame| {
-            let time = self.transport.speed.clock_at(goal.into());
-            self.course.forecast(*self.course.playing()).all(|pass| pass.end < time)
-        };
-        frame > self.output && self.goal(frame).map_or(self.transport.is_paused(), is_beyond)
+        frame > self.output && self.goal(frame).map_or(self.transport.is_paused(), |goal| self.is_beyond(goal))
+    }
+
+    fn is_beyond(self, goal: PlayedFrame) -> bool {
+        let time = self.transport.speed.clock_at(goal.into());
+        self.course.forecast(*self.course.playing()).all(|pass| pass.end < time)
     }
 
     pub(super) fn plan_to_arrive(self, wish: &Wish, claim: ClaimId, stamp: Stamp, frame: Frame) -> Option<Plan> {
         let (goal, transport) = (self.goal(frame)?, self.unbent());
         let planner = Planner { transport: &transport, ..self };
+        if planner.is_beyond(goal) {
+            // The last boundary in sight may be in reach, but a later one needs less.
+            return None;
+        }
         let soonest = planner.window(stamp, self.arrangement.lead).audible.max(self.soonest_change());
         // A bend that is committed runs its course first.
         let from = ClockTime::from(soonest).max(transport.speed.bent_until());

@@ -182,6 +182,13 @@ impl Course {
         self.plan = plan;
     }
 
+    /// Ends any bend on a frame, even one that is committed.
+    pub fn straighten(&mut self, soonest: ClockFrame) {
+        [&mut self.transport.speed, &mut self.committed_speed]
+            .into_iter()
+            .for_each(|map| map.straighten(soonest.into()));
+    }
+
     /// The pending plan, unless the music gets there by itself.
     pub fn change(&self) -> Option<&Plan> {
         self.plan.as_ref().filter(|plan| !plan.boundary.why.is_written)

@@ -64,7 +64,10 @@ impl<'a> Draft<'a> {
             // A bridge plays to its end, and the request changes only where it leads (FORM-3).
             rule = Rule { at: Grid::End, enter: rule.enter, late: rule.late, pickup: rule.pickup, ..Rule::DEFAULT };
         }
-        let bridge = rule.via.filter(|_| !go.direct && from.is_some()).map(|via| forecast.music(&Go::to(via).into()));
+        let bridge = rule
+            .via
+            .filter(|_| !go.direct && (from.is_some() || rule.from == Scope::Stop))
+            .map(|via| forecast.music(&Go::to(via).into()));
         let bridge = bridge.filter(|bridge| ![None, from, music.segment].contains(&bridge.segment));
         let bridge = bridge.map(|bridge| Route { plays: 0, ..bridge.route(claim, arrangement) });
 

@@ -77,11 +77,11 @@ impl<'a> Join<'a> {
         // A short bridge can be heard after the pickup of what it leads to.
         let with_onward = course.forecast(*entering).take(1 + usize::from(entering.route.is_bridge()));
         let pickup = with_onward.map(|pass| pass.start.nearest() - pass.pickup(arrangement)).fold(frame, Ord::min);
+        let is_placed = self.overlap == Exact::ZERO && self.rule.fade_in.is_some_and(|fade| fade.offset.is_some());
         let from_music = self.leaving.route.segment.is_some();
         let measured_in = if self.rule.fade_in_is_shared && from_music { &self.leaving } else { entering };
         let fade_in = entering.route.segment.and(self.rise(self.rule.fade_in, measured_in, time)).map(|rise| {
             // A fade-in that would hide a pickup begins with it, unless it has a place of its own (SOUND-5).
-            let is_placed = self.overlap == Exact::ZERO && self.rule.fade_in.is_some_and(|fade| fade.offset.is_some());
             let early = if is_placed { 0 } else { (rise.start - pickup).max(0) };
             let keeps_its_length = self.rule.align == Align::Start && self.overlap == Exact::ZERO;
             Ramp { start: rise.start - early, end: if keeps_its_length { rise.end - early } else { rise.end }, ..rise }
@@ -89,6 +89,7 @@ impl<'a> Join<'a> {
         let departure = self.departure(entering);
         let fade_out = departure.ramp().filter(|_| !matches!(departure, Departure::Cut(_)));
         let stinger = self.rule.stinger.map_or(0, |id| self.planner.stinger_pickup(id, &self.leaving, time));
+        let pickup = fade_in.filter(|_| is_placed).map_or(pickup, |rise| pickup.max(rise.start));
         let fades = [fade_in, fade_out].into_iter().flatten();
         let audible = fades.fold(pickup.min(frame - stinger), |first, fade| first.min(fade.start));
         let ramps = match departure {

@@ -6,20 +6,56 @@ use crate::mix::RunId;
 use crate::model::event::{EventKind, Reason, Subject};
 use crate::model::request::{Go, Ticket};
 use crate::model::score::{Enter, Target};
-use crate::plan::{Appointment, Arrival, Bookmark, Boundary, ClaimId, Crossing, LeadIn, Pass, Route, Run, Wish};
+use crate::plan::{
+    Appointment, Arrival, Bookmark, Boundary, ClaimId, Crossing, LeadIn, Pass, Route, Run, Standing, Wish,
+};
 use crate::scene::Scene;
 use crate::time::{ClockFrame, Duration, Grid, Position};
 
-/// Gives whether it is made.
-pub(super) fn seek(position: Position, ticket: Ticket, transition: &mut Transition, scene: &mut Scene<'_>) -> bool {
+/// Gives whether it is made. A `skip` does not wait for a change that is committed.
+pub(super) fn seek(
+    position: Position,
+    is_skip: bool,
+    ticket: Ticket,
+    transition: &mut Transition,
+    scene: &mut Scene<'_>,
+) -> bool {
     let (route, arrangement) = (scene.course.playing().route, &scene.course.arrangement);
     let Some(segment) = route.segment.filter(|_| !route.is_bridge()) else {
         scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::Music(route.target()), Some(ticket));
         return false;
     };
     let place = route.at(arrangement.segments[segment].timeline.locate(position));
-    claims::is_in_range(Go::to(segment).enter(Enter::At(position)), ticket, scene)
-        && jump(cut_to(place), None, ticket, transition, scene)
+    if !claims::is_in_range(Go::to(segment).enter(Enter::At(position)), ticket, scene) {
+        return false;
+    }
+    let is_far = scene.course.playing().start.nearest()
+        > scene.planner().window(scene.present.stamp, scene.course.arrangement.lead).audible;
+    if is_skip && is_far {
+        turn::call_off(ticket, scene);
+    }
+    jump(cut_to(place), None, ticket, transition, scene)
+}
+
+/// If an interruption has ended under a request that names a later frame, takes its claim back to its own music until then.
+pub(super) fn go_back_meanwhile(transition: &mut Transition, scene: &mut Scene<'_>) {
+    let claims = &scene.course.memory.claims;
+    let (top, is_over) = (*claims.top(), claims.get(scene.course.playing().route.claim).is_none());
+    let Standing::Left(place) = top.standing else { return };
+    // A saved state names the claim that plays only after those under it.
+    if !is_over
+        || scene.course.playing().route.claim == ClaimId::NOBODY
+        || top.ask.is_none_or(|ask| ask.wish.go.arrive.is_none())
+    {
+        return;
+    }
+    let latest = scene.course.change().map_or(ClockFrame::NEVER, |plan| plan.boundary.commit());
+    let back = scene.planner().plan_jump(&place.into(), scene.present.stamp);
+    let Some(mut plan) = back.filter(|plan| plan.boundary.frame() < latest) else { return };
+    plan.entering.route.claim = top.id;
+    scene.course.edit().memory.claims.edit(top.id, |claim| claim.enter(plan.entry(), false));
+    turn::jump_over(&plan, None, scene);
+    transition.plan_again(scene);
 }
 
 /// Stops the music of `go` at once, and asks for a target from that silence (STATE-8). Gives whether it has stopped.
@@ -34,7 +70,9 @@ pub(super) fn switch(go: Go, ticket: Ticket, transition: &mut Transition, scene:
     }
     transition.close(ClaimId::BASE, EventKind::Replaced(Some(ticket)), scene);
     scene.course.edit().memory.claims.drop_ask(ClaimId::BASE);
-    let is_silent = scene.course.playing().route == Route::default();
+    let is_silent = turn::call_off(ticket, scene) || scene.course.playing().route == Route::default();
+    let soonest = scene.planner().soonest_change();
+    scene.course.edit().straighten(soonest);
     let Some(plan) = scene.planner().plan_silence().filter(|_| !is_silent) else {
         claims::go(go, ticket, transition, scene);
         return true;
@@ -126,7 +164,7 @@ mod tests {
         let (mut bench, mut transition) = (Bench::playing(score(&[8])), Transition::default());
         bench.move_to(100);
         for bar in 2..5 {
-            bench.act(|scene| seek(Position::bar(bar), Ticket(bar.into()), &mut transition, scene));
+            bench.act(|scene| seek(Position::bar(bar), false, Ticket(bar.into()), &mut transition, scene));
         }
         assert_eq!(bench.outcomes(), ["2 Replaced", "3 Replaced"]);
         let course = &bench.world.course;

@@ -8,9 +8,9 @@ use arrayvec::ArrayVec;
 use crate::agenda::{Answer, Booking};
 use crate::mix::RunId;
 use crate::model::event::{EventKind, Merge, Reason, Subject};
-use crate::model::request::Go;
+use crate::model::request::{Go, Ticket};
 use crate::model::score::{GroupId, Rounds, Target};
-use crate::plan::{Arrival, ClaimId, Departure, Exit, Pass, Plan, Run, Wish};
+use crate::plan::{Arrival, ClaimId, Departure, Exit, Pass, Plan, Route, Run, Wish};
 use crate::ramp::Ramp;
 use crate::scene::{Scene, booking_of};
 use crate::time::{ClockFrame, ClockTime, Exact, Grid};
@@ -49,6 +49,26 @@ pub(super) fn change_over(plan: &Plan, booking: Option<usize>, scene: &mut Scene
 pub(super) fn jump_over(plan: &Plan, booking: Option<usize>, scene: &mut Scene<'_>) {
     settle_run(plan, scene);
     depart(plan, booking, scene);
+}
+
+/// Puts silence, from one ramp on, in place of the changes that are committed for later. Gives whether there were any.
+pub(super) fn call_off(ticket: Ticket, scene: &mut Scene<'_>) -> bool {
+    let time = ClockTime::from(scene.planner().soonest_change());
+    let Some(first) = scene.course.runs.iter().position(|run| !run.has_begun && time < run.pass().start) else {
+        return false;
+    };
+    let (oldest, id) = (scene.course.runs[first].id, RunId(scene.course.run().id.0 + 1));
+    end_entries(|run, _| run >= oldest, EventKind::Replaced(Some(ticket)), scene);
+    let course = scene.course.edit();
+    let route = Route { claim: course.playing().route.claim, ..Route::default() };
+    let silence = Pass::new(&course.arrangement, route, Arrival::Asked, time, Exact::ZERO);
+    course.runs.truncate(first);
+    for exit in course.runs.iter_mut().flat_map(|run| &mut run.exit).filter(|exit| time < exit.boundary) {
+        (exit.boundary, exit.departure) = (time, Departure::Butt);
+    }
+    course.runs.push(Run::new(id, silence, None));
+    course.straighten(time.nearest());
+    true
 }
 
 /// Fixes the passes that are still to play before a plan's boundary.

@@ -255,7 +255,11 @@ impl Compiler<'_> {
     /// A fade of no length is a cut, unless it has a place of its own.
     fn fade(&self, own: &Key<FadeKeys>, shared: &Key<FadeKeys>) -> Result<Option<Fade>> {
         let Some(keys) = own.as_ref().or(shared.as_ref()) else { return Ok(None) };
-        let (length, offset) = (self.required(&keys.length, "length", &keys.span)?.value, given(&keys.offset));
+        let offset = given(&keys.offset);
+        let length = match offset {
+            Some(_) => given(&keys.length).unwrap_or(Duration::ZERO),
+            None => self.required(&keys.length, "length", &keys.span)?.value,
+        };
         let is_placed = offset.is_some_and(|(Offset::Early(offset) | Offset::Late(offset))| !is_zero(offset));
         Ok((is_placed || !is_zero(length)).then_some(Fade { length, offset, curve: given(&keys.curve) }))
     }

@@ -137,7 +137,10 @@ pub fn notice(arrangement: &Arrangement, rule: &Rule, from: SegmentId, to: Optio
     let stinger = rule.stinger.map_or(Exact::ZERO, |id| before(arrangement.score.stingers[id].pickup, leaving));
     let entering = |layout: Option<&Layout>, pickup: Exact| {
         let fade_in = layout.map(|own| early(rule.fade_in, if rule.fade_in_is_shared { leaving } else { own }));
-        let early = pickup.max(stinger).max(early(rule.fade_out, leaving)).max(fade_in.unwrap_or_default());
+        let is_hidden = rule.fade_in.is_some_and(|fade| fade.offset.is_some());
+        let early = if is_hidden { stinger } else { pickup.max(stinger) }
+            .max(early(rule.fade_out, leaving))
+            .max(fade_in.unwrap_or_default());
         layout.into_iter().chain(target).map(|layout| layout.lead).fold(arrangement.lead, i64::max) as f64
             + early.to_f64()
     };

@@ -166,7 +166,7 @@ impl Compiler<'_> {
         self.measurable(ruler, pickup.value, &pickup.span)?;
         if exceeds(ruler.timeline.measure_back(pickup.value, Exact::ZERO), ruler.length) {
             let help = "make the opening a segment of its own, with this one as its `next`";
-            return Err(self.error(&pickup.span, "`pickup` is longer than a pass", help));
+            return Err(self.error(&pickup.span, "this pickup is longer than a pass", help));
         }
         Ok(())
     }

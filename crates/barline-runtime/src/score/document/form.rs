@@ -145,7 +145,10 @@ fn rest(text: &str) -> Result<Rest> {
         Duration::Note(_) => Ratio::new(1, count.denominator()),
         _ => text::parse_duration(&format!("1 {}", unit_of(end))).map_or(Ratio::ONE, |one| counted(one).0),
     };
-    let unit = unit(&low, least).min(unit(high, most));
+    let whole = unit(&low, least).min(unit(high, most));
+    // Ends that are not whole units apart are drawn in the fraction that they are written in.
+    let fraction = Ratio::new(1, least.denominator().max(most.denominator()));
+    let unit = if most.less(least).times(whole.inverse()).denominator() == 1 { whole } else { whole.min(fraction) };
     let steps = most.less(least).times(unit.inverse());
     let steps = u32::try_from(steps.numerator() / steps.denominator()).unwrap_or(u32::MAX);
     Ok(Rest { least: kind(least), unit: kind(unit), steps })

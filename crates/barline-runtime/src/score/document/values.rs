@@ -71,7 +71,7 @@ scalars! {
     Name, "a name", Shape::Text(&[]), |text| name(text).map(Name);
     FilePath, "a path", Shape::Text(&[]), path;
     Phrase, "text", Shape::Text(&[]), |text| Ok(Phrase(text.into()));
-    GridPhrase, "a grid", Shape::Text(&["now", "beat", "bar", "2 bars", "1/8", "cue", "end"]),
+    GridPhrase, "a grid", Shape::Text(&["now", "beat", "bar", "2 bars", "1/8", "1/8 swing 66%", "cue", "end"]),
         |text| Ok(GridPhrase(text.into()));
     Duration, "a duration", Shape::Text(&["100ms", "1.5s", "1 beat", "2 bars"]), Duration::parse;
     Time, "a time", Shape::Text(&["100ms", "1.5s", "4800f"]), time;

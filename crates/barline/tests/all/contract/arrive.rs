@@ -5,6 +5,7 @@ use fastrand::Rng;
 
 use super::random::for_each_seed;
 use super::rig::*;
+use super::story::*;
 
 /// How far a bend may move an attack: 2 ms.
 const LOOSE: usize = 96;
@@ -195,4 +196,26 @@ fn ask_13_a_change_of_speed_does_not_move_one_that_is_committed() {
             assert_eq!(take.outcome(if speed.starts_with('0') { 1 } else { 2 }), EventKind::Applied);
         }
     }
+}
+
+#[test]
+fn ask_13_a_frame_past_the_horizon_gets_the_least_bend_too() {
+    let mut rig = Rig::new(
+        "tempo = 120\nstart = 'a'\nkeep_pitch = false\nsegments = { a.bars = 1, b = { bars = 1, file = 'b' } }",
+    );
+    rig.rate = 8_000;
+    let rig = rig.file("b", mono(16_000, 8_000, |_| 1.0));
+    for (seconds, most) in [(180.0, 0.0), (180.5, 0.005)] {
+        let take = rig.render(&format!("0.5s go b arrive {seconds}s bend 20%"), 181 * 8_000);
+        assert_eq!(take.left.iter().position(|&sample| sample > 0.5), Some((seconds * 8_000.0) as usize));
+        assert!(take.about(1).filter_map(|event| event.landing()).all(|it| it.bend.abs() <= most && !it.is_off_grid));
+    }
+}
+
+#[test]
+fn ask_13_the_music_under_an_interruption_comes_back_until_the_frame() {
+    let rig = band(&[('a', 8, ""), ('b', 8, ""), ('c', 8, "")], "");
+    tells(&rig, "0.5s go b arrive 10s; 1s push c; 3s pop", "a0 c0 a1 a2 a3 b0");
+    tells(&rig, "1s push c; 3s pop-all; 3s go b arrive 10s", "a0 c0 a1 a2 a3 b0");
+    tells(&rig, "0.5s go b arrive 6s; 1s push c; 5s pop", "a0 c0 c1 b0");
 }

@@ -43,7 +43,7 @@ fn vary_4_a_rest_follows_each_member_and_is_drawn_in_whole_units() {
     tells(&rig, "4.5s go stop", "a0 a0 - - -");
     tells(&rig, "4.4s push j", "a0 a0 j0 - c0");
     tells(&rig, "5.1s push j; 6s go g", "a0 a0 - j0 c0 c1");
-    for (range, unit) in [("1 bar..3 bars", BAR), ("1s..3s", 48_000)] {
+    for (range, unit) in [("1 bar..3 bars", BAR), ("1s..3s", 48_000), ("0.25s..0.75s", 12_000)] {
         let heard = grouped(&format!("groups.g = {{ segments = ['a'], rest = '{range}' }}")).render("", 60 * BAR).left;
         let runs: Vec<&[f32]> = heard.chunk_by(|one, other| one == other).collect();
         let rests: BTreeSet<usize> =

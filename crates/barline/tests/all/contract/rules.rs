@@ -83,3 +83,24 @@ fn ask_11_a_rule_leaves_out_a_pickup_or_a_tail() {
     assert_audio(&take.left, 1e-6, |frame| 1.0 - progress(frame, PASS - RAMP, RAMP));
     assert_audio(&take.right, 0.0, |frame| f32::from(frame >= PASS - BEAT));
 }
+
+#[test]
+fn form_12_a_pickup_that_a_placed_fade_hides_costs_no_wait() {
+    let take = Rig::levels()
+        .segments("", "pickup = '1 beat'")
+        .rule("fade_in = { offset = '1 beat' }")
+        .render("1.7s go b", 3 * BAR);
+    assert_audio(&take.right, 1e-6, |frame| progress(frame, BAR + BEAT - RAMP, RAMP));
+}
+
+#[test]
+fn form_3_a_bridge_leads_out_of_silence_only_by_a_rule_that_says_so() {
+    let rig = |from: &str| {
+        band(
+            &[('b', 4, ""), ('f', 1, "")],
+            &format!("start = 'stop'\ntransitions = [{{ from = '{from}', via = 'f' }}]"),
+        )
+    };
+    tells(&rig("stop"), "0s go b", "f0 b0 b1");
+    tells(&rig("any"), "0s go b", "b0 b1");
+}

@@ -86,6 +86,21 @@ fn state_8_while_playing_a_switch_cuts_at_once_and_enters_after_lead() {
 }
 
 #[test]
+fn state_8_a_switch_or_a_skip_waits_for_no_change_that_is_committed_and_no_stinger_outlives_it() {
+    let rig =
+        Rig::levels().and("[segments.c]\nbars = 4\nfile = 'b'\ngain = '0.5x'\n[stingers.s]\nfile = 'a'\nat = 'bar'");
+    let rig = rig.rule("to = 'b'\nfade = '3s'\nalign = 'end'");
+    for (request, level) in [("switch c", 0.5), ("skip 2:1", 1.0)] {
+        for (pause, entry) in [("", 62_400), ("1.2s pause; 2s resume;", 100_800)] {
+            let take = rig.render(&format!("0.5s go b; 0.5s stinger s; {pause} 1.2s {request}"), PASS);
+            assert_audio(&take.left[57_600 + RAMP..], 0.0, |_| 0.0);
+            assert_audio(&take.right[entry..], 0.0, |_| level);
+            assert!(matches!([take.outcome(1), take.outcome(2)], [EventKind::Replaced(_), EventKind::Cancelled(_)]));
+        }
+    }
+}
+
+#[test]
 fn state_7_a_pause_fades_out_and_holds_and_a_resume_fades_in_from_there() {
     let script = "1s pause fade 1s; 3s resume fade 500ms";
     assert_audio(&Rig::levels().render(script, PASS).left, 0.02, |frame| {

@@ -32,6 +32,9 @@ impl World<'_> {
         let frame = self.claims.pending().and_then(|claim| claim.asked.as_ref()?.go.arrive);
         let is_held = self.is_paused || !self.holds.is_empty() || !self.jumps.is_empty();
         let is_bridged = self.case.rules.iter().any(|rule| rule.via.is_some());
+        if frame.is_some() && self.claims.get(self.claims.owner).is_none() {
+            self.ways.open("the model does not go back to a claim's music before its request arrives");
+        }
         if frame.is_some_and(|frame| self.bridge.is_some() || is_held && (is_bridged || frame < self.frame + 6 * BEAT))
         {
             self.ways.open("the model does not follow a request that may miss its frame");

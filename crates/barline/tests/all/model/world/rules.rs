@@ -65,7 +65,7 @@ impl<'a> World<'a> {
             segment,
             grid: rule.and_then(|rule| rule.at).unwrap_or(Grid::Bars(1)),
             enter: Some(rule.and_then(|rule| rule.enter).unwrap_or(Enter::Start)),
-            via: via.filter(|_| from.is_some() || self.ways.whether("does a bridge lead out of silence?")),
+            via: via.filter(|_| from.is_some() || rule.is_some_and(|rule| rule.from == Some(Target::Stop))),
             late: rule.and_then(|rule| rule.late).unwrap_or(Late::Defer),
             resumed: None,
             arrive: None,
