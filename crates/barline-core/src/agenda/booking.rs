@@ -60,11 +60,13 @@ pub(crate) struct Booking {
     pub answer: Option<Answer>,
     /// The frame that the game was last told, and the clock time that it stood for.
     told: Option<(Frame, Option<ClockTime>)>,
+    /// Whether it has been told since then that its clock is stopped.
+    is_waiting: bool,
 }
 
 impl Booking {
     pub fn new(ticket: Option<Ticket>, subject: Subject, change: Change, appointment: Appointment) -> Booking {
-        Booking { ticket, subject, change, appointment, place: None, answer: None, told: None }
+        Booking { ticket, subject, change, appointment, place: None, answer: None, told: None, is_waiting: false }
     }
 
     /// The same on a boundary of the score's clock.
@@ -74,12 +76,19 @@ impl Booking {
 
     /// The same as one of which the game has been told nothing.
     pub fn untold(self) -> Booking {
-        Booking { told: None, ..self }
+        Booking { told: None, is_waiting: false, ..self }
     }
 
     /// Has its next report tell the game, even of the same frame.
     pub fn retell(&mut self) {
         self.told = self.told.map(|_| (Frame::NEVER, None));
+    }
+
+    /// Tells the game that it has no frame while its clock is stopped, unless that was the last word.
+    pub fn wait(&mut self, out: &mut Outbox<'_>) {
+        if !std::mem::replace(&mut self.is_waiting, true) {
+            self.tell(EventKind::Waiting(Reason::ClockStopped), out);
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -130,6 +139,7 @@ impl Booking {
     /// Notes its landing as told, and gives it.
     pub fn note_landing(&mut self, planner: Planner<'_>) -> Option<Landing> {
         let landing = self.landing(planner)?;
+        self.is_waiting = false;
         self.told = Some((landing.frame, self.boundary().map(|boundary| boundary.time)));
         Some(landing)
     }

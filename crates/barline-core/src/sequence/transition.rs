@@ -272,9 +272,7 @@ impl Transition {
         match plan.map(|plan| entry_readiness(&plan, scene)) {
             Some(Readiness::Failed) => self.give_up(EventKind::Failed(Reason::LoadFailed), scene),
             None if intent.is_too_late(scene.planner()) => self.give_up(EventKind::Dropped(Reason::TooLate), scene),
-            None if has_a_frame && scene.course.transport.is_paused() => {
-                scene.agenda.all()[index].tell(EventKind::Waiting(Reason::ClockStopped), &mut scene.out);
-            }
+            None if has_a_frame && scene.course.transport.is_paused() => scene.agenda.edit(index).wait(&mut scene.out),
             Some(Readiness::Ready | Readiness::Late) | None => scene.report(index),
         }
     }

@@ -322,11 +322,14 @@ fn sound_4_nothing_random_clicks() {
         let (rig, script) = (dice.rig(), dice.script(false));
         let take = rig.render(&script, FRAMES);
         // The fastest ramp is a pause's, over 32 frames. A voice that started or stopped dead would step by up to 0.1.
+        // A low shelf takes up to 9 dB off these steady levels, and much less off a ramp.
+        let shelf = if take.score.text().contains("low-shelf") { 2.82 } else { 1.0 };
         let steps = take.left.windows(2).enumerate().filter(|(frame, pair)| {
             let loudest = || {
-                take.left[frame.saturating_sub(64)..FRAMES.min(frame + 64)]
-                    .iter()
-                    .fold(0.0, |most: f32, sample| most.max(*sample))
+                shelf
+                    * take.left[frame.saturating_sub(64)..FRAMES.min(frame + 64)]
+                        .iter()
+                        .fold(0.0, |most: f32, sample| most.max(*sample))
             };
             (pair[1] - pair[0]).abs() > 0.012 && (pair[1] - pair[0]).abs() > loudest() / 24.0
         });
