@@ -6,6 +6,9 @@ mod layout;
 mod placement;
 mod regions;
 mod rule_index;
+mod sounds;
+
+use sounds::Sounds;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -18,7 +21,8 @@ pub use regions::{OPENING_FRAMES, Trim};
 use rule_index::RuleIndex;
 
 use crate::model::score::{
-    ClipId, ClockId, FileId, GroupId, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table, Target,
+    ClipId, ClockId, FileId, GroupId, Home, Kind, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId,
+    Table, Target,
 };
 use crate::supply::{Fit, Sound};
 use crate::time::{Exact, Timeline};
@@ -28,6 +32,8 @@ use crate::time::{Exact, Timeline};
 pub struct Arrangement {
     /// The score.
     pub score: Arc<Score>,
+    /// How many arrangements came before it.
+    pub version: u32,
     /// Frames a second.
     pub rate: u32,
     /// The score's `lead`, in frames.
@@ -46,6 +52,7 @@ pub struct Arrangement {
     pub sounds: Table<SoundId, Sound>,
     /// For each sound whose file has other uses, its number among them, from 1.
     pub uses: Table<SoundId, Option<u32>>,
+    sound_ids: sounds::Places,
     /// The most by which any pass is heard before its boundary, in frames: the longest pickup, or a ramp.
     pub(crate) longest_lead_in: i64,
     rules: RuleIndex,
@@ -56,12 +63,16 @@ pub struct Arrangement {
 impl Arrangement {
     /// Measures a score. `previous` is the arrangement that it will replace, if any.
     pub fn new(score: Arc<Score>, rate: u32, previous: Option<&Arrangement>) -> Arrangement {
-        let mut sounds = Sounds::after(&score, previous);
+        let version = previous.map_or(0, |previous| previous.version + 1);
+        let mut sounds = Sounds::after(&score, version, previous);
         let mut segments: Table<SegmentId, Layout> =
             score.segments.iter().map(|(id, segment)| Layout::new(id, segment, rate, &mut sounds)).collect();
         let holders = note_groups(&score, &mut segments);
         for (layout, (id, segment)) in segments.values_mut().zip(score.segments.iter()) {
-            layout.succeed(previous.and_then(|previous| previous.segments.get(id)), segment.retired);
+            layout.home = score.home(Kind::Segment, id);
+            let lingers = segment.retired && !segment.name.is_empty();
+            layout.succeed(previous.and_then(|previous| previous.segments.get(id)), lingers);
+            layout.sounds().filter(|_| lingers).for_each(|sound| sounds.keep(sound));
         }
         let stingers = score.stingers.values().map(|stinger| {
             let picks = stinger.over.iter().map(|(_, files)| files).chain([&stinger.files]);
@@ -70,7 +81,8 @@ impl Arrangement {
         let stingers = stingers.collect();
         let clips = score.clips.values().map(|clip| {
             let period = clip.repeat.and_then(|period| period.absolute(rate));
-            sounds.of(clip.file, period.map_or(Fit::Free, |end| Fit::Pass { start: Exact::ZERO, end, loops: true }))
+            let fit = period.map_or(Fit::Free, |end| Fit::Pass { start: Exact::ZERO, end, loops: true });
+            if clip.name.is_empty() { SoundId::default() } else { sounds.of(clip.file, fit) }
         });
         let ramp = i64::from((rate + 125) / 250).max(2);
         Arrangement {
@@ -88,6 +100,8 @@ impl Arrangement {
             holders,
             uses: sounds.uses(),
             sounds: sounds.table,
+            sound_ids: sounds.ids,
+            version,
             segments,
             stingers,
             score,
@@ -102,6 +116,21 @@ impl Arrangement {
     /// The 10 ms over which a gain moves, unless it is told otherwise (MIX-1).
     pub(crate) fn smoothing(&self) -> i64 {
         i64::from(self.rate.div_ceil(100))
+    }
+
+    /// The sound with an id, unless that has left the score. Its place may be another's by now.
+    pub fn sound(&self, id: SoundId) -> Option<&Sound> {
+        self.sounds.get(id).filter(|_| self.sound_ids[id].is_some_and(|place| place.0 == id))
+    }
+
+    /// The id of every sound.
+    pub fn sound_ids(&self) -> impl Iterator<Item = SoundId> {
+        self.sound_ids.values().flatten().map(|place| place.0)
+    }
+
+    /// The score that a sound came from.
+    pub fn home_of(&self, sound: SoundId) -> Home {
+        self.score.home(Kind::File, self.sound(sound)?.file)
     }
 
     /// Whether a reload has removed a target.
@@ -123,9 +152,11 @@ impl Arrangement {
     ) -> (Option<RuleId>, &Rule) {
         let named = |segment| self.scopes(segment);
         let any = || [Scope::Any].into_iter();
-        let id = (self.rules.first(named(from), named(to), holds))
-            .or_else(|| self.rules.first(named(from), any(), holds))
-            .or_else(|| self.rules.first(any(), named(to).chain(any()), holds));
+        let home = |segment: Option<SegmentId>| segment.map(|segment| self.segments[segment].home);
+        let homes = [home(to).or(home(from)).flatten(), home(from).flatten()];
+        let id = (self.rules.first(named(from), named(to), homes, holds))
+            .or_else(|| self.rules.first(named(from), any(), homes, holds))
+            .or_else(|| self.rules.first(any(), named(to).chain(any()), homes, holds));
         (id, id.map_or(&Rule::DEFAULT, |id| &self.score.rules[id]))
     }
 
@@ -176,35 +207,4 @@ fn note_groups(score: &Score, segments: &mut Table<SegmentId, Layout>) -> Table<
         }
     }
     holders
-}
-
-/// Gives one id to each distinct use of a file.
-struct Sounds<'a> {
-    score: &'a Score,
-    table: Table<SoundId, Sound>,
-    ids: HashMap<Sound, SoundId>,
-}
-
-impl<'a> Sounds<'a> {
-    fn after(score: &'a Score, previous: Option<&Arrangement>) -> Sounds<'a> {
-        let table = previous.map(|previous| previous.sounds.clone()).unwrap_or_default();
-        let ids = table.iter().map(|(id, &sound)| (sound, id)).collect();
-        Sounds { score, table, ids }
-    }
-
-    fn of(&mut self, file: FileId, fit: Fit) -> SoundId {
-        let sound = Sound { file, revision: self.score.files[file].revision, fit };
-        *self.ids.entry(sound).or_insert_with(|| self.table.push(sound))
-    }
-
-    fn uses(&self) -> Table<SoundId, Option<u32>> {
-        let mut counts: HashMap<FileId, u32> = HashMap::new();
-        let count = |sound: &Sound| *counts.entry(sound.file).and_modify(|count| *count += 1).or_insert(1);
-        let numbers: Vec<u32> = self.table.values().map(count).collect();
-        self.table.values().zip(numbers).map(|(sound, number)| (counts[&sound.file] > 1).then_some(number)).collect()
-    }
-
-    fn of_each(&mut self, files: &Pick<FileId>, fit: Fit) -> Vec<SoundId> {
-        files.values.iter().map(|&file| self.of(file, fit)).collect()
-    }
 }

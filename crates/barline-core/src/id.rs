@@ -1,35 +1,62 @@
 //! Typed indices, so that a segment's id cannot look up a parameter.
 
-use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
+mod table;
+mod tag;
+
+pub use table::Table;
+pub use tag::Tag;
+use tag::Tagged;
 
 /// An index into one kind of [`Table`]. Hosts in other languages pass ids as these numbers.
 pub trait Id: Copy {
-    /// The id with this index.
+    /// The id with this index. It means whatever a score has there.
     fn from_index(index: usize) -> Self;
     /// This id's index.
     fn index(self) -> usize;
+
+    /// What it knows of its name and its score.
+    #[doc(hidden)]
+    fn tag(self) -> Tag {
+        Tag::default()
+    }
+
+    /// The id with an index and, if it has room for one, a tag.
+    #[doc(hidden)]
+    fn tagged(index: usize, _tag: Tag) -> Self {
+        Self::from_index(index)
+    }
 }
 
-macro_rules! ids {
+/// Ids that can outlive the score that they came from.
+macro_rules! handles {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(u32);
+        pub struct $name(Tagged);
 
         impl Id for $name {
+            #[inline]
             fn from_index(index: usize) -> Self {
-                $name(u32::try_from(index).unwrap_or(u32::MAX))
+                Self::tagged(index, Tag::default())
             }
+            #[inline]
             fn index(self) -> usize {
-                self.0 as usize
+                self.0.index()
+            }
+            #[inline]
+            fn tag(self) -> Tag {
+                self.0.tag()
+            }
+            #[inline]
+            fn tagged(index: usize, tag: Tag) -> Self {
+                $name(Tagged::new(index, tag))
             }
         }
     )*};
 }
 
-ids! {
-    /// A handle for a segment. Like every handle, it outlives a reload.
+handles! {
+    /// A handle for a segment. Like every handle, it outlives a reload, and never comes to mean another name.
     SegmentId,
     /// A handle for a group of segments.
     GroupId,
@@ -49,12 +76,34 @@ ids! {
     FileId,
     /// A handle for the state of a sequence, a shuffle or a random choice.
     ChoiceId,
-    /// A rule's place among the score's transitions.
-    RuleId,
-    /// A file as prepared for one use at one rate.
-    SoundId,
     /// A handle for the layers of one name.
     LayerId,
+    /// A handle for a score that was added to the first.
+    AddedId,
+    /// A file as prepared for one use at one rate. Its mark is the version of the score that first had it.
+    SoundId,
+}
+
+macro_rules! places {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(u32);
+
+        impl Id for $name {
+            fn from_index(index: usize) -> Self {
+                $name(u32::try_from(index).unwrap_or(u32::MAX))
+            }
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+places! {
+    /// A rule's place among the score's transitions.
+    RuleId,
     /// A signal of the mix.
     StripId,
     /// A number of the mix that follows a parameter.
@@ -68,83 +117,39 @@ impl StripId {
     pub const MAIN: StripId = StripId(1);
 }
 
-/// A list that is indexed by one kind of id.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Table<I, T>(Vec<T>, PhantomData<I>);
+/// The kinds of thing that have names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is named after its id")]
+pub enum Kind {
+    Segment,
+    Group,
+    Parameter,
+    Stinger,
+    Clip,
+    Clock,
+    Bus,
+    Cue,
+    File,
+    Choice,
+    Layer,
+    Strip,
+    Added,
+}
 
-impl<I: Id, T> Table<I, T> {
-    /// An empty table that can take this many items without allocating.
-    pub fn with_capacity(capacity: usize) -> Self {
-        Table(Vec::with_capacity(capacity), PhantomData)
-    }
-
-    /// Adds an item and gives its id.
-    pub fn push(&mut self, item: T) -> I {
-        self.0.push(item);
-        I::from_index(self.0.len() - 1)
-    }
-
-    /// The item, if the id is one of this table's.
-    pub fn get(&self, id: I) -> Option<&T> {
-        self.0.get(id.index())
-    }
-
-    /// The items with their ids.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (I, &T)> + Clone {
-        self.0.iter().enumerate().map(|(index, item)| (I::from_index(index), item))
-    }
-
-    /// The items.
-    pub fn values(&self) -> std::slice::Iter<'_, T> {
-        self.0.iter()
-    }
-
-    /// The items, to change.
-    pub fn values_mut(&mut self) -> std::slice::IterMut<'_, T> {
-        self.0.iter_mut()
-    }
-
-    /// The number of items.
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Makes this table equal to another, without allocating if it has the capacity.
-    pub fn copy_from(&mut self, other: &Self)
-    where
-        T: Clone,
-    {
-        self.0.clear();
-        self.0.extend_from_slice(&other.0);
+impl Kind {
+    /// Whether all the scores on an engine mean the same thing by one name.
+    pub fn is_shared(self) -> bool {
+        matches!(self, Kind::Parameter | Kind::Cue | Kind::Layer | Kind::Added)
     }
 }
 
-impl<I, T> Default for Table<I, T> {
-    fn default() -> Self {
-        Table(Vec::new(), PhantomData)
-    }
-}
-
-impl<I, T> FromIterator<T> for Table<I, T> {
-    fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
-        Table(items.into_iter().collect(), PhantomData)
-    }
-}
-
-impl<I: Id, T> Index<I> for Table<I, T> {
-    type Output = T;
-    fn index(&self, id: I) -> &T {
-        &self.0[id.index()]
-    }
-}
-
-impl<I: Id, T> IndexMut<I> for Table<I, T> {
-    fn index_mut(&mut self, id: I) -> &mut T {
-        &mut self.0[id.index()]
-    }
+/// A handle of any kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AnyId {
+    /// What it names.
+    pub kind: Kind,
+    /// Its place in the table of that kind.
+    pub index: usize,
+    /// What it knows of its name and its score.
+    pub tag: Tag,
 }

@@ -13,13 +13,14 @@
 mod engine;
 mod path;
 mod queue;
+mod versions;
 
 use std::sync::Arc;
 
 use engine::Engine;
 
 use crate::arrangement::{Arrangement, Capacity};
-use crate::dsp::Limiter;
+use crate::dsp::{Limiter, SpeedStage};
 use crate::mix::{HostEffect, Hushed, Kernel, Levels, Outputs, Parcel, Rack};
 use crate::model::event::Event;
 use crate::model::request::{Request, Ticket};
@@ -73,11 +74,14 @@ impl Renderer {
         self.engine.publish_demand();
     }
 
-    /// Has a new version of the score take over on a bar. Its capacity must have been checked.
-    pub fn reload(&mut self, arrangement: Arc<Arrangement>, rack: Arc<Parcel<Rack>>) {
-        let Engine { world, sequencer, coming, .. } = &mut *self.engine;
-        *coming = Some(rack);
-        sequencer.reload(arrangement, &mut world.scene(&mut |_| {}));
+    /// Takes a new version of the score, which a [`Request::Version`] then has take over. It must fit the capacity.
+    pub fn offer(&mut self, arrangement: Arc<Arrangement>, rack: Arc<Parcel<Rack>>) {
+        self.engine.versions.offer((arrangement, rack));
+    }
+
+    /// Takes the lanes of a stage that has more than [`Capacity::lanes`]. The parcel gets what is to be freed.
+    pub fn widen(&mut self, stage: &Parcel<SpeedStage>) {
+        self.engine.path.widen(stage);
     }
 
     /// Silences these layers and no others, for a tool's mute and solo.

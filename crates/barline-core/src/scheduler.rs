@@ -6,6 +6,8 @@
 mod clips;
 mod clocks;
 
+use std::sync::Arc;
+
 use clips::Clips;
 use clocks::Ticks;
 
@@ -14,8 +16,9 @@ use crate::arrangement::Capacity;
 use crate::dsp::Signals;
 use crate::mix::{Graph, Kernel, Sounding};
 use crate::model::event::{EventKind, Reason};
-use crate::model::operation::{Action, MixAction};
+use crate::model::operation::{Action, MixAction, MixFader};
 use crate::model::request::{Clock, Ticket, When};
+use crate::model::score::{Id, Kind, Score};
 use crate::plan::{Appointment, LeadIn, Planner};
 use crate::scene::Scene;
 use crate::supply::Need;
@@ -48,6 +51,20 @@ fn place(action: Action, when: When, ticket: Ticket, scene: &Scene<'_>) -> Resul
     Ok(booking)
 }
 
+/// The clock that a booking waits on, and the clip, the bus or the clock that it will start or change.
+fn names(booking: &Booking) -> impl Iterator<Item = (Kind, usize)> {
+    let clock = if let Some(Place::On(Clock::Named(id), _)) = booking.place { Some(id) } else { None };
+    let own = match booking.change {
+        Change::Direct(Action::Play(clip, _)) => Some((Kind::Clip, clip.index())),
+        Change::Direct(Action::Clock(clock, _)) => Some((Kind::Clock, clock.index())),
+        Change::Direct(Action::Mix(MixAction::Gain(MixFader::Gain(bus) | MixFader::Volume(bus), ..))) => {
+            bus.map(|bus| (Kind::Bus, bus.index()))
+        }
+        _ => None,
+    };
+    clock.map(|clock| (Kind::Clock, clock.index())).into_iter().chain(own)
+}
+
 /// Tells the game where a booking lands, or that its clock is stopped.
 fn report(index: usize, scene: &mut Scene<'_>) {
     match scene.agenda.all()[index].output_time(scene.planner()) {
@@ -69,14 +86,23 @@ pub(crate) fn reschedule(ticket: Ticket, when: When, scene: &mut Scene<'_>) -> R
 
 impl Scheduler {
     pub fn new(scene: &mut Scene<'_>, capacity: &Capacity, kernel: Kernel) -> Scheduler {
-        clocks::add_new(scene);
+        clocks::add_new(&Arc::clone(&scene.course.arrangement.score), scene);
         let clips = Clips::new(capacity.voices, scene.course.arrangement.ramp, kernel);
         Scheduler { clips, ticks: Ticks::default(), due: (Frame(0), 0) }
     }
 
-    /// Takes the clocks of a reloaded score.
-    pub fn reload(&mut self, scene: &mut Scene<'_>) {
-        clocks::add_new(scene);
+    /// Takes the clocks of a new version of the score, and ends what was still to come of a score that is removed.
+    pub fn reload(&mut self, before: &Score, scene: &mut Scene<'_>) {
+        let score = Arc::clone(&scene.course.arrangement.score);
+        let is_gone = |kind, index| {
+            score.has_removed(score.home_at(kind, index)) || score.name_at(kind, index) != before.name_at(kind, index)
+        };
+        while let Some(index) = scene.agenda.find_open(|booking| names(booking).any(|(kind, at)| is_gone(kind, at))) {
+            scene.close(index, EventKind::Cancelled(Reason::Unknown));
+        }
+        self.clips.end_repeats(|clip| is_gone(Kind::Clip, clip.index()));
+        self.ticks.end(|clock| is_gone(Kind::Clock, clock.index()));
+        clocks::add_new(before, scene);
     }
 
     pub fn book(&mut self, action: Action, when: When, ticket: Ticket, graph: &mut Graph, scene: &mut Scene<'_>) {

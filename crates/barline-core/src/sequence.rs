@@ -47,11 +47,12 @@ use crate::mix::{Kernel, Meters, Mixer, RunId};
 use crate::model::event::{EventKind, Reason, Subject};
 use crate::model::operation::ScoreOperation;
 use crate::model::request::Ticket;
+use crate::model::score::Home;
 use crate::model::score::Rounds;
 use crate::plan::{Ask, Planner, Wish};
 use crate::scene::Scene;
 use crate::supply::Need;
-use crate::time::ClockFrame;
+use crate::time::{ClockFrame, ClockTime};
 
 /// One thing can make another due on the same frame. This many rounds are more than any score needs.
 const MOST_ROUNDS: usize = 16;
@@ -118,13 +119,16 @@ impl Sequencer {
     /// Carries out an operation whose ids have been checked.
     pub fn apply(&mut self, operation: ScoreOperation, ticket: Ticket, scene: &mut Scene<'_>) {
         let (transition, mut done, mut is_silenced) = (&mut self.transition, None, false);
+        if let ScoreOperation::Go(go) | ScoreOperation::Want(go) | ScoreOperation::Switch(go) = operation {
+            self.selector.follow(go.target, &scene.course.arrangement.score, scene.values);
+        }
         match operation {
             ScoreOperation::Go(go) => claims::go(go, ticket, transition, scene),
             ScoreOperation::Push { go, priority, name } => claims::push(go, priority, name, ticket, transition, scene),
             ScoreOperation::Pop(name) => claims::pop(name, ticket, transition, scene),
             ScoreOperation::Want(go) => claims::want(go, ticket, transition, scene),
             ScoreOperation::PopAll => claims::pop_all(ticket, transition, scene),
-            ScoreOperation::Select => self.select_again(ticket, scene),
+            ScoreOperation::Select(added) => self.select_again(added, ticket, scene),
             ScoreOperation::Switch(go) => is_silenced = jump::switch(go, ticket, transition, scene),
             ScoreOperation::Skip(position) => is_silenced = jump::seek(position, true, ticket, transition, scene),
             ScoreOperation::Cancel => done = Some(claims::cancel(transition, scene)),
@@ -189,10 +193,18 @@ impl Sequencer {
         }
     }
 
-    /// Has a new version of the score take over on a bar.
-    pub fn reload(&mut self, arrangement: Arc<Arrangement>, scene: &mut Scene<'_>) {
-        self.reload.book(arrangement, scene);
+    /// Has a new version of the score take over on a bar. If `is_told`, an event says when it has.
+    pub fn reload(&mut self, arrangement: Arc<Arrangement>, is_told: bool, scene: &mut Scene<'_>) {
+        self.reload.offer(arrangement, is_told, scene);
         self.due = self.next_due(scene);
+    }
+
+    /// Has the version that is coming take over now, unless it changes a segment that is sounding.
+    pub fn reload_now(&mut self, scene: &mut Scene<'_>) {
+        if let Some(before) = self.reload.commit_now(&self.voicing, scene) {
+            self.follow_reload(&before, scene.present.clock.into(), scene);
+            self.due = self.next_due(scene);
+        }
     }
 
     /// The score's voices, for what moves their gains and nothing else.
@@ -306,23 +318,29 @@ impl Sequencer {
                 }
                 Change::Speed(..) => self.speed.commit(index, scene),
                 Change::Stinger(id) => stingers::commit(index, id, &mut self.voicing, scene),
-                Change::Reload => self.commit_reload(index, scene),
+                Change::Reload => {
+                    if let Some((before, boundary)) = self.reload.commit(index, &self.voicing, scene) {
+                        self.follow_reload(&before, boundary, scene);
+                    }
+                }
                 // Neither waits for the score's clock.
                 Change::Jump | Change::Direct(_) => break,
             }
         }
     }
 
-    fn commit_reload(&mut self, index: usize, scene: &mut Scene<'_>) {
-        let Some((before, boundary)) = self.reload.commit(index, &self.voicing, scene) else { return };
+    fn follow_reload(&mut self, before: &Arrangement, boundary: ClockTime, scene: &mut Scene<'_>) {
         let has_new_values = self.parameters.reload(&before.score, scene);
-        self.voicing.reload(&before, boundary, scene);
+        self.voicing.reload(before, boundary, scene);
         self.transition.reload(scene);
         if before.score.speed != scene.course.arrangement.score.speed {
             self.speed.follow_score(true, scene);
             self.follow_speed(scene);
         }
-        if has_new_values || before.score.selections != scene.course.arrangement.score.selections {
+        let (score, home) = (&scene.course.arrangement.score, self.selector.home);
+        if score.has_removed(home) {
+            self.selector.settle_in(None, score, scene.values);
+        } else if self.has_started && (has_new_values || before.score.lines_of(home) != score.lines_of(home)) {
             self.selector.reload(&before.score, scene.values, scene.planner());
             self.select(scene);
         }
@@ -366,10 +384,10 @@ impl Sequencer {
     }
 
     /// Has the line in force ask for its music, whatever the game has asked for since.
-    fn select_again(&mut self, ticket: Ticket, scene: &mut Scene<'_>) {
-        let score = &scene.course.arrangement.score;
-        if !self.selector.has_begun() {
-            self.selector.settle(score, scene.values);
+    fn select_again(&mut self, added: Home, ticket: Ticket, scene: &mut Scene<'_>) {
+        let (score, home) = (&scene.course.arrangement.score, added.or(self.selector.home));
+        if self.selector.line.is_none() || home != self.selector.home {
+            self.selector.settle_in(home, score, scene.values);
         }
         let Some(go) = self.selector.target(score) else {
             return scene.out.tell(EventKind::Failed(Reason::NothingPlaying), Subject::None, Some(ticket));

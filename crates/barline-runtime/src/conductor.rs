@@ -6,6 +6,7 @@ mod mixing;
 mod monitoring;
 mod music;
 mod recorder;
+mod scores;
 mod state;
 mod watching;
 
@@ -14,7 +15,7 @@ use std::sync::atomic::Ordering;
 
 pub use mixing::Levels;
 use recorder::Recorder;
-pub use state::{parse_state, state_entry};
+pub use state::{RestoreOptions, Restored, parse_state};
 
 use crate::clocks::Smoother;
 use crate::engine::line::{self, ConductorEnd, MOST_LINES, Message};
@@ -55,7 +56,8 @@ impl Conductor {
         }
     }
 
-    /// The score, which turns names into handles. After a [reload](Conductor::reload) it is the new one.
+    /// The score, which turns names into handles. It has all that has been [added](Conductor::add) and
+    /// [reloaded](Conductor::reload).
     pub fn score(&self) -> &Score {
         &self.score
     }
@@ -83,23 +85,28 @@ impl Conductor {
         Ok((0..requests.len()).map(move |place| Ticket(first + place as u64)))
     }
 
-    fn send(&mut self, stamp: Frame, requests: &[Request]) -> Result<()> {
+    /// Fails unless so many requests can be made.
+    fn make_room(&mut self, count: usize) -> Result<()> {
         self.receive();
         if self.line.requests.is_abandoned() {
             return Err(Error::new(ErrorKind::Closed, "the renderer has been dropped"));
         }
-        let room = self.shared.settings.requests - self.line.inbox.open();
+        if count > self.line.requests.slots().min(self.shared.settings.requests - self.line.inbox.open()) {
+            let error = Error::new(ErrorKind::QueueFull, "too many requests have no outcome yet");
+            return Err(error.with_help("ask again once the renderer has run, or raise `Settings::requests`"));
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, stamp: Frame, requests: &[Request]) -> Result<()> {
+        self.make_room(requests.len())?;
         let line = &mut *self.line;
-        let slots = line.requests.write_chunk_uninit(requests.len()).ok().filter(|_| requests.len() <= room);
-        let slots = slots.ok_or_else(|| {
-            Error::new(ErrorKind::QueueFull, "too many requests have no outcome yet")
-                .with_help("ask again once the renderer has run, or raise `Settings::requests`")
-        })?;
+        let slots = line.requests.write_chunk_uninit(requests.len()).expect("there is room");
         requests.iter().for_each(|request| self.shared.loading.hear(request));
         slots.fill_from_iter(requests.iter().map(|&request| {
             line.ticket.0 += 1;
             line.inbox.expect(line.ticket);
-            Message { stamp, ticket: line.ticket, request }
+            Message { stamp, ticket: line.ticket, request: self.score.adopt_request(request, None) }
         }));
         Ok(())
     }
@@ -109,7 +116,10 @@ impl Conductor {
         let is_closed = self.line.events.is_abandoned();
         while let Ok(event) = self.line.events.pop() {
             self.recorder.iter_mut().for_each(|recorder| recorder.note(&event));
-            self.line.inbox.add(event);
+            // A reload has no ticket, and only a recording needs its stamp.
+            if event.ticket != Some(Ticket(0)) {
+                self.line.inbox.add(event);
+            }
         }
         if is_closed {
             let end = self.rendered().frame();
@@ -127,6 +137,7 @@ impl Conductor {
     pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
         self.receive();
         self.shared.sweep();
+        self.score.release_files();
         std::iter::from_fn(|| self.line.inbox.next())
     }
 
@@ -145,11 +156,12 @@ impl Conductor {
 
     /// Every stamped request and late load so far, as a script that renders to the same audio (TIME-5).
     ///
-    /// It is `None` unless [`Settings::record`](crate::Settings::record) is on. Reloads are not in it.
+    /// It is `None` unless [`Settings::record`](crate::Settings::record) is on.
     pub fn recording(&mut self) -> Option<Script> {
         let end = self.rendered().frame();
         self.receive();
-        Some(self.recorder.as_ref()?.script(end).with_rate(self.rate()))
+        let history = self.shared.backstage().history.clone().unwrap_or_default();
+        Some(self.recorder.as_ref()?.script(end).with_rate(self.rate()).with_history(history))
     }
 
     /// Another conductor of the same music, for another thread or a tool. It gets every event from the next block on.

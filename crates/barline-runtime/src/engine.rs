@@ -9,19 +9,22 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use barline_core::arrangement::{Arrangement, Capacity};
 use barline_core::mix::{self, Kernel, Parcel, Rack};
+use barline_core::model::score::Id;
 use barline_core::supply::Store;
 
+use barline_core::dsp::SpeedStage;
 use line::{ConductorEnd, MOST_LINES, RendererEnd};
 use pool::Pool;
 
 use crate::keeper::Keeper;
 use crate::loader::{self, LoaderHandle, OfflineHandle};
+use crate::score::change::History;
 use crate::{
     BusId, Clock, Conductor, Error, ErrorKind, Frame, HostEffect, Renderer, Request, Result, Score, Settings, settings,
 };
 
 /// Room for a host's effect on every bus, and for some reloads, before the first block.
-const MOST_HANDOVERS: usize = 96;
+pub(crate) const MOST_HANDOVERS: usize = 96;
 
 /// Starts a score: gives the game its [`Conductor`] and the audio callback its [`Renderer`].
 ///
@@ -68,7 +71,12 @@ pub fn assemble(
     let mut outlook = barline_core::snapshot::Outlook::new(arrangement.clone(), &capacity);
     core.describe(&mut outlook);
     let (handovers, taken) = rtrb::RingBuffer::new(MOST_HANDOVERS);
-    let backstage = Backstage { score: score.clone(), arrangement, given: Keeper::default(), handovers, lines: 1 };
+    let (given, lanes) = (Keeper::default(), capacity.lanes);
+    let mut backstage =
+        Backstage { score: score.clone(), arrangement, given, handovers, lines: 1, lanes, hosted: 0, history: None };
+    if settings.record {
+        backstage.keep_history();
+    }
     let shared = Arc::new(Shared {
         settings,
         capacity,
@@ -108,7 +116,8 @@ impl Loading {
 
 /// What the renderer is sent, other than requests.
 pub(crate) enum Handover {
-    Reload(Arc<Arrangement>, Arc<Parcel<Rack>>),
+    Offer(Arc<Arrangement>, Arc<Parcel<Rack>>),
+    Widen(Arc<Parcel<SpeedStage>>),
     Effect(Option<BusId>, Arc<Parcel<Box<dyn HostEffect>>>),
     Connect(RendererEnd),
     #[cfg(feature = "monitor")]
@@ -136,13 +145,34 @@ pub(crate) struct Backstage {
     pub given: Keeper<dyn Send + Sync>,
     pub handovers: rtrb::Producer<Handover>,
     pub lines: usize,
+    /// The lanes of the renderer's speed stage.
+    pub lanes: usize,
+    /// A bit for each bus that has a host's effect.
+    pub hosted: u64,
+    /// It is kept once any conductor records.
+    pub history: Option<History>,
+}
+
+pub(crate) fn no_room() -> Error {
+    Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads and effects")
 }
 
 impl Backstage {
-    /// Fails if the renderer can be sent nothing more just now.
-    pub fn has_room(&self) -> Result<()> {
-        let full = || Error::new(ErrorKind::QueueFull, "the renderer has not taken the last reloads and effects");
-        if self.handovers.is_full() { Err(full()) } else { Ok(()) }
+    /// Fails if the renderer cannot be sent so many things just now.
+    pub fn has_room(&self, count: usize) -> Result<()> {
+        if self.handovers.slots() < count { Err(no_room()) } else { Ok(()) }
+    }
+
+    pub fn keep_history(&mut self) {
+        self.history.get_or_insert_with(|| History { first: Some(self.score.clone()), changes: Vec::new() });
+    }
+
+    /// Sends a host's effect, or none, for a bus or the master.
+    pub fn host(&mut self, bus: Option<BusId>, effect: Option<Box<dyn HostEffect>>) {
+        let bit = bus.map_or(0, |bus| 1 << bus.index());
+        self.hosted = if effect.is_some() { self.hosted | bit } else { self.hosted & !bit };
+        let parcel = self.parcel(effect);
+        self.hand_over(Handover::Effect(bus, parcel));
     }
 
     /// Sends something, for which there must be room.

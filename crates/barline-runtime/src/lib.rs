@@ -36,7 +36,7 @@ pub use barline_core::model::score::{LayerId, ParameterId, RuleId, SegmentId, St
 pub use barline_core::snapshot::{LayerStatus, NearestStep, Pending, Playhead};
 pub use barline_core::time::{BarBeat, CountFrom, Duration, Frame, Grid, Meter, Position, Ratio, Swing, Tempo};
 pub use clocks::{AudibleTime, RenderedTime, SmoothedTime};
-pub use conductor::{Conductor, Levels};
+pub use conductor::{Conductor, Levels, RestoreOptions, Restored};
 pub use engine::start;
 pub use error::{Error, ErrorKind, Result};
 pub use files::{Files, Folder, MemoryFiles, ReadSeek};

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use barline_core::mix::Outputs;
+use barline_core::model::request::Request;
 
 use crate::engine::{self, Loading};
 use crate::loader::{OfflineHandle, OfflineStore};
+use crate::score::change::History;
 use crate::script::Stamped;
 use crate::{Conductor, Event, Frame, Renderer, Result, Score, Script, Settings, Ticket};
 
@@ -43,6 +45,7 @@ impl Offline {
     /// # Errors
     /// If the rate is out of range, or too low for one of the score's filters.
     pub fn new(score: &Score, script: &Script, settings: Settings) -> Result<Offline> {
+        let score = script.first_score(score);
         let arrangement = engine::arrange(score, settings)?;
         // A recording is at whatever rate its device had.
         if script.rate() != Some(settings.rate) {
@@ -119,12 +122,15 @@ pub struct ScriptPlayer {
     requests: Vec<Stamped>,
     /// The ticket that each line got.
     tickets: HashMap<Ticket, Ticket>,
+    history: History,
+    naming: Vec<Option<Score>>,
 }
 
 impl ScriptPlayer {
     /// A player at the start of a script, for an engine at this rate. It leaves out the script's outages.
     pub fn new(script: &Script, rate: u32) -> ScriptPlayer {
-        ScriptPlayer { requests: script.stamped(rate).into_iter().rev().collect(), tickets: HashMap::new() }
+        let requests = script.stamped(rate).into_iter().rev().collect();
+        ScriptPlayer { requests, tickets: HashMap::new(), history: script.history.clone(), naming: script.naming() }
     }
 
     /// Makes the requests stamped up to and including a frame. Live, keep that a second or so ahead of the renderer.
@@ -138,7 +144,15 @@ impl ScriptPlayer {
             if let Some(named) = request.ticket_mut() {
                 *named = self.tickets.get(named).copied().unwrap_or(Ticket(0));
             }
-            self.tickets.insert(line, conductor.ask_at(stamp, request)?);
+            let change = if let Request::Version(version) = request { self.history.find(version.number) } else { None };
+            let ticket = match (change, &self.naming[line.0 as usize - 1]) {
+                (Some((change, _)), _) => conductor.change(stamp, change.clone())?,
+                (None, None) => conductor.ask_at(stamp, request)?,
+                (None, Some(naming)) => {
+                    conductor.ask_at(stamp, conductor.score().adopt_request(request, Some(naming)))?
+                }
+            };
+            self.tickets.insert(line, ticket);
             self.requests.pop();
         }
         Ok(())

@@ -205,9 +205,13 @@ impl Inner {
             self.wall_clock_due = now + WALL_CLOCK_FRAMES;
             times.wall_offset.store(now.0 - times.wall.frames(self.shared.settings.rate) as i64, Relaxed);
         }
+        // Requests are counted first, so that whatever was handed over for one of them is here before it.
+        let counts: [usize; MOST_LINES] =
+            std::array::from_fn(|line| self.requests.get(line).map_or(usize::MAX, |it| it.slots()));
         while let Ok(order) = self.handovers.pop() {
             match order {
-                Handover::Reload(arrangement, rack) => self.core.reload(arrangement, rack),
+                Handover::Offer(arrangement, rack) => self.core.offer(arrangement, rack),
+                Handover::Widen(stage) => self.core.widen(&stage),
                 Handover::Effect(bus, effect) => self.core.host(bus, &effect),
                 Handover::Connect(line) => self.connect(line),
                 #[cfg(feature = "monitor")]
@@ -215,8 +219,8 @@ impl Inner {
             }
         }
         let tell = &mut |event| self.events.iter_mut().for_each(|line| line.send(event));
-        for line in self.requests.iter_mut().filter(|line| !line.is_empty()) {
-            for message in line.read_chunk(line.slots()).into_iter().flatten() {
+        for (line, count) in self.requests.iter_mut().zip(counts).filter(|(_, count)| *count > 0) {
+            for message in line.read_chunk(count.min(line.slots())).into_iter().flatten() {
                 self.core.ask(message.stamp, message.ticket, message.request, tell);
             }
         }

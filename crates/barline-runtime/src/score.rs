@@ -4,23 +4,27 @@
 //! both ways have one set of keys and one validation.
 
 pub mod build;
+pub(crate) mod change;
 mod compile;
 mod condition;
 mod document;
 mod limits;
 mod lookup;
+mod many;
 mod names;
 mod notes;
 #[cfg(feature = "schema")]
 mod schema;
+mod shelf;
 mod source;
 mod subfolder;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use barline_core::model::score::{self as model, FileId};
+use barline_core::model::score::{self as model, FileId, Tag};
 
 pub use names::Handle;
 #[cfg(feature = "schema")]
@@ -52,12 +56,16 @@ use subfolder::Subfolder;
 #[derive(Clone)]
 pub struct Score(Arc<Compiled>);
 
+#[derive(Clone)]
 struct Compiled {
     model: Arc<model::Score>,
     names: Names,
-    notes: Notes,
+    /// These three are the first score's.
+    notes: Arc<Notes>,
     source: Arc<ScoreText>,
     files: Arc<dyn Files>,
+    guests: Vec<many::Guest>,
+    all_files: Arc<dyn Files>,
 }
 
 impl Score {
@@ -71,7 +79,7 @@ impl Score {
         let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
         let text = saved_text(file, path)?;
         let folder = Folder::new(path.parent().unwrap_or(Path::new("")));
-        Score::compile(ScoreText::new(text, Some(path.into())).into(), Arc::new(folder), None)
+        Score::compile(ScoreText::new(text, Some(path.into())).into(), Arc::new(folder))
     }
 
     /// Opens a score in any source of files, such as a game's archive. The paths in it are relative to its folder.
@@ -105,25 +113,48 @@ impl Score {
     /// Without this, a bad file shows when its music is asked for: the request fails, and the rest plays on.
     pub fn check_files(&self) -> Result<()> {
         self.names::<FileId>().try_for_each(|(file, path)| {
-            audio::probe(&*self.0.files, path).map(drop).map_err(|error| self.blame(Item::File(file), error))
+            audio::probe(&*self.0.all_files, path).map(drop).map_err(|error| self.blame(Item::File(file), error))
         })
+    }
+
+    /// The score at a path from this one's folder. With `text`, only its audio is taken from there.
+    pub(crate) fn beside(&self, path: Option<&str>, text: Option<&str>) -> Result<Score> {
+        let own = path.unwrap_or_default();
+        let (prefix, name) = own.split_at(own.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
+        let files = Arc::new(Subfolder { files: self.folder().clone(), prefix: prefix.replace('\\', "/") });
+        let full = self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(own);
+        match text {
+            Some(text) => Score::from_text(text, files, path.map(|_| full)),
+            None => Score::read(files, name, full),
+        }
+    }
+
+    fn folder(&self) -> &Arc<dyn Files> {
+        &self.0.files
+    }
+
+    pub(crate) fn is_packed(&self) -> bool {
+        false
     }
 
     fn read(files: Arc<dyn Files>, name: &str, path: PathBuf) -> Result<Score> {
         let file = files.open(name).map_err(|cause| Error::io("read", &path, &cause))?;
         let text = saved_text(file, &path)?;
-        Score::compile(ScoreText::new(text, Some(path)).into(), files, None)
+        Score::compile(ScoreText::new(text, Some(path)).into(), files)
     }
 
     fn from_text(text: &str, files: Arc<dyn Files>, path: Option<PathBuf>) -> Result<Score> {
         let text = read_limited(text.as_bytes(), Path::new("score"), limits::SCORE_BYTES)?;
-        Score::compile(ScoreText::new(text, path).into(), files, None)
+        Score::compile(ScoreText::new(text, path).into(), files)
     }
 
-    fn compile(source: Arc<ScoreText>, files: Arc<dyn Files>, previous: Option<&Score>) -> Result<Score> {
-        let previous = previous.map(|previous| (&*previous.0.model, &previous.0.names));
-        let (model, names, notes) = compile::compile(&source, &*files, previous)?;
-        Ok(Score(Arc::new(Compiled { model: Arc::new(model), names, notes, source, files })))
+    fn compile(source: Arc<ScoreText>, files: Arc<dyn Files>) -> Result<Score> {
+        static OPENED: AtomicUsize = AtomicUsize::new(0);
+        let mut names = Names::default();
+        names.origin = (OPENED.fetch_add(1, Ordering::Relaxed) % usize::from(Tag::LAST_ORIGIN)) as u16 + 1;
+        let (model, names, notes) = compile::compile(&source, &*files, names, None)?;
+        let (model, notes, all_files) = (Arc::new(model), Arc::new(notes), files.clone());
+        Ok(Score(Arc::new(Compiled { model, names, notes, source, files, guests: Vec::new(), all_files })))
     }
 }
 
@@ -137,12 +168,7 @@ impl Score {
 
     /// The source in which the model's paths are names.
     pub fn files(&self) -> &Arc<dyn Files> {
-        &self.0.files
-    }
-
-    /// The same score, in which every id of `previous` keeps its name, and what is gone is retired.
-    pub fn rebased(&self, previous: &Score) -> Result<Score> {
-        Score::compile(self.0.source.clone(), self.0.files.clone(), Some(previous))
+        &self.0.all_files
     }
 
     /// The score's own name in [`Score::files`], if it was opened from a file.
@@ -154,7 +180,7 @@ impl Score {
     pub fn reopened(&self) -> Result<Score> {
         match self.file_name().zip(self.path()) {
             Some((name, path)) => Score::read(self.0.files.clone(), name, path.into()),
-            None => Score::compile(self.0.source.clone(), self.0.files.clone(), None),
+            None => Score::compile(self.0.source.clone(), self.0.files.clone()),
         }
     }
 

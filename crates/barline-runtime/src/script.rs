@@ -2,6 +2,7 @@
 //!
 //! Nothing here is for the audio thread.
 
+mod change;
 mod format;
 mod forms;
 mod read;
@@ -21,7 +22,11 @@ pub use format::{format_grid, format_request};
 pub use read::parse_request;
 pub use stamp::{Stamped, StampedOutage};
 
+use crate::score::change::History;
 use crate::{Error, Result, Score, text};
+
+pub(crate) use read::read_request;
+pub(crate) use request::Gone;
 
 /// The most bytes in a script.
 const MOST_BYTES: usize = 64 << 20;
@@ -33,6 +38,8 @@ const MOST_BYTES: usize = 64 << 20;
 pub struct Script {
     lines: Vec<Line>,
     rate: Option<u32>,
+    /// What its `add`, `remove` and `reload` lines do.
+    pub(crate) history: History,
 }
 
 /// One timed line of a script.
@@ -84,6 +91,11 @@ impl Line {
     pub fn new(time: Duration, action: impl Into<Action>) -> Line {
         Line { time, action: action.into(), due: None }
     }
+
+    /// The number of the version of the score that it asks for.
+    fn version(&self) -> Option<u32> {
+        if let Action::Request(Request::Version(version)) = self.action { Some(version.number) } else { None }
+    }
 }
 
 impl Script {
@@ -102,6 +114,17 @@ impl Script {
     /// The same script, with its frames counted at this rate. At another rate they keep their times in seconds.
     pub fn with_rate(self, rate: u32) -> Script {
         Script { rate: Some(rate).filter(|&rate| rate > 0), ..self }
+    }
+
+    /// The same script, with the changes that its lines name. Only a reload makes the first score worth keeping.
+    pub(crate) fn with_history(self, mut history: History) -> Script {
+        history.first.take_if(|_| history.changes.iter().all(|(_, change, _)| change.name().is_some()));
+        Script { history, ..self }
+    }
+
+    /// The score to start: the one that it holds, if it is a recording with a reload, and otherwise this one.
+    pub fn first_score<'a>(&'a self, score: &'a Score) -> &'a Score {
+        self.history.first.as_ref().unwrap_or(score)
     }
 
     /// The rate at which its frames are counted, if it states one. Otherwise they are frames of the output.
@@ -126,6 +149,6 @@ impl Script {
 #[doc(hidden)]
 impl FromIterator<Line> for Script {
     fn from_iter<Lines: IntoIterator<Item = Line>>(lines: Lines) -> Script {
-        Script { lines: lines.into_iter().collect(), rate: None }
+        Script { lines: lines.into_iter().collect(), rate: None, history: History::default() }
     }
 }

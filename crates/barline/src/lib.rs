@@ -41,6 +41,7 @@ pub use barline_runtime::{Go, Grid, GroupId, Handle, Id, Landing, LayerStatus, M
 pub use barline_runtime::{HostEffect, LayerId, Level, Levels, NearestStep, Swing};
 pub use barline_runtime::{Offline, Outage, ParameterId, Pending, Playhead, Position, Ratio, ReadSeek, Reason};
 pub use barline_runtime::{RenderedTime, Renderer, Request, Result, RuleId, Score, ScriptPlayer, SegmentId};
+pub use barline_runtime::{RestoreOptions, Restored};
 pub use barline_runtime::{Settings, Skipped, SmoothedTime, StingerId, Subject, Target, Tempo, Ticket, Watcher, When};
 pub use barline_runtime::{build, script, start};
 #[cfg(feature = "studio")]

@@ -1,9 +1,9 @@
 //! How much room a renderer sets aside, since it cannot allocate once it runs.
 
 use super::{Arrangement, Score, Table};
-use crate::model::score::{MOST_BUSES, ParameterId, Role, StripId};
+use crate::model::score::{MOST_BUSES, MOST_CLOCKS, MOST_LAYERS, ParameterId, Role, StripId};
 
-/// The sizes of a renderer's tables. They have room to spare, so that a reloaded score can be larger.
+/// The sizes of a renderer's tables. They have room for all that may be added, which costs nothing until it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capacity {
     /// Segments.
@@ -16,7 +16,7 @@ pub struct Capacity {
     pub layers: usize,
     /// Names of layers.
     pub layer_names: usize,
-    /// Strips that the score's voices feed at once.
+    /// Strips that the score's voices feed at once. A later version can bring more.
     pub lanes: usize,
     /// Named clocks.
     pub clocks: usize,
@@ -27,17 +27,22 @@ pub struct Capacity {
 }
 
 impl Capacity {
-    /// Room for a score and for edits to it.
+    /// The room for segments, and for choices, in all the scores on an engine. A first score can ask for more.
+    pub const MANY: usize = 16_384;
+    /// The same for parameters, and for names of layers.
+    pub const SEVERAL: usize = 2048;
+
+    /// Room for a score, and for what a game may make of it.
     pub fn for_score(arrangement: &Arrangement, requests: usize) -> Capacity {
-        let (score, spare) = (&arrangement.score, |count: usize| 2 * count + 32);
+        let (score, spare) = (&arrangement.score, |count: usize, least: usize| least.max(2 * count + 32));
         Capacity {
-            segments: spare(score.segments.len()),
-            choices: spare(score.choices.len()),
-            parameters: spare(score.parameters.len()),
-            layers: spare(most_layers(arrangement)),
-            layer_names: spare(score.layers.len()),
-            lanes: lanes(arrangement, 4) + 15,
-            clocks: score.clocks.len() + 4,
+            segments: spare(score.segments.len(), Capacity::MANY),
+            choices: spare(score.choices.len(), Capacity::MANY),
+            parameters: spare(score.parameters.len(), Capacity::SEVERAL),
+            layers: MOST_LAYERS.max(most_layers(arrangement)),
+            layer_names: spare(score.layers.len(), Capacity::SEVERAL),
+            lanes: lanes(arrangement),
+            clocks: MOST_CLOCKS.max(score.clocks.len()),
             voices: 8 * most_voices(arrangement) + 256,
             requests,
         }
@@ -52,17 +57,17 @@ impl Capacity {
         values
     }
 
-    /// Whether a renderer with this capacity can play a score.
-    pub fn holds(&self, arrangement: &Arrangement) -> bool {
-        let score = &arrangement.score;
-        score.segments.len() <= self.segments
-            && score.choices.len() <= self.choices
-            && score.parameters.len() <= self.parameters
-            && score.clocks.len() <= self.clocks
-            && score.buses.len() <= MOST_BUSES
-            && score.layers.len() <= self.layer_names
-            && lanes(arrangement, 1) <= self.lanes
-            && most_layers(arrangement) <= self.layers
+    /// What a score has too many of for a renderer with this capacity, and how many there is room for.
+    pub fn shortage(&self, score: &Score) -> Option<(&'static str, usize)> {
+        let counts = [
+            ("segments", score.segments.len(), self.segments),
+            ("groups and lists of files", score.choices.len(), self.choices),
+            ("parameters", score.parameters.len(), self.parameters),
+            ("names of layers", score.layers.len(), self.layer_names),
+            ("clocks", score.clocks.len(), self.clocks),
+            ("buses", score.buses.len(), MOST_BUSES),
+        ];
+        counts.into_iter().find(|(_, count, room)| count > room).map(|(what, _, room)| (what, room))
     }
 }
 
@@ -75,13 +80,12 @@ fn most_voices(arrangement: &Arrangement) -> usize {
     arrangement.segments.values().map(voices).max().unwrap_or(0)
 }
 
-/// The strips that voices feed while so many segments sound together, with a stinger each.
-fn lanes(arrangement: &Arrangement, segments: usize) -> usize {
+/// The strips that voices feed while four segments sound together, with a stinger each, and some to spare.
+fn lanes(arrangement: &Arrangement) -> usize {
     let score = &arrangement.score;
     let is_own = |strip: &StripId| !matches!(score.strips[*strip].role, Role::Bus(_));
     let own =
         |layout: &super::Layout| layout.layers.iter().map(|layer| layer.written.inlet.strip).filter(is_own).count();
     let has_stingers = score.stingers.values().any(|stinger| is_own(&stinger.inlet.strip));
-    score.buses.len()
-        + segments * (arrangement.segments.values().map(own).max().unwrap_or(0) + usize::from(has_stingers))
+    score.buses.len() + 15 + 4 * (arrangement.segments.values().map(own).max().unwrap_or(0) + usize::from(has_stingers))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::layer::PassShape;
 use super::{LayerLayout, OPENING_FRAMES, SoundId, Sounds};
-use crate::model::score::{CueId, Curve, GroupId, Segment, SegmentId, Target};
+use crate::model::score::{CueId, Curve, GroupId, Home, Segment, SegmentId, Target};
 use crate::time::{BarBeat, Exact, Grid, Timeline};
 
 /// A segment at one rate. Times are from bar 1.
@@ -30,6 +30,8 @@ pub struct Layout {
     pub cues: Vec<(Exact, CueId)>,
     /// The groups that hold it, the nearest first.
     pub groups: Vec<GroupId>,
+    /// The score in which it is written.
+    pub home: Home,
     /// Its layers.
     pub layers: Vec<LayerLayout>,
     /// A number that changes when a reload changes any of this, so that the audio thread need compare nothing else.
@@ -63,6 +65,7 @@ impl Layout {
             loop_start: loop_start.unwrap_or_default(),
             lead: segment.lead.frames(rate).unwrap_or(0),
             groups: Vec::new(),
+            home: None,
             curve: segment.curve,
             revision: 0,
             slack: Exact::quotient(rate.into(), 16_000).max(Exact::HALF),
@@ -77,8 +80,8 @@ impl Layout {
 
     /// Takes over from the same segment in the score before. One that is gone keeps all that it had, since it may still
     /// be playing (RELOAD-1).
-    pub(super) fn succeed(&mut self, before: Option<&Layout>, is_retired: bool) {
-        if let Some(before) = before.filter(|_| is_retired) {
+    pub(super) fn succeed(&mut self, before: Option<&Layout>, lingers: bool) {
+        if let Some(before) = before.filter(|_| lingers) {
             return *self = Layout { groups: Vec::new(), ..before.clone() };
         }
         if let Some(before) = before {

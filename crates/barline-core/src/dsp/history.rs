@@ -10,6 +10,12 @@ use crate::model::score::StripId;
 /// Adds so many more frames to the signals.
 pub(super) type Upstream<'a> = dyn FnMut(&mut dyn Signals, usize) + 'a;
 
+/// Gives a list the buffers that a longer one has more, with no allocation.
+pub(super) fn widen(buffers: &mut Vec<Vec<f32>>, more: &mut Vec<Vec<f32>>) {
+    more[..buffers.len()].swap_with_slice(buffers);
+    std::mem::swap(buffers, more);
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lane {
     pub strip: StripId,
@@ -38,6 +44,13 @@ impl History {
     pub fn new(lanes: usize, keep: usize) -> History {
         let buffers = (0..lanes).map(|_| vec![0.0; 4 * keep]).collect();
         History { buffers, lanes: Vec::with_capacity(lanes), held: -(keep as i64)..0, pulling: 0, keep }
+    }
+
+    /// Takes the lanes that a larger one has more, and leaves it whatever is to be freed.
+    pub fn widen(&mut self, larger: &mut History) {
+        widen(&mut self.buffers, &mut larger.buffers);
+        larger.lanes.append(&mut self.lanes);
+        std::mem::swap(&mut self.lanes, &mut larger.lanes);
     }
 
     /// Forgets everything: the source's next frame is `next`, with silence before it.

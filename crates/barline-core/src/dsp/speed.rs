@@ -61,6 +61,14 @@ impl SpeedStage {
         }
     }
 
+    /// Takes the lanes of a new stage that has more, and leaves that whatever is to be freed. Nothing is heard of it.
+    pub fn widen(&mut self, larger: &mut SpeedStage) {
+        self.input.widen(&mut larger.input);
+        self.varispeed.widen(&mut larger.varispeed);
+        self.stretcher.widen(&mut larger.stretcher);
+        super::history::widen(&mut self.hop, &mut larger.hop);
+    }
+
     /// Starts afresh on the next frame to be played, which is the source's next too. The map should keep speed 1 for
     /// 4 ms from there, since the stage has no history. Until it leaves speed 1, the output is the input bit for bit.
     pub fn engage(&mut self, played: PlayedFrame, clock: ClockFrame, keep_pitch: bool) {

@@ -76,17 +76,22 @@ impl Controls {
         }
     }
 
+    pub fn score(&self) -> &Score {
+        &self.score
+    }
+
     /// Goes on from where the controls of the score before are. Gives whether a parameter has had to start afresh.
     pub fn succeed(&mut self, old: &Controls) -> bool {
         let is_kept = |id: ParameterId| {
-            old.score.parameters.get(id).map(|old| discriminant(&old.kind))
-                == Some(discriminant(&self.score.parameters[id].kind))
+            let new = &self.score.parameters[id];
+            old.score.parameters.get(id).map(|old| (&old.name, discriminant(&old.kind)))
+                == Some((&new.name, discriminant(&new.kind)))
         };
         for (id, _) in self.score.parameters.iter().filter(|&(id, _)| is_kept(id)) {
             self.parameters[id] = old.parameters[id];
         }
         for (id, control) in self.score.controls.iter() {
-            let kept = old.moves.get(id).filter(|_| is_kept(control.parameter));
+            let kept = old.moves.get(id).filter(|_| is_kept(control.parameter) && old.score.controls[id] == *control);
             self.moves[id] = kept.copied().unwrap_or(Move::rest(control.at(self.parameters[control.parameter].to)));
             if kept.is_none() && self.parameters[control.parameter].end > Frame::LONG_AGO || old.moving.contains(&id) {
                 self.moving.push(id);

@@ -45,10 +45,12 @@ impl Desk {
     }
 
     /// Takes what the composer changed from one version of a score to the next. The game's other settings stay.
-    pub fn follow(&mut self, before: &Desk, after: &Desk) {
+    pub fn follow(&mut self, before: &Desk, after: &Desk, is_new: &dyn Fn(BusId) -> bool) {
         for (index, &setting) in after.buses.iter().enumerate() {
             match self.buses.get_mut(index) {
-                Some(current) if before.buses.get(index) != Some(&setting) => *current = setting,
+                Some(current) if before.buses.get(index) != Some(&setting) || is_new(Id::from_index(index)) => {
+                    *current = setting
+                }
                 Some(_) => {}
                 None => self.buses.push(setting),
             }

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::Desk;
 use crate::model::event::Reason;
 use crate::model::operation::{MixAction, MixFader};
-use crate::model::score::{BusId, Id, LayerId, MOST_BUSES, Role};
+use crate::model::score::{BusId, Id, Kind, LayerId, MOST_BUSES, Role, Score};
 use crate::ramp::Ramp;
 use crate::time::{Count, Frame};
 
@@ -91,9 +91,19 @@ impl Faders {
     }
 
     /// Takes the buses and gains of a reloaded score.
-    pub(super) fn reload(&mut self, before: &Desk, after: &Desk, now: Frame, frames: i64) {
-        self.desk.follow(before, after);
-        self.buses.extend(self.desk.gains().skip(self.buses.len()).map(|gain| [Ramp::steady(gain), UNITY]));
+    pub(super) fn reload(&mut self, [before, after]: [(&Score, &Desk); 2], now: Frame, frames: i64) {
+        self.desk.follow(before.1, after.1, &|bus| after.0.is_new(Kind::Bus, bus, before.0));
+        for (index, gain) in self.desk.gains().enumerate() {
+            let is_same = after.0.name_at(Kind::Bus, index) == before.0.name_at(Kind::Bus, index);
+            match self.buses.get_mut(index) {
+                Some(_) if is_same => {}
+                Some(pair) => *pair = [Ramp::steady(gain), UNITY],
+                None => self.buses.push([Ramp::steady(gain), UNITY]),
+            }
+        }
+        for (_, ramp) in self.layers.0.iter_mut().filter(|fader| after.0.is_new(Kind::Layer, fader.0, before.0)) {
+            (*ramp, self.layer_changes) = (UNITY, self.layer_changes + 1);
+        }
         self.follow_desk(now, frames);
     }
 

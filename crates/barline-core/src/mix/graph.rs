@@ -79,7 +79,7 @@ impl Graph {
         let Some(mut rack) = parcel.swap(None) else { return };
         self.settled = now + frames;
         rack.succeed(&mut self.rack, self.settled);
-        self.faders.reload(&self.rack.written, &rack.written, now, frames);
+        self.faders.reload([&self.rack, &rack].map(|rack| (rack.controls.score(), &rack.written)), now, frames);
         parcel.swap(Some(std::mem::replace(&mut self.rack, rack)));
         self.wake_guests();
     }
@@ -91,6 +91,17 @@ impl Graph {
         }
         self.has_guests = self.guests.0.iter().any(Option::is_some);
         self.wake_guests();
+    }
+
+    /// Whether an effect still rings on any of some buses, or on a strip that feeds one.
+    pub fn rings_on(&self, is_meant: impl Fn(BusId) -> bool) -> bool {
+        let Rack { nodes, awake, controls, .. } = &*self.rack;
+        let places = std::iter::successors(awake.first_from(0), |place| awake.first_from(place + 1));
+        // A host's effect keeps its bus awake for good.
+        let has_guest = |role| matches!(role, Role::Bus(bus) if self.guests.0[bus.index()].is_some());
+        let ringing = places.map(|place| &nodes[place]).filter(|node| node.has_effects() && !has_guest(node.role));
+        let mut ways = ringing.flat_map(|node| controls.score().way_from(node.id));
+        ways.any(|strip| matches!(strip.role, Role::Bus(bus) if is_meant(bus)))
     }
 
     fn wake_guests(&mut self) {
@@ -111,9 +122,11 @@ impl Graph {
     }
 
     /// Gets ready for a saved state, which has set its parameters, in so many frames.
-    pub fn forget(&mut self, now: Frame, frames: i64) {
+    pub fn forget(&mut self, with_gains: bool, now: Frame, frames: i64) {
         self.rack.controls.hurry(now, frames);
-        self.faders.reset_layers(now, frames);
+        if with_gains {
+            self.faders.reset_layers(now, frames);
+        }
     }
 
     /// Does what is due on a frame, and gives the furthest to which one span can go from there.

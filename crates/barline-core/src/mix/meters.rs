@@ -78,13 +78,18 @@ pub(super) struct Weighting {
     done: i64,
 }
 
-#[derive(Clone)]
 struct Meter {
     energies: [f32; MOST_BINS],
     peaks: [[f32; 2]; MOST_PEAK_BINS],
     /// For the voices of a layer that has no strip of its own.
     weighting: Weighting,
     is_live: bool,
+}
+
+impl Meter {
+    fn silent() -> Meter {
+        Meter { energies: [0.0; MOST_BINS], peaks: Default::default(), weighting: Weighting::default(), is_live: false }
+    }
 }
 
 pub(crate) struct Meters {
@@ -109,15 +114,9 @@ impl Meters {
         let count = MOST_BUSES + 1 + layers;
         let bin_frames = STEP * (rate as usize).div_ceil(100 * STEP);
         let bins = |millis: usize| ((rate as usize * millis / 1000 + bin_frames / 2) / bin_frames).max(1);
-        let silent = Meter {
-            energies: [0.0; MOST_BINS],
-            peaks: Default::default(),
-            weighting: Weighting::default(),
-            is_live: false,
-        };
         Meters {
             levels: Arc::new(Levels { cells: (0..count).map(|_| Default::default()).collect(), watchers: 0.into() }),
-            meters: vec![silent; count],
+            meters: Vec::with_capacity(count),
             live: Vec::with_capacity(count),
             is_on: false,
             filters: k_weighting(rate),
@@ -127,6 +126,12 @@ impl Meters {
             speed: 1.0,
             sum: Box::new(Buffer::SILENT),
         }
+    }
+
+    /// Has a meter for each of so many names of layers, as far as there is room.
+    pub fn grow(&mut self, layers: usize) {
+        let count = (MOST_BUSES + 1 + layers).clamp(self.meters.len(), self.levels.cells.len());
+        self.meters.resize_with(count, Meter::silent);
     }
 
     pub fn levels(&self) -> &Arc<Levels> {

@@ -9,6 +9,8 @@ mod check;
 use super::event::Subject;
 use super::request::{Clock, Fader, Go, Request, Saved, Ticket, When};
 use super::score::{BusId, ChoiceId, ClipId, ClockId, Draws, LayerId, ParameterId, SegmentId, StingerId, Target};
+use crate::model::request::Version;
+use crate::model::score::AddedId;
 use crate::time::{Duration, Frame, Grid, Position, Ratio, Tempo};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +22,7 @@ pub(crate) enum Operation {
     Move(Ticket, When),
     Withdraw(Ticket),
     Rehearse(SegmentId, Rehearsal),
+    Version(Version),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,10 +30,15 @@ pub(crate) enum ScoreOperation {
     Go(Go),
     Want(Go),
     Switch(Go),
-    Push { go: Go, priority: i32, name: Target },
+    Push {
+        go: Go,
+        priority: i32,
+        name: Target,
+    },
     Pop(Option<Target>),
     PopAll,
-    Select,
+    /// With an added score, its lines are put in force first.
+    Select(Option<AddedId>),
     Cancel,
     Seek(Position),
     Skip(Position),
@@ -55,7 +63,8 @@ pub(crate) enum Pace {
 /// What a saved state says that the music remembers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Recall {
-    Nothing,
+    /// The flag says whether the gains of layers are forgotten too.
+    Nothing(bool),
     Previous(Go),
     LeftAt(SegmentId, Position),
     Drawn(ChoiceId, Draws),
@@ -122,7 +131,9 @@ impl From<Request> for Operation {
             Request::Switch(go) => Score(ScoreOperation::Switch(go)),
             Request::Skip(position) => Score(ScoreOperation::Skip(position)),
             Request::PopAll => Score(ScoreOperation::PopAll),
-            Request::Select => Score(ScoreOperation::Select),
+            Request::Select => Score(ScoreOperation::Select(None)),
+            Request::SelectIn(added) => Score(ScoreOperation::Select(Some(added))),
+            Request::Version(version) => Operation::Version(version),
             Request::Cancel => Score(ScoreOperation::Cancel),
             Request::Seek(position) => Score(ScoreOperation::Seek(position)),
             Request::Jump(go) => Score(ScoreOperation::Jump(go)),
@@ -139,7 +150,8 @@ impl From<Request> for Operation {
             Request::Subscribe(Clock::Score, grid, is_on) => Score(ScoreOperation::Subscribe(grid, is_on)),
             Request::Foresee(ahead) => Score(ScoreOperation::Foresee(ahead)),
 
-            Request::Forget => recall(Recall::Nothing),
+            Request::Forget => recall(Recall::Nothing(true)),
+            Request::ForgetMusic => recall(Recall::Nothing(false)),
             Request::Previous(go) => recall(Recall::Previous(go)),
             Request::LeftAt(segment, position) => recall(Recall::LeftAt(segment, position)),
             Request::Drawn(choice, draws) => recall(Recall::Drawn(choice, draws)),
@@ -204,10 +216,12 @@ impl Request {
             Operation::Score(Go(go) | Want(go) | Switch(go) | Push { go, .. } | Jump(go)) => Subject::Music(go.target),
             Operation::Score(Stinger(stinger, _)) => Subject::Stinger(stinger),
             Operation::Score(Speed(..) | Subscribe(..)) => Subject::Clock(Clock::Score),
-            Operation::Score(Pop(_) | PopAll | Select | Cancel | Seek(_) | Skip(_) | Set(..)) => Subject::None,
+            Operation::Score(Pop(_) | PopAll | Select(_) | Cancel | Seek(_) | Skip(_) | Set(..)) => Subject::None,
             Operation::Score(Pause(_) | Resume(_) | Foresee(_) | Recall(_)) => Subject::None,
             Operation::Direct(action, _) => action.subject(),
-            Operation::Move(..) | Operation::Withdraw(_) | Operation::Rehearse(..) => Subject::None,
+            Operation::Move(..) | Operation::Withdraw(_) | Operation::Rehearse(..) | Operation::Version(_) => {
+                Subject::None
+            }
         }
     }
 
@@ -240,7 +254,9 @@ impl Request {
             Pop(_) | PopAll | Select | Cancel | Seek(_) | Skip(_) | Jump(_) | Stinger(..) | Set(..) => (None, None),
             Pause | Resume | PauseOver(_) | ResumeOver(_) | Tempo(..) | Speed(..) | Mute(..) | Solo(..) => (None, None),
             Subscribe(..) | Foresee(_) | Cold(..) | Missing(_) | Retry(_) => (None, None),
-            Forget | Previous(_) | LeftAt(..) | Drawn(..) | Saved(_) => (None, None),
+            SelectIn(_) | Version(_) | Forget | ForgetMusic | Previous(_) | LeftAt(..) | Drawn(..) | Saved(_) => {
+                (None, None)
+            }
         }
     }
 }

@@ -1,11 +1,13 @@
 //! What a game can ask for. Every request is plain data, so it can be queued, recorded and replayed.
 
+mod handles;
 mod saved;
 
 pub use saved::{Claimant, Saved, SavedPlace};
 
 use crate::model::score::{
-    BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, LayerId, ParameterId, SegmentId, StingerId, Target,
+    AddedId, BusId, ChoiceId, ClipId, ClockId, Draws, Enter, GroupId, LayerId, ParameterId, SegmentId, StingerId,
+    Target,
 };
 use crate::time::{CountFrom, Duration, Frame, Grid, Position, Ratio, Tempo};
 
@@ -238,9 +240,17 @@ pub enum Request {
     PauseOver(Duration),
     /// Lets the music go on, and fades it in over a duration.
     ResumeOver(Duration),
+    /// Puts the lines of `select` of an added score in force, and has them ask for their music (MANY-2).
+    SelectIn(AddedId),
+    /// Has a version of the score, which the renderer has been offered, take over.
+    #[doc(hidden)]
+    Version(Version),
     /// Forgets interruptions, draws and where segments were left. A saved state starts with this.
     #[doc(hidden)]
     Forget,
+    /// The same, but the gains of layers stay as they are.
+    #[doc(hidden)]
+    ForgetMusic,
     /// Like `Go`, but committed at once, so that a pending transition survives it. A saved state uses this.
     #[doc(hidden)]
     Jump(Go),
@@ -265,4 +275,24 @@ impl From<Go> for Request {
     fn from(go: Go) -> Request {
         Request::Go(go)
     }
+}
+
+/// A version of the score, and what is new in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    /// It counts from 0, which is the score as it was started.
+    pub number: u32,
+    /// How it differs from the one before.
+    pub edit: Edit,
+}
+
+/// How a game changes the score that is playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// It replaces the first score.
+    Reload,
+    /// It adds a score, or replaces the one of that name.
+    Add(AddedId),
+    /// It removes a score that it added.
+    Remove(AddedId),
 }

@@ -1,8 +1,9 @@
 //! The model of a score: immutable, valid, and with names resolved to ids. It holds no rate and no audio.
 //!
 //! Whoever builds one answers for its ids, since the audio thread indexes by them. A score that replaces another
-//! keeps every id of the old one, and marks what is gone as `retired`.
+//! keeps every id of the old one, and marks what is gone as `retired`. A place that nothing uses may get another name.
 
+mod added;
 mod choice;
 mod condition;
 mod control;
@@ -15,6 +16,7 @@ mod strip;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+pub use added::{Added, FILE_SEPARATOR, Home, Removal};
 pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick};
 pub use condition::{Comparison, Condition};
 pub use control::{Amount, Control, Scale, Unit};
@@ -24,12 +26,19 @@ pub use rule::{Align, Curve, Enter, Fade, Late, Rule, Scope, Target};
 pub use segment::{GainCurve, Layer, Region, Segment};
 pub use strip::{Role, Route, Strip, waves};
 
+pub use crate::id::{AddedId, AnyId, Kind, Tag};
 pub use crate::id::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, LayerId, ParameterId};
 pub use crate::id::{ControlId, RuleId, SegmentId, SoundId, StingerId, StripId, Table};
 use crate::time::{Duration, Grid, Meter, Ratio, Tempo};
 
 /// The most buses in a score.
 pub const MOST_BUSES: usize = 64;
+/// The most layers in a segment.
+pub const MOST_LAYERS: usize = 256;
+
+/// The most named clocks in a score.
+pub const MOST_CLOCKS: usize = 16;
+
 /// The largest gain, as a factor: +60 dB. More is a mistake, such as decibels given as a factor.
 pub const LOUDEST_GAIN: f32 = 1000.0;
 
@@ -86,6 +95,8 @@ pub struct Score {
     pub choices: Table<ChoiceId, Choice>,
     /// The choice that counts the places to enter that have been drawn.
     pub entries: Option<ChoiceId>,
+    /// The scores that a game has added to this one.
+    pub added: Table<AddedId, Added>,
 }
 
 /// An audio file.
@@ -230,7 +241,8 @@ pub struct Bus {
 impl Score {
     /// The condition under which a rule applies, if it has one.
     pub fn condition(&self, rule: RuleId) -> Option<&Condition> {
-        self.conditions.get(*self.transitions.get(rule)? as usize)?.as_ref()
+        let conditions = self.rules.get(rule)?.home.map_or(&self.conditions, |id| &self.added[id].conditions);
+        conditions.get(*self.transitions.get(rule)? as usize)?.as_ref()
     }
 
     /// The speeds at which it can play (STATE-6).
@@ -308,6 +320,7 @@ impl Default for Score {
             files: Table::default(),
             choices: Table::default(),
             entries: None,
+            added: Table::default(),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{ClaimId, Departure, Forecast, Memory, NamedClock, Pass, PauseFade, P
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::RunId;
 use crate::model::request::Go;
-use crate::model::score::{ClockId, ParameterId, SegmentId, Table, Target};
+use crate::model::score::{AddedId, ClockId, ParameterId, SegmentId, Table, Target};
 use crate::ramp::Ramp;
 use crate::time::{ClockFrame, ClockTime, SpeedMap, Transport};
 
@@ -94,8 +94,8 @@ impl Course {
         let (silence, values) =
             (Pass { end: ClockTime::NEVER, ..Pass::default() }, capacity.first_values(&arrangement.score));
         Course {
+            memory: Memory::new(&arrangement.score, capacity),
             arrangement,
-            memory: Memory::new(capacity),
             transport: Transport::default(),
             committed_speed: SpeedMap::default(),
             pause_fade: PauseFade::default(),
@@ -170,6 +170,19 @@ impl Course {
         let base = self.memory.claims.base();
         let own = if let Standing::Left(place) = base.standing { place } else { self.playing().route.destination() };
         base.granted.is_some_and(|granted| own.is(target, &self.arrangement) || granted == target && base.ask.is_none())
+    }
+
+    /// Whether the music is in an added score, is on its way there, or has a claim that could take it back.
+    pub fn is_in(&self, added: AddedId) -> bool {
+        let routes = self.runs.iter().flat_map(|run| &run.passes).map(|pass| pass.route);
+        let sounding = routes.flat_map(|route| [route.target(), route.destination().target()]);
+        let claimed = self.memory.claims.all().iter().flat_map(|claim| {
+            let left = if let Standing::Left(place) = claim.standing { Some(place.target()) } else { None };
+            [Some(claim.name), left, claim.ask.map(|ask| ask.wish.go.target)]
+        });
+        let planned = self.plan.map(|plan| plan.entering.route.target());
+        let mut targets = sounding.chain(claimed.flatten()).chain(planned);
+        targets.any(|target| self.arrangement.score.home_of(target) == Some(added))
     }
 
     /// Takes a plan as the pending one. Any bend of the old one ends on a frame, and the new one has its own (ASK-13).

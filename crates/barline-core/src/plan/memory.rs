@@ -2,7 +2,7 @@
 
 use super::{Bookmark, Claims, Standing, Wish};
 use crate::arrangement::{Arrangement, Capacity, LayerLayout, Layout, Placement};
-use crate::model::score::SoundId;
+use crate::model::score::{AddedId, Kind, SoundId};
 use crate::model::score::{ChoiceId, Draws, Enter, GroupId, Id, Pick, Rounds, Score, SegmentId, Table, Target};
 use crate::time::{Exact, Grid};
 
@@ -26,16 +26,23 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub fn new(capacity: &Capacity) -> Memory {
-        Memory {
+    pub fn new(score: &Score, capacity: &Capacity) -> Memory {
+        let mut memory = Memory {
             claims: Claims::default(),
             previous: None,
             wanted: None,
             left_in: Vec::with_capacity(MOST_GROUPS_LEFT),
-            left_at: (0..capacity.segments).map(|_| None).collect(),
-            draws: (0..capacity.choices).map(|_| Draws::default()).collect(),
+            left_at: Table::with_capacity(capacity.segments),
+            draws: Table::with_capacity(capacity.choices),
             version: 0,
-        }
+        };
+        memory.grow(score);
+        memory
+    }
+
+    fn grow(&mut self, score: &Score) {
+        self.left_at.grow(score.segments.len(), || None);
+        self.draws.grow(score.choices.len(), Draws::default);
     }
 
     pub fn copy_from(&mut self, other: &Memory) {
@@ -152,8 +159,31 @@ impl Memory {
         self.version += 1;
     }
 
+    /// Forgets all that leads back into a score that has been removed, so that it can leave the tables (MANY-3).
+    pub fn let_go(&mut self, added: AddedId, score: &Score) {
+        let is_its = |target| score.home_of(target) == Some(added);
+        self.previous.take_if(|wish| is_its(wish.go.target));
+        self.wanted.take_if(|target| is_its(*target));
+        self.left_in.retain(|place| !is_its(place.target()));
+        self.forget_each(|kind, index| score.home_at(kind, index) == Some(added));
+    }
+
+    fn forget_each(&mut self, is_gone: impl Fn(Kind, usize) -> bool) {
+        for (index, left_at) in self.left_at.values_mut().enumerate() {
+            left_at.take_if(|_| is_gone(Kind::Segment, index));
+        }
+        for (index, draws) in self.draws.values_mut().enumerate() {
+            if *draws != Draws::default() && is_gone(Kind::Choice, index) {
+                *draws = Draws::default();
+            }
+        }
+        self.version += 1;
+    }
+
     /// Keeps every place on its bar and beat through a reload.
     pub fn carry_over(&mut self, before: &Arrangement, after: &Arrangement) {
+        self.forget_each(|kind, index| before.score.name_at(kind, index) != after.score.name_at(kind, index));
+        self.grow(&after.score);
         let asks = self.claims.all_mut().iter_mut().flat_map(|claim| {
             let left = if let Standing::Left(bookmark) = &mut claim.standing { Some(bookmark) } else { None };
             [left, claim.ask.as_mut().and_then(|ask| ask.wish.bookmark.as_mut())]

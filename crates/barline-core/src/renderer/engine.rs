@@ -9,6 +9,7 @@ use crate::mix::{Graph, Kernel, Meters, Outputs, Parcel, Rack};
 use crate::model::event::{Event, EventKind, Outage, Reason, Subject};
 use crate::model::operation::{Operation, Recall, Rehearsal, ScoreOperation};
 use crate::model::request::{Request, Ticket};
+use crate::renderer::versions::Versions;
 use crate::scene::{Scene, World};
 use crate::scheduler::{self, Scheduler};
 use crate::sequence::Sequencer;
@@ -21,14 +22,11 @@ pub(super) struct Engine {
     pub scheduler: Scheduler,
     pub graph: Box<Graph>,
     pub meters: Meters,
-    /// The rack of the score that is about to take over.
-    pub coming: Option<Arc<Parcel<Rack>>>,
-    path: Box<ScorePath>,
+    pub versions: Box<Versions>,
+    pub path: Box<ScorePath>,
     queue: Queue,
     /// The frame that the supply was last brought to, and the next on which its store changes.
     supplied: (Frame, Frame),
-    /// The score whose buses and clocks are in use.
-    arrangement: Arc<Arrangement>,
     needs: Vec<Need>,
     /// The version and the frame of the last demand.
     demanded: (u64, Frame),
@@ -44,17 +42,18 @@ impl Engine {
         let mut world = Box::new(World::new(Arc::clone(&arrangement), store, capacity));
         let sequencer = Box::new(Sequencer::new(&mut world.scene(&mut |_| {}), capacity, kernel));
         let scheduler = Scheduler::new(&mut world.scene(&mut |_| {}), capacity, kernel);
+        let mut meters = Meters::new(capacity.layer_names, arrangement.rate);
+        meters.grow(arrangement.score.layers.len());
         Box::new(Engine {
             world,
             sequencer,
             scheduler,
             graph: Box::new(Graph::new(Rack::new(&arrangement.score, arrangement.rate, None), kernel)),
-            meters: Meters::new(capacity.layer_names, arrangement.rate),
-            coming: None,
+            meters,
             path: Box::new(ScorePath::new(arrangement.rate, capacity.lanes, kernel)),
             queue: Queue::new(capacity.requests),
             supplied: (Frame::LONG_AGO, Frame::NEVER),
-            arrangement,
+            versions: Box::new(Versions::new(arrangement)),
             needs: Vec::with_capacity(2 * capacity.voices + 8 * capacity.layers),
             demanded: (0, Frame::LONG_AGO),
         })
@@ -94,7 +93,13 @@ impl Engine {
 
     fn apply(&mut self, ticket: Ticket, request: Request, tell: &mut dyn FnMut(Event)) {
         let (operation, scene) = (Operation::from(request), &mut self.world.scene(tell));
-        if let Err(reason) = operation.check(&scene.course.arrangement.score) {
+        let mut checked = request.check(&scene.course.arrangement.score);
+        if checked.is_err() && self.versions.would_allow(request) {
+            self.sequencer.reload_now(scene);
+            self.versions.follow(&mut self.graph, &mut self.scheduler, &mut self.meters, scene);
+            checked = request.check(&scene.course.arrangement.score);
+        }
+        if let Err(reason) = checked {
             return scene.out.tell(EventKind::Failed(reason), Subject::None, Some(ticket));
         }
         scene.out.tell(EventKind::Asked(request), request.subject(), Some(ticket));
@@ -105,6 +110,12 @@ impl Engine {
             }
             Operation::Direct(action, when) => {
                 return self.scheduler.book(action, when, ticket, &mut self.graph, scene);
+            }
+            Operation::Version(version) => {
+                self.versions.apply(version, ticket, &mut self.sequencer, scene);
+                self.versions.follow(&mut self.graph, &mut self.scheduler, &mut self.meters, scene);
+                self.versions.advance(&self.sequencer, &self.scheduler, &self.graph, scene);
+                return;
             }
             Operation::Move(other, when) => scheduler::reschedule(other, when, scene),
             Operation::Withdraw(other) => withdraw(other, &mut self.queue, &mut self.sequencer, scene),
@@ -133,12 +144,9 @@ impl Engine {
             let (now, scene) = (self.world.now(), &mut self.world.scene(tell));
             let metered =
                 self.meters.advance(now, || scene.course.transport.speed.speed_at(scene.present.clock.into()).to_f64());
+            let looked = self.versions.advance(&self.sequencer, &self.scheduler, &self.graph, scene);
             let mut stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
-            if !Arc::ptr_eq(&self.arrangement, &scene.course.arrangement) {
-                self.arrangement = Arc::clone(&scene.course.arrangement);
-                self.coming.take().inspect(|rack| self.graph.reload(rack, now, self.arrangement.smoothing()));
-                self.scheduler.reload(scene);
-            }
+            self.versions.follow(&mut self.graph, &mut self.scheduler, &mut self.meters, scene);
             let scheduled =
                 self.scheduler.advance(&mut self.graph, scene).min(scene.out.release(&scene.course.transport));
             if self.path.follow_faders(stretch, &self.graph.faders, &mut self.sequencer, scene) {
@@ -148,7 +156,7 @@ impl Engine {
 
             let supplied = self.supplied.1.min(scene.supply.next_rehearsed());
             let mixed = self.graph.advance(now, kind, outputs.len(), || scene.planner().pulse());
-            let edges = [stretch.until, scheduled, supplied, self.queue.next_stamp(), metered, mixed];
+            let edges = [stretch.until, scheduled, supplied, self.queue.next_stamp(), metered, mixed, looked];
             let until = edges.into_iter().fold(now + (frames - at) as i64, Frame::min).max(now + 1);
             let span = at..at + (until - now) as usize;
             let mut signals = self.graph.open(now, outputs, &span);
@@ -186,8 +194,8 @@ fn tell_the_mix(operation: ScoreOperation, graph: &mut Graph, scene: &Scene<'_>)
         graph.set(id, value, glide, now, |length| {
             length.map_or(smoothing, |length| scene.planner().played_frames(length))
         });
-    } else if operation == ScoreOperation::Recall(Recall::Nothing) {
-        graph.forget(now, smoothing);
+    } else if let ScoreOperation::Recall(Recall::Nothing(with_gains)) = operation {
+        graph.forget(with_gains, now, smoothing);
     }
 }
 
@@ -203,7 +211,7 @@ fn withdraw(ticket: Ticket, queue: &mut Queue, sequencer: &mut Sequencer, scene:
 fn report_outages(scene: &mut Scene<'_>) {
     let arrangement = &scene.course.arrangement;
     scene.supply.take_outages(|id, outage| {
-        if let Some(sound) = arrangement.sounds.get(id) {
+        if let Some(sound) = arrangement.sound(id) {
             let outage = Outage { usage: arrangement.uses[id], ..outage };
             scene.out.tell(EventKind::Outage(outage), Subject::File(sound.file), None);
         }

@@ -1,7 +1,7 @@
 //! The score's way from its own clock to the output's: through the speed stage, and then the pauses.
 
 use crate::dsp::SpeedStage;
-use crate::mix::{Faders, Kernel, Meters, Span};
+use crate::mix::{Faders, Kernel, Meters, Parcel, Span};
 use crate::ramp::Ramp;
 use crate::scene::Scene;
 use crate::sequence::Sequencer;
@@ -24,6 +24,12 @@ impl ScorePath {
             kernel,
             faders_seen: (0, true, Ratio::ONE),
         }
+    }
+
+    pub fn widen(&mut self, parcel: &Parcel<SpeedStage>) {
+        let mut larger = parcel.swap(None);
+        larger.iter_mut().for_each(|larger| self.stage.widen(larger));
+        parcel.swap(larger);
     }
 
     /// Has the sequencer do what is due, and gives the stretch for which nothing more need be done.

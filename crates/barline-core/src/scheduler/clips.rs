@@ -92,6 +92,11 @@ impl Clips {
         self.start(Start { clip, ticket, gain, time, stop: None }, scene)
     }
 
+    /// Lets some clips play to their ends, and no further.
+    pub fn end_repeats(&mut self, is_ended: impl Fn(ClipId) -> bool) {
+        self.repeats.retain(|repeat| !is_ended(repeat.clip));
+    }
+
     pub fn next_repeat(&self) -> Frame {
         self.repeats.iter().map(|repeat| repeat.time.nearest()).min().unwrap_or(Frame::NEVER)
     }

@@ -6,7 +6,7 @@ use crate::agenda::{Booking, Outbox, Place};
 use crate::model::event::{EventKind, Mark, Reason, Subject};
 use crate::model::operation::ClockAction;
 use crate::model::request::Clock;
-use crate::model::score::ClockId;
+use crate::model::score::{ClockId, Id, Kind, Score};
 use crate::plan::{NamedClock, Planner};
 use crate::scene::Scene;
 use crate::time::{ClockTime, Frame, Grid, OutputTime};
@@ -16,6 +16,10 @@ use crate::time::{ClockTime, Frame, Grid, OutputTime};
 pub(super) struct Ticks(ArrayVec<(ClockId, Grid, ClockTime), 32>);
 
 impl Ticks {
+    pub fn end(&mut self, is_ended: impl Fn(ClockId) -> bool) {
+        self.0.retain(|known| !is_ended(known.0));
+    }
+
     /// Tells the ticks that are due, and gives the frame of the next.
     pub fn tell(&mut self, planner: Planner<'_>, out: &mut Outbox<'_>) -> Frame {
         let mut next = Frame::NEVER;
@@ -35,11 +39,14 @@ impl Ticks {
     }
 }
 
-/// Starts the clocks that the score has and the course has not.
-pub(super) fn add_new(scene: &mut Scene<'_>) {
+/// Starts the clocks that the course has not, or that are new since the score before.
+pub(super) fn add_new(before: &Score, scene: &mut Scene<'_>) {
     let (now, course) = (scene.out.now, scene.course.edit());
-    for written in course.arrangement.score.clocks.values().skip(course.clocks.len()) {
-        course.clocks.push(NamedClock::new(written, now));
+    for (id, written) in course.arrangement.score.clocks.iter() {
+        course.clocks.grow(id.index() + 1, || NamedClock::new(written, now));
+        if course.arrangement.score.is_new(Kind::Clock, id, before) {
+            course.clocks[id] = NamedClock::new(written, now);
+        }
     }
 }
 

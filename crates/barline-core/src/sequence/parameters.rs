@@ -51,6 +51,7 @@ impl Parameters {
                 continue;
             };
             let kept = match (&old.kind, &parameter.kind) {
+                _ if old.name != parameter.name => None,
                 (ParameterKind::State(old), ParameterKind::State(new)) => {
                     let name = old.get(values[id] as usize);
                     new.iter().position(|other| Some(other) == name).map(|index| index as f32)

@@ -23,10 +23,11 @@ pub(super) fn recall(
     let within = std::mem::take(outer);
     let restored = |place| Bookmark::restored(place, within, &arrangement);
     match recall {
-        Recall::Nothing => {
+        Recall::Nothing(_) => {
             forget(transition, scene);
-            selector.settle(&arrangement.score, scene.values);
+            selector.settle_in(None, &arrangement.score, scene.values);
         }
+        Recall::Saved(Saved::Lines(added)) => selector.settle_in(Some(added), &arrangement.score, scene.values),
         Recall::Previous(go) => scene.course.edit().memory.previous = Some(go.into()),
         Recall::LeftAt(segment, position) => {
             scene.course.edit().memory.leave(segment, Some(arrangement.segments[segment].timeline.locate(position)));

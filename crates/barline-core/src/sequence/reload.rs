@@ -16,6 +16,8 @@ use crate::time::{ClockTime, Grid};
 #[derive(Default)]
 pub(super) struct Reload {
     coming: Option<Arc<Arrangement>>,
+    /// Whether the game is to be told when it has taken over.
+    is_told: bool,
 }
 
 fn booking(agenda: &Agenda) -> Option<usize> {
@@ -29,8 +31,22 @@ fn carried(pass: Pass, time: ClockTime, before: &Arrangement, after: &Arrangemen
     Pass { origin, end: origin + after.segments[segment].end(), ..pass }
 }
 
+/// Puts a score in place of the one that is playing, and gives that.
+fn take_over(after: &Arc<Arrangement>, scene: &mut Scene<'_>) -> Arc<Arrangement> {
+    let course = scene.course.edit();
+    let before = std::mem::replace(&mut course.arrangement, Arc::clone(after));
+    course.memory.carry_over(&before, after);
+    course.playing_mut().route.crossing.iter_mut().for_each(|crossing| crossing.onward.carry_over(&before, after));
+    before
+}
+
 impl Reload {
-    pub fn book(&mut self, arrangement: Arc<Arrangement>, scene: &mut Scene<'_>) {
+    pub fn offer(&mut self, arrangement: Arc<Arrangement>, is_told: bool, scene: &mut Scene<'_>) {
+        self.is_told |= is_told;
+        self.book(arrangement, scene);
+    }
+
+    fn book(&mut self, arrangement: Arc<Arrangement>, scene: &mut Scene<'_>) {
         booking(scene.agenda).map(|index| scene.agenda.take(index));
         let lead_in = LeadIn::new(0, arrangement.ramp);
         let appointment = Appointment { lead_in, ..Appointment::new(Grid::BAR, scene.present.stamp) };
@@ -63,7 +79,7 @@ impl Reload {
         index: usize,
         voicing: &Voicing,
         scene: &mut Scene<'_>,
-    ) -> Option<(Arc<Arrangement>, Boundary)> {
+    ) -> Option<(Arc<Arrangement>, ClockTime)> {
         let mut reads = self.reads(Planner::new(scene.course, *scene.present), scene.agenda, voicing);
         let is_late = reads.by_ref().fold(false, |is_late, Read { segment, need, .. }| {
             is_late | (scene.supply.readiness(segment, need.sound, need.position) == Readiness::Late)
@@ -83,14 +99,29 @@ impl Reload {
             scene.present.stamp.played += -1;
             return None;
         }
-        let course = scene.course.edit();
-        let before = std::mem::replace(&mut course.arrangement, Arc::clone(&after));
-        course.memory.carry_over(&before, &after);
-        let mut pass = carried(*course.playing(), boundary.time, &before, &after);
-        pass.route.crossing.iter_mut().for_each(|crossing| crossing.onward.carry_over(&before, &after));
+        let (before, course) = (take_over(&after, scene), scene.course.edit());
+        let pass = carried(*course.playing(), boundary.time, &before, &after);
         (*course.playing_mut(), course.heard[1]) = (pass, pass);
-        scene.out.announce(boundary.time, EventKind::Reloaded, Subject::None, None);
-        Some((before, boundary))
+        if std::mem::take(&mut self.is_told) {
+            scene.out.announce(boundary.time, EventKind::Reloaded, Subject::None, None);
+        }
+        Some((before, boundary.time))
+    }
+
+    /// Has it take over now, even in a pause, if that changes no pass that sounds (MANY-1). Gives the old one.
+    pub fn commit_now(&mut self, voicing: &Voicing, scene: &mut Scene<'_>) -> Option<Arc<Arrangement>> {
+        let course = &**scene.course;
+        let passes = course.runs.iter().flat_map(|run| &run.passes).filter_map(|pass| pass.route.segment);
+        let mut sounding = passes.chain(voicing.staged());
+        let after = self.coming.take_if(|coming| {
+            sounding.all(|id| coming.segments[id].revision == course.arrangement.segments[id].revision)
+        })?;
+        drop(sounding);
+        booking(scene.agenda).map(|index| scene.agenda.take(index));
+        if std::mem::take(&mut self.is_told) {
+            scene.out.tell(EventKind::Reloaded, Subject::None, None);
+        }
+        Some(take_over(&after, scene))
     }
 }
 

@@ -3,7 +3,7 @@
 //! Only a change of the line in force asks for music. Its timers count playing time, so a pause stops them.
 
 use crate::model::request::Go;
-use crate::model::score::{ParameterId, Score, Selection, Table, Target};
+use crate::model::score::{Home, ParameterId, Score, Selection, Table, Target};
 use crate::plan::{Ask, Course, Planner, Standing, Wish};
 use crate::time::{ClockFrame, Grid, PlayedFrame, Transport};
 
@@ -11,6 +11,10 @@ type Values = Table<ParameterId, f32>;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Selector {
+    /// The score whose lines are in force (MANY-2).
+    pub home: Home,
+    /// Its `start`, if that has been asked for and its lines wait for it to play.
+    intro: Option<Target>,
     /// The line in force.
     pub line: Option<usize>,
     /// When its condition stopped holding.
@@ -40,7 +44,7 @@ impl Selector {
 
     /// The request of the line in force.
     pub(super) fn target(&self, score: &Score) -> Option<Go> {
-        Some(Go::to(score.selections.get(self.line?)?.play))
+        Some(Go::to(score.lines_of(self.home).get(self.line?)?.play))
     }
 
     /// When it must be reviewed though nothing has changed, on the clock and in playing time.
@@ -50,16 +54,18 @@ impl Selector {
             .map(|wake| (transport.speed.clock_at(wake.into()).ceil(), wake))
     }
 
-    /// Whether a line is waiting for what is over: an interruption, or the time of music that has returned.
+    /// Whether a line is waiting for what is over: an interruption, the time of music that has returned, or the wait for
+    /// an introduction.
     pub(super) fn is_back(&self, course: &Course) -> bool {
         let base = course.memory.claims.base();
         self.wake == Some(PlayedFrame::NEVER) && base.standing == Standing::Playing
             || self.is_held_by_music && base.granted.is_none()
+            || self.intro.is_some_and(|intro| base.granted == Some(intro) && base.ask.is_none())
     }
 
     /// Whether the first selection has been made, or passed over.
     pub(super) fn has_begun(&self) -> bool {
-        self.has_reviewed
+        self.has_reviewed || self.intro.is_some()
     }
 
     pub(super) fn wake_at(&mut self, frame: PlayedFrame) {
@@ -69,7 +75,26 @@ impl Selector {
     /// Puts the line that holds in force, and asks for nothing.
     pub(super) fn settle(&mut self, score: &Score, values: &Values) {
         let line = self.wanted(score, values);
-        *self = Selector { line, has_reviewed: true, changes: self.changes + 1, ..Selector::default() };
+        *self =
+            Selector { home: self.home, line, has_reviewed: true, changes: self.changes + 1, ..Selector::default() };
+    }
+
+    /// The same with the lines of one score.
+    pub(super) fn settle_in(&mut self, home: Home, score: &Score, values: &Values) {
+        self.home = home;
+        self.settle(score, values);
+    }
+
+    /// The game has asked for a target. If that is in another score, its lines take over, or else those of the first.
+    pub(super) fn follow(&mut self, target: Target, score: &Score, values: &Values) {
+        let home = score.home_of(target).filter(|&added| !score.added[added].selections.is_empty());
+        let is_music = matches!(target, Target::Segment(_) | Target::Group(_));
+        let is_elsewhere = is_music && home != self.home;
+        if is_elsewhere && home.is_some() && target == score.start_of(home) {
+            *self = Selector { home, intro: Some(target), changes: self.changes + 1, ..Selector::default() };
+        } else if is_elsewhere || self.intro.is_some_and(|intro| intro != target) {
+            self.settle_in(if is_music { home } else { self.home }, score, values);
+        }
     }
 
     pub(super) fn restore(&mut self, line: Option<u32>, lapsed: Option<PlayedFrame>, now: PlayedFrame) {
@@ -78,15 +103,15 @@ impl Selector {
 
     /// Finds the line in force among those of a new score: the same line, or else one that holds and plays the same.
     pub(super) fn reload(&mut self, before: &Score, values: &Values, planner: Planner<'_>) {
-        let (score, Some(old)) = (&planner.arrangement.score, self.line.and_then(|line| before.selections.get(line)))
+        let (score, Some(old)) =
+            (&planner.arrangement.score, self.line.and_then(|line| before.lines_of(self.home).get(line)))
         else {
             return self.line = None;
         };
-        let is_same = |line: &usize| {
-            score.selections.get(*line).is_some_and(|new| (&new.when, new.play) == (&old.when, old.play))
-        };
-        let same = self.line.take().into_iter().chain(0..score.selections.len()).find(is_same);
-        self.line = same.or_else(|| self.wanted(score, values).filter(|&line| score.selections[line].play == old.play));
+        let lines = score.lines_of(self.home);
+        let is_same = |line: &usize| lines.get(*line).is_some_and(|new| (&new.when, new.play) == (&old.when, old.play));
+        let same = self.line.take().into_iter().chain(0..lines.len()).find(is_same);
+        self.line = same.or_else(|| self.wanted(score, values).filter(|&line| lines[line].play == old.play));
     }
 
     fn holds(&self, line: usize, selection: &Selection, values: &Values) -> bool {
@@ -95,15 +120,19 @@ impl Selector {
     }
 
     fn wanted(&self, score: &Score, values: &Values) -> Option<usize> {
-        score.selections.iter().enumerate().position(|(line, selection)| self.holds(line, selection, values))
+        score.lines_of(self.home).iter().enumerate().position(|(line, selection)| self.holds(line, selection, values))
     }
 
     /// Holds the lines against the values. Gives a request if another line takes over.
     pub(super) fn review(&mut self, values: &Values, planner: Planner<'_>, now: PlayedFrame) -> Option<Ask> {
+        if self.intro.is_some() && !self.is_back(planner.course) {
+            return None;
+        }
+        self.intro = None;
         let score = &planner.arrangement.score;
         let (wanted, is_first) = (self.wanted(score, values), !std::mem::replace(&mut self.has_reviewed, true));
         let mut free_at = now;
-        if let Some((line, selection)) = self.line.and_then(|line| Some((line, score.selections.get(line)?))) {
+        if let Some((line, selection)) = self.line.and_then(|line| Some((line, score.lines_of(self.home).get(line)?))) {
             self.lapsed = (!self.holds(line, selection, values)).then(|| self.lapsed.unwrap_or(now));
             if let Some(lapsed) = self.lapsed.filter(|_| wanted.is_none_or(|other| other > line)) {
                 free_at = free_at.max(lapsed + planner.played_frames(selection.hold));
@@ -117,7 +146,7 @@ impl Selector {
         }
         (self.line, self.lapsed, self.changes) = (wanted, None, self.changes + 1);
         // A written `start` is an introduction: the first selection waits for its end.
-        let at = (is_first && score.start != Target::Stop).then_some(Grid::End);
+        let at = (is_first && score.start_of(self.home) != Target::Stop).then_some(Grid::End);
         let wish = Wish::from(Go { at, ..self.target(score)? });
         Some(Ask { is_selected: true, follows_start: is_first, ..wish.into() })
     }

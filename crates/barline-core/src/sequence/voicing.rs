@@ -21,12 +21,12 @@ use super::parameters::Step;
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::{Kernel, Mixer, RunId, Slot, Sounding, StayId, Voice};
 use crate::model::event::EventKind;
-use crate::model::score::{ParameterId, Table};
+use crate::model::score::{ParameterId, SegmentId, Table};
 use crate::plan::{Arrival, Boundary, Course, Departure, Pass, Planner, Read, Run};
 use crate::ramp::Ramp;
 use crate::scene::Scene;
 use crate::supply::Need;
-use crate::time::{ClockFrame, Stamp};
+use crate::time::{ClockFrame, ClockTime, Stamp};
 
 /// The most passes of one run that have voices at once. The pickup of a later one ramps in part-way.
 const MOST_AHEAD: usize = 8;
@@ -229,9 +229,14 @@ impl Voicing {
     }
 
     /// A new score has taken over, from a boundary that is one ramp away.
-    pub(super) fn reload(&mut self, before: &Arrangement, boundary: Boundary, scene: &mut Scene<'_>) {
+    pub(super) fn reload(&mut self, before: &Arrangement, boundary: ClockTime, scene: &mut Scene<'_>) {
         let (staged, layers, mixer) = (&mut self.staged, &mut self.layers, &mut self.mixer);
-        splice::splice(staged, layers, mixer, before, boundary.time, scene.values, scene.planner());
+        splice::splice(staged, layers, mixer, before, boundary, scene.values, scene.planner());
+    }
+
+    /// The segments whose passes have voices.
+    pub(super) fn staged(&self) -> impl Iterator<Item = SegmentId> {
+        self.staged.iter().filter_map(|staged| staged.pass.route.segment)
     }
 
     /// Whether the playing pass is still coming in, under a transition's fade or under an overlap.

@@ -9,7 +9,7 @@ use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::{Desk, Faders, LayerFaders};
 use crate::model::event::{Landing, Subject};
 use crate::model::operation::{Operation, ScoreOperation};
-use crate::model::request::{Clock, Go, Ticket};
+use crate::model::request::{Clock, Go, Request, Ticket};
 use crate::model::score::{ParameterId, SegmentId, Table, Target};
 use crate::plan::{Course, Planner, Present, Wish};
 use crate::scene::World;
@@ -201,7 +201,7 @@ impl Outlook {
 
     /// Where a request stamped `now` would land. `None` if its target is playing or unknown, or its frame cannot be met.
     pub fn preview(&self, go: Go, now: Frame) -> Option<Landing> {
-        Operation::Score(ScoreOperation::Go(go)).check(&self.arrangement().score).ok()?;
+        Request::Go(go).check(&self.arrangement().score).ok()?;
         let memory = &self.course.memory;
         let back =
             |way: Wish| Wish { go: Go { at: go.at.or(way.go.at), fade: go.fade.or(way.go.fade), ..way.go }, ..way };

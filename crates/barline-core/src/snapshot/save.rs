@@ -37,7 +37,8 @@ impl Outlook {
         let claims = memory.claims.all().iter().filter(|claim| !self.arrangement().lacks(claim.name));
         claims.for_each(|claim| self.save_claim(claim, heard, &mut requests));
         let wanted = memory.wanted.filter(|&target| !self.arrangement().lacks(target)).map(Saved::Wanted);
-        requests.extend(wanted.into_iter().chain(self.saved_line(time)).map(Request::Saved));
+        let lines = self.selector.home.map(Saved::Lines);
+        requests.extend([wanted, lines, self.saved_line(time)].into_iter().flatten().map(Request::Saved));
         requests.push(if transport.is_paused() { Request::Pause } else { Request::Resume });
         requests
     }
@@ -118,7 +119,7 @@ impl Outlook {
         let lapsed = self.selector.lapsed.map(|lapsed| self.seconds(now - lapsed));
         let (line, played) = (self.selector.line?, self.seconds(base.heard.1 + since));
         // A line whose music is not the one that plays holds nothing back, as if it had had its time.
-        let Selection { play, min_time, .. } = *self.arrangement().score.selections.get(line)?;
+        let Selection { play, min_time, .. } = *self.arrangement().score.lines_of(self.selector.home).get(line)?;
         let is_free = min_time != Duration::ZERO && !self.course.has_granted(play);
         Some(Saved::Line(Some(line as u32), if is_free { min_time } else { played }, lapsed))
     }

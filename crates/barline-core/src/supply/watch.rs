@@ -140,6 +140,14 @@ impl Supply {
         (first..=second).map(&mut check).max().unwrap_or(Readiness::Ready)
     }
 
+    /// Ends the outages of sounds that will not be read again.
+    pub fn let_go(&mut self, is_gone: impl Fn(SoundId) -> bool) {
+        for &miss in self.open.iter().filter(|miss| is_gone(miss.sound)) {
+            let _ = self.log.try_push(Miss { readiness: Readiness::Ready, ..miss });
+        }
+        self.open.retain(|miss| !is_gone(miss.sound));
+    }
+
     pub fn demand(&mut self, demand: Demand<'_>) {
         self.store.demand(demand);
     }

@@ -1,4 +1,4 @@
-//! What a game can do about loading, and a new version of the score. None of it is needed for music to play.
+//! What a game can do about loading. None of it is needed for music to play.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -53,38 +53,5 @@ impl Conductor {
     /// The bytes of decoded audio in memory.
     pub fn memory_used(&self) -> usize {
         self.loader().map_or(0, LoaderHandle::memory_used)
-    }
-
-    /// Replaces the score with another version, which takes over on a bar, in position (RELOAD-1).
-    ///
-    /// Handles keep their names. What is new can be asked for after the `Reloaded` event, with handles from
-    /// [`Conductor::score`]. This looks at the score's files, so it takes about as long as opening it.
-    ///
-    /// # Errors
-    /// If the new score is more than about twice the size of the first, or has a filter too high for the rate.
-    /// The old one plays on.
-    pub fn reload(&mut self, score: &Score) -> Result<()> {
-        let mut backstage = self.shared.backstage();
-        let score = score.rebased(&backstage.score)?;
-        score.check_live_rate(self.rate())?;
-        let arrangement = Arc::new(Arrangement::new(score.model().clone(), self.rate(), Some(&backstage.arrangement)));
-        if !self.shared.capacity.holds(&arrangement) {
-            let error = Error::new(ErrorKind::Limit, "the score has grown too much to be reloaded");
-            return Err(error.with_help("start it again"));
-        }
-        backstage.has_room()?;
-        match &self.shared.loading {
-            Loading::Live(loader) => loader.set_arrangement(score.files().clone(), arrangement.clone()),
-            Loading::Offline(store) => store.set_arrangement(score.files().clone(), arrangement.clone()),
-            Loading::Elsewhere => {}
-        }
-        let replaced = std::mem::replace(&mut backstage.arrangement, arrangement.clone());
-        let rack = backstage.parcel(Some(Rack::new(score.model(), self.rate(), Some(&replaced.score))));
-        backstage.given.keep(replaced);
-        backstage.hand_over(Handover::Reload(arrangement, rack));
-        backstage.score = score.clone();
-        self.reloads = self.shared.reloads.fetch_add(1, Ordering::Release) + 1;
-        self.score = score;
-        Ok(())
     }
 }

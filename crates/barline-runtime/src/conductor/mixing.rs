@@ -24,12 +24,11 @@ impl Conductor {
     /// If the score has no such bus, or the renderer has yet to take 96 earlier effects and reloads.
     pub fn set_effect(&mut self, bus: Option<BusId>, effect: Option<Box<dyn HostEffect>>) -> Result<()> {
         let mut backstage = self.shared.backstage();
-        if bus.is_some_and(|bus| bus.index() >= backstage.score.model().buses.len()) {
-            return Err(Error::new(ErrorKind::UnknownName, "the bus is not one of this score's"));
-        }
-        backstage.has_room()?;
-        let parcel = backstage.parcel(effect);
-        backstage.hand_over(Handover::Effect(bus, parcel));
+        let own = |bus| backstage.score.adopt(bus).filter(|&bus| backstage.score.model().buses.get(bus).is_some());
+        let foreign = || Error::new(ErrorKind::UnknownName, "the bus is not one of this score's");
+        let bus = bus.map(|bus| own(bus).ok_or_else(foreign)).transpose()?;
+        backstage.has_room(1)?;
+        backstage.host(bus, effect);
         Ok(())
     }
 

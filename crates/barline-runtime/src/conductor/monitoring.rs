@@ -18,7 +18,7 @@ impl Conductor {
         survey.outlook = self.line.outlook.read().clone();
         let (end, tap) = monitor::new(&survey);
         let mut backstage = self.shared.backstage();
-        backstage.has_room()?;
+        backstage.has_room(1)?;
         backstage.hand_over(Handover::Listen(tap));
         Ok(Monitor::new(self.shared.monitors.lease(end)))
     }
@@ -28,6 +28,7 @@ impl Conductor {
     pub fn keep_recording(&mut self) -> bool {
         let is_whole = self.recorder.is_some();
         self.recorder.get_or_insert_with(Recorder::default);
+        self.shared.backstage().keep_history();
         is_whole
     }
 }

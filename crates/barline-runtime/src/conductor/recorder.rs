@@ -28,7 +28,7 @@ impl Recorder {
                     *named = self.line_of.get(named).copied().unwrap_or(Ticket(0));
                 }
                 self.lines.push(Line::new(frames(event.frame.0), request));
-                self.line_of.insert(ticket, Ticket(self.lines.len() as u64));
+                self.line_of.extend((ticket != Ticket(0)).then_some((ticket, Ticket(self.lines.len() as u64))));
             }
             (EventKind::Outage(outage), Subject::File(file), _) => {
                 let (position, usage) = (outage.position, outage.usage);

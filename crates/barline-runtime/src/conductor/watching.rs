@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::time::Instant;
 
+use barline_core::model::request::Request;
 use barline_core::time::Grid;
 
 use crate::{AudibleTime, Clock, Conductor, Frame, Go, Landing, LayerStatus, ParameterId, Pending, Playhead};
@@ -46,8 +47,9 @@ impl Conductor {
     /// It looks through the pass before the one that is being rendered, and those to come if nothing more is asked. It
     /// is `None` if there is no such step, as in silence.
     pub fn nearest_step(&mut self, clock: impl Into<Clock>, grid: Grid, frame: Frame) -> Option<NearestStep> {
-        let now = self.rendered().frame();
-        self.line.outlook.read().nearest_step(clock.into(), grid, frame.clamp(Frame(-(1 << 48)), Frame(1 << 48)), now)
+        let (now, clock) = (self.rendered().frame(), self.own_clock(clock.into()));
+        let grid = if let Grid::Cue(cue) = grid { Grid::Cue(self.score.adopt(cue)?) } else { grid };
+        self.line.outlook.read().nearest_step(clock, grid, frame.clamp(Frame(-(1 << 48)), Frame(1 << 48)), now)
     }
 
     /// The score's `lead`, in frames: the least time from a request's stamp to its first sound (ASK-2).
@@ -68,7 +70,8 @@ impl Conductor {
 
     /// Where a clock is on a frame in this pass, the one before, or those to come if nothing more is asked.
     pub fn playhead_at(&mut self, clock: impl Into<Clock>, frame: Frame) -> Playhead {
-        self.line.outlook.read().playhead(clock.into(), frame.clamp(Frame(-(1 << 48)), Frame(1 << 48)))
+        let clock = self.own_clock(clock.into());
+        self.line.outlook.read().playhead(clock, frame.clamp(Frame(-(1 << 48)), Frame(1 << 48)))
     }
 
     /// The frame of a bar or a time on a clock: for the score, in the pass that is being rendered.
@@ -76,7 +79,8 @@ impl Conductor {
     /// It is `None` in silence, and for a named clock that is stopped.
     pub fn frame_of(&mut self, clock: impl Into<Clock>, position: Position) -> Option<Frame> {
         let now = self.rendered().frame();
-        self.line.outlook.read().frame_of(clock.into(), position, now)
+        let clock = self.own_clock(clock.into());
+        self.line.outlook.read().frame_of(clock, position, now)
     }
 
     /// The transition that is on its way, if there is one.
@@ -90,7 +94,8 @@ impl Conductor {
     /// It is `None` if the target is playing, or cannot arrive on its frame. Requests that have not been stamped yet are not allowed for.
     pub fn preview(&mut self, target: impl Into<Go>) -> Option<Landing> {
         let now = self.rendered().frame();
-        self.line.outlook.read().preview(target.into(), now)
+        let Request::Go(go) = self.score.adopt_request(Request::Go(target.into()), None) else { return None };
+        self.line.outlook.read().preview(go, now)
     }
 
     /// The layers of the segment that is being rendered, with their names.
@@ -101,7 +106,12 @@ impl Conductor {
 
     /// The value that a parameter has reached.
     pub fn value(&mut self, parameter: ParameterId) -> Option<f32> {
+        let parameter = self.score.adopt(parameter)?;
         self.line.outlook.read().value(parameter)
+    }
+
+    fn own_clock(&self, clock: Clock) -> Clock {
+        if let Clock::Named(id) = clock { Clock::Named(self.score.own(id)) } else { clock }
     }
 }
 

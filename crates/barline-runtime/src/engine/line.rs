@@ -47,7 +47,7 @@ pub(crate) struct EventSender {
 }
 
 pub(crate) fn new(line: usize, requests: usize, outlook: &Outlook) -> (ConductorEnd, RendererEnd) {
-    let (asked, taken) = RingBuffer::new(requests);
+    let (asked, taken) = RingBuffer::new(requests + super::MOST_HANDOVERS);
     // Beyond the reserve, there is room for what a full queue of requests causes, and for some minutes of beats.
     let (sent, received) = RingBuffer::new(5 * requests + 2048);
     let (written, read) = triple_buffer::triple_buffer(outlook);

@@ -12,14 +12,16 @@ mod rule;
 mod segment;
 mod sound;
 mod strip;
+mod succession;
 mod timing;
 
 use std::collections::{HashMap, HashSet};
 
 use barline_core::model::score::{
-    self as model, Condition, ControlId, CueId, Fade, GroupId, Id, Pick, SegmentId, Table, Target,
+    self as model, Condition, ControlId, CueId, Fade, GroupId, Id, Pick, SegmentId, StripId, Table, Target,
 };
 use barline_core::time::{Duration, Grid, Offset, Ratio, Tempo};
+pub use succession::sweep;
 use timing::Ruler;
 
 use super::condition;
@@ -52,17 +54,26 @@ struct Compiler<'a> {
     regions: usize,
     /// The delays and reverbs so far.
     echoing: usize,
+    /// The strips of its master and of its bus `main`. Those of an added score are buses like any other.
+    master: StripId,
+    main: StripId,
+    /// Controls that nothing has any more.
+    spare_controls: Vec<ControlId>,
 }
 
-/// Compiles a score. Every id of `previous` keeps its name, and what this score lacks of it is retired.
+/// Compiles a score into the tables of another, as the home that `names` has been [made ready](Names::retired) for.
+/// Every id keeps its name, and what the score lacks of its last version is retired.
 pub fn compile(
     source: &ScoreText,
     files: &dyn Files,
+    names: Names,
     previous: Option<(&model::Score, &Names)>,
 ) -> Result<(model::Score, Names, Notes)> {
     let keys = &document::read(source)?;
-    let (model, names) = previous.map(|(model, names)| (retired(model, names), names.retired())).unwrap_or_default();
-    let (notes, probes, rulers, cues, controls) = Default::default();
+    let model = previous.map(|(model, old)| succession::retired(model, old, names.home())).unwrap_or_default();
+    let spare_controls = previous.map(|(model, _)| control::spare(model)).unwrap_or_default();
+    let (notes, probes, rulers, cues, controls, ramps, regions, echoing) = Default::default();
+    let (master, main) = (StripId::MASTER, StripId::MAIN);
     let mut compiler = Compiler {
         source,
         files,
@@ -74,9 +85,12 @@ pub fn compile(
         rulers,
         cues,
         controls,
-        ramps: 0,
-        regions: 0,
-        echoing: 0,
+        ramps,
+        regions,
+        echoing,
+        master,
+        main,
+        spare_controls,
     };
     compiler.declare_targets()?;
     compiler.parameters()?;
@@ -95,40 +109,12 @@ pub fn compile(
     compiler.clips()?;
     compiler.clocks()?;
     compiler.settings()?;
-    Ok((compiler.model, compiler.names, compiler.notes))
-}
-
-/// A score with the tables of another, in which nothing plays or refers to anything else.
-fn retired(previous: &model::Score, names: &Names) -> model::Score {
-    let segment = |old: &model::Segment| model::Segment {
-        retired: true,
-        ..model::Segment::new(&old.name, None, Duration::millis(1000))
-    };
-    let group = |old: &model::Group| model::Group {
-        name: old.name.clone(),
-        retired: true,
-        members: nothing(),
-        next: None,
-        rest: None,
-    };
-    let stinger =
-        |old: &model::Stinger| model::Stinger { retired: true, files: nothing(), over: Vec::new(), ..old.clone() };
-    model::Score {
-        segments: previous.segments.values().map(segment).collect(),
-        groups: previous.groups.values().map(group).collect(),
-        parameters: previous.parameters.values().map(|old| model::Parameter { retired: true, ..old.clone() }).collect(),
-        stingers: previous.stingers.values().map(stinger).collect(),
-        clips: previous.clips.values().map(|old| model::Clip { retired: true, ..old.clone() }).collect(),
-        clocks: previous.clocks.values().map(|old| model::NamedClock { running: false, ..old.clone() }).collect(),
-        buses: previous.buses.values().map(|old| model::Bus { solo: false, ..old.clone() }).collect(),
-        strips: strip::retired(previous, names),
-        controls: previous.controls.clone(),
-        layers: previous.layers.clone(),
-        cues: previous.cues.clone(),
-        files: previous.files.clone(),
-        choices: previous.choices.clone(),
-        ..model::Score::default()
+    let Compiler { mut model, mut names, notes, .. } = compiler;
+    if let Some((previous, _)) = previous {
+        model = succession::joined(model, previous, &names);
     }
+    names.finish();
+    Ok((model, names, notes))
 }
 
 fn nothing<T>() -> Pick<T> {

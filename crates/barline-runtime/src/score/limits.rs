@@ -14,7 +14,7 @@ pub const REGIONS: usize = 100_000;
 pub const REGIONS_AT_ONCE: usize = 16;
 /// Members of groups within groups, counted once for each way to them.
 pub const NESTED_MEMBERS: usize = 1_000_000;
-pub const LAYERS: usize = 256;
+pub const LAYERS: usize = barline_core::model::score::MOST_LAYERS;
 pub const BUSES: usize = barline_core::model::score::MOST_BUSES;
 /// Effects in one list, or gains.
 pub const IN_A_CHAIN: usize = 16;
@@ -22,7 +22,7 @@ pub const IN_A_CHAIN: usize = 16;
 pub const ECHOING: usize = 128;
 /// Controls that differ from one another.
 pub const CONTROLS: usize = 4096;
-pub const CLOCKS: usize = 16;
+pub const CLOCKS: usize = barline_core::model::score::MOST_CLOCKS;
 pub const CONDITION_TESTS: usize = 256;
 pub const CONDITION_DEPTH: usize = 32;
 pub const NAME_BYTES: usize = 200;

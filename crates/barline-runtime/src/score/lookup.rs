@@ -11,9 +11,17 @@ use crate::{Error, ErrorKind, Result};
 ///
 /// Each look-up fails with [`ErrorKind::UnknownName`], and suggests a name that is close.
 impl Score {
-    /// A segment, a group, `"stop"` or `"return"`: anything that the music can be sent to.
+    /// A segment, a group, `"stop"` or `"return"`: anything that the music can be sent to. The name of an
+    /// [added](crate::Conductor::add) score is its `start`.
     pub fn target(&self, name: &str) -> Result<Target> {
-        self.0.names.target(name, &["stop", "return"])
+        match self.0.names.get(name).map(|added| self.0.model.start_of(Some(added))) {
+            None => self.0.names.target(name, &["stop", "return"]),
+            Some(Target::Stop) => {
+                let error = Error::new(ErrorKind::UnknownName, format!("the score `{name}` has no `start`"));
+                Err(error.with_help(format!("name one of its segments, as `{name}/SEGMENT`, or let it `select`")))
+            }
+            Some(start) => Ok(start),
+        }
     }
 
     /// A segment.
@@ -72,7 +80,7 @@ impl Score {
 
     /// The name of a handle, even if a reload removed what it named. It is empty if the score never had the handle.
     pub fn name<H: Handle>(&self, handle: H) -> &str {
-        self.0.names.list::<H>().name(handle.index()).unwrap_or_default()
+        self.adopt(handle).map_or("", |handle| self.0.names.name(H::KIND.0, handle.index()))
     }
 
     /// The name that [`Score::target`] takes for a target.
@@ -98,12 +106,12 @@ impl Score {
 
     /// Every handle of one kind, with its name: `score.names::<SegmentId>()` lists the segments.
     pub fn names<H: Handle>(&self) -> impl Iterator<Item = (H, &str)> {
-        self.0.names.list::<H>().live().map(|(index, name)| (H::from_index(index), name))
+        self.0.names.live()
     }
 
     /// The names of a parameter's states, each at the index that is its value. A number or a boolean has none.
     pub fn states(&self, parameter: ParameterId) -> &[String] {
-        match self.0.model.parameters.get(parameter).map(|parameter| &parameter.kind) {
+        match self.adopt(parameter).and_then(|id| self.0.model.parameters.get(id)).map(|parameter| &parameter.kind) {
             Some(ParameterKind::State(states)) => states,
             _ => &[],
         }
@@ -113,7 +121,10 @@ impl Score {
     #[doc(hidden)]
     pub fn parse_value(&self, parameter: ParameterId, text: &str) -> Result<f32> {
         let foreign = || Error::new(ErrorKind::UnknownName, "the parameter is not one of this score's");
-        condition::parse_value(self.0.model.parameters.get(parameter).ok_or_else(foreign)?, text)
+        condition::parse_value(
+            self.adopt(parameter).and_then(|id| self.0.model.parameters.get(id)).ok_or_else(foreign)?,
+            text,
+        )
     }
 
     /// A choice, by the name that a saved state holds.

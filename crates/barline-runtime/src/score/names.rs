@@ -1,117 +1,200 @@
 //! From names to ids. A score that replaces another starts from its names, so that no id changes its meaning.
 
-use std::collections::HashMap;
+mod list;
+
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
-use barline_core::model::score::{BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Id, ParameterId};
-use barline_core::model::score::{LayerId, SegmentId, StingerId, StripId, Target};
+use barline_core::arrangement::Capacity;
+use barline_core::model::score::{
+    AddedId, AnyId, BusId, ChoiceId, ClipId, ClockId, CueId, FILE_SEPARATOR, FileId, GroupId, Home, Id, Kind, LayerId,
+    MOST_BUSES, MOST_CLOCKS, ParameterId, SegmentId, StingerId, StripId, Tag, Target,
+};
 
 use crate::text::{is_keyword, nfc, unknown};
 use crate::{Error, ErrorKind, Result};
-
-/// The names of one kind of thing, by index.
-#[derive(Clone, Debug, Default)]
-pub struct NameList {
-    /// Each name, and whether this score has it or only an earlier one did.
-    entries: Vec<(String, bool)>,
-    indices: HashMap<String, usize>,
-}
-
-impl NameList {
-    fn declare(&mut self, name: &str) -> usize {
-        let index = *self.indices.entry(name.into()).or_insert(self.entries.len());
-        match self.entries.get_mut(index) {
-            Some(entry) => entry.1 = true,
-            None => self.entries.push((name.into(), true)),
-        }
-        index
-    }
-
-    fn get(&self, name: &str) -> Option<usize> {
-        self.indices.get(&*nfc(name)).copied().filter(|&index| self.entries[index].1)
-    }
-
-    fn retired(&self) -> NameList {
-        let entries = self.entries.iter().map(|(name, _)| (name.clone(), false)).collect();
-        NameList { entries, indices: self.indices.clone() }
-    }
-
-    /// The name at an index, retired or not.
-    pub fn name(&self, index: usize) -> Option<&str> {
-        self.entries.get(index).map(|(name, _)| name.as_str())
-    }
-
-    pub fn is_live(&self, index: usize) -> bool {
-        self.entries.get(index).is_some_and(|entry| entry.1)
-    }
-
-    /// The indices and names that are not retired.
-    pub fn live(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.entries.iter().enumerate().filter(|(_, entry)| entry.1).map(|(index, entry)| (index, entry.0.as_str()))
-    }
-
-    fn texts(&self) -> impl Iterator<Item = &str> {
-        self.live().map(|(_, name)| name)
-    }
-}
+use list::{Homes, NameList};
 
 /// A handle that has a name in a score. Only Barline's own handles implement it.
 pub trait Handle: Id {
     #[doc(hidden)]
-    const KIND: Kind<Self>;
+    const KIND: KindOf<Self>;
 }
 
-/// Which list of [`Names`] a handle indexes, and what messages call it. No other crate can make one.
-pub struct Kind<I>(usize, &'static str, PhantomData<I>);
+/// The kind of a handle. No other crate can make one.
+pub struct KindOf<I>(pub(super) Kind, PhantomData<I>);
 
 macro_rules! handles {
-    ($($index:literal $id:ident $noun:literal,)*) => {
+    ($($id:ident $kind:ident $noun:literal $room:expr,)*) => {
         $(impl Handle for $id {
-            const KIND: Kind<$id> = Kind($index, $noun, PhantomData);
+            const KIND: KindOf<$id> = KindOf(Kind::$kind, PhantomData);
         })*
-        const KINDS: usize = [$($index),*].len();
+        /// Each kind, what messages call it, and how many a renderer has room for.
+        const KINDS: [(Kind, &str, usize); [$($noun),*].len()] = [$((Kind::$kind, $noun, $room)),*];
     };
 }
 
 handles! {
-    0 SegmentId "segment",
-    1 GroupId "group",
-    2 ParameterId "parameter",
-    3 StingerId "stinger",
-    4 ClipId "clip",
-    5 ClockId "clock",
-    6 BusId "bus",
-    7 CueId "cue",
-    8 FileId "file",
-    9 ChoiceId "choice",
-    10 LayerId "layer",
-    11 StripId "strip",
+    SegmentId Segment "segment" Capacity::MANY,
+    GroupId Group "group" usize::MAX,
+    ParameterId Parameter "parameter" Capacity::SEVERAL,
+    StingerId Stinger "stinger" usize::MAX,
+    ClipId Clip "clip" usize::MAX,
+    ClockId Clock "clock" MOST_CLOCKS,
+    BusId Bus "bus" MOST_BUSES,
+    CueId Cue "cue" usize::MAX,
+    FileId File "file" usize::MAX,
+    ChoiceId Choice "choice" Capacity::MANY,
+    LayerId Layer "layer" Capacity::SEVERAL,
+    StripId Strip "strip" usize::MAX,
+    AddedId Added "added score" usize::MAX,
+}
+
+fn noun(kind: Kind) -> &'static str {
+    KINDS[kind as usize].1
+}
+
+/// Each added score takes two buses, so they run out before the bits do.
+fn bit(home: Home) -> Homes {
+    1 << home.map_or(0, |added| added.index() + 1).min(63)
+}
+
+/// Whether a name lies within that of an added score.
+pub fn is_within(kind: Kind, name: &str, added: &str) -> bool {
+    let separator = if kind == Kind::File { FILE_SEPARATOR } else { "/" };
+    !kind.is_shared() && name.strip_prefix(added).is_some_and(|rest| rest.is_empty() || rest.starts_with(separator))
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Names([NameList; KINDS]);
+pub struct Names {
+    lists: [NameList; KINDS.len()],
+    /// The origin of its handles.
+    pub origin: u16,
+    version: u32,
+    /// The scores that have been removed, whose names are no longer found.
+    hidden: Homes,
+    /// The added score that is being compiled, whose names are taken to be within its own.
+    within: Option<(AddedId, String)>,
+    /// The origin of that score as it was opened.
+    edition: u16,
+}
 
 impl Names {
-    /// The same names and ids, with every one retired until it is declared again.
-    pub fn retired(&self) -> Names {
-        Names(self.0.each_ref().map(NameList::retired))
+    /// The same names and ids for a new version of the first score, or of an added one, which may be new. All of that
+    /// score's names are retired until it declares them again.
+    pub fn retired(&self, added: Option<&str>, origin: u16) -> Names {
+        let mut names = Names { version: self.version + 1, edition: added.map_or(0, |_| origin), ..self.clone() };
+        let list = &mut names.lists[Kind::Added as usize];
+        list.retire(0, names.version, usize::MAX);
+        let index = added.map(|name| list.declare(name, 0));
+        names.within = index.zip(added).map(|(index, name)| (names.id(index), name.into()));
+        let home = bit(names.home());
+        KINDS.iter().for_each(|&(kind, _, room)| names.lists[kind as usize].retire(home, names.version, room));
+        added.map(|name| names.declare::<AddedId>(name));
+        names.hidden &= !home;
+        names
     }
 
-    pub fn list<I: Handle>(&self) -> &NameList {
-        &self.0[I::KIND.0]
+    /// The score that is being compiled.
+    pub fn home(&self) -> Home {
+        self.within.as_ref().map(|within| within.0)
     }
 
-    /// The id of a composed name: the one that it had before, or else the next.
+    /// Tells apart the files of two scores that are added under one name, which may have the same paths.
+    pub fn edition(&self) -> u16 {
+        self.edition
+    }
+
+    /// From here on, names are looked up in full.
+    pub fn finish(&mut self) {
+        self.within = None;
+    }
+
+    pub fn hide(&mut self, added: AddedId) {
+        self.hidden |= bit(Some(added));
+    }
+
+    /// Gives up every place of an added score's, and gives them.
+    pub fn leave(&mut self, added: AddedId) -> Vec<(Kind, usize)> {
+        let name = self.name(Kind::Added, added.index()).to_owned();
+        let mut leave =
+            |kind: Kind| self.lists[kind as usize].leave(bit(Some(added)), |old| is_within(kind, old, &name));
+        KINDS.iter().flat_map(|&(kind, ..)| leave(kind).into_iter().map(move |index| (kind, index))).collect()
+    }
+
+    /// A name of another score's that would be taken for one of an added score's.
+    pub fn clash(&self, added: AddedId) -> Option<(&'static str, &str)> {
+        let outer = self.name(Kind::Added, added.index());
+        KINDS.iter().find_map(|&(kind, noun, _)| {
+            let mut others = self.lists[kind as usize].of(!bit(Some(added)));
+            others.find(|(_, name)| is_within(kind, name, outer)).map(|(_, name)| (noun, name))
+        })
+    }
+
+    /// A name as the score that is being compiled means it. The empty one is its own.
+    fn in_full<'n>(&self, kind: Kind, name: &'n str) -> Cow<'n, str> {
+        match self.within.as_ref().filter(|_| !kind.is_shared()) {
+            None => name.into(),
+            Some((_, outer)) if name.is_empty() => outer.clone().into(),
+            Some((_, outer)) if kind == Kind::File => format!("{outer}{FILE_SEPARATOR}{name}").into(),
+            Some((_, outer)) => format!("{outer}/{name}").into(),
+        }
+    }
+
+    fn id<I: Handle>(&self, index: usize) -> I {
+        I::tagged(index, Tag { mark: self.lists[I::KIND.0 as usize].mark(index), origin: self.origin })
+    }
+
+    /// The id of a composed name: the one that it had before, or else one that nothing uses.
     pub fn declare<I: Handle>(&mut self, name: &str) -> I {
-        I::from_index(self.0[I::KIND.0].declare(name))
+        let (name, home) = (self.in_full(I::KIND.0, name), bit(self.home()));
+        let index = self.lists[I::KIND.0 as usize].declare(&name, home);
+        self.id(index)
+    }
+
+    /// The name in a place, retired or not.
+    pub fn name(&self, kind: Kind, index: usize) -> &str {
+        self.lists[kind as usize].name(index).unwrap_or_default()
+    }
+
+    /// The handle here of the one name with a mark, retired or not.
+    pub fn marked(&self, AnyId { kind, index, .. }: AnyId, mark: u32) -> Option<AnyId> {
+        let index = self.lists[kind as usize].index_of_mark(mark, index)?;
+        Some(AnyId { kind, index, tag: Tag { mark, origin: self.origin } })
+    }
+
+    /// Whether any score has a name, even one that has been removed and still sounds.
+    pub fn is_had<I: Handle>(&self, id: I) -> bool {
+        self.lists[I::KIND.0 as usize].homes(id.index()) != 0
+    }
+
+    /// Whether a handle can still be asked for.
+    pub fn is_live(&self, id: AnyId) -> bool {
+        let list = &self.lists[id.kind as usize];
+        list.homes(id.index) & !self.hidden != 0 && [0, list.mark(id.index)].contains(&id.tag.mark)
+    }
+
+    /// Whether a score other than the one that is being compiled has it.
+    pub fn is_had_elsewhere<I: Handle>(&self, id: I) -> bool {
+        self.lists[I::KIND.0 as usize].homes(id.index()) & !bit(self.home()) != 0
+    }
+
+    /// The handles and names that can be asked for.
+    pub fn live<I: Handle>(&self) -> impl Iterator<Item = (I, &str)> {
+        self.lists[I::KIND.0 as usize].of(!self.hidden).map(|(index, name)| (self.id(index), name))
+    }
+
+    fn index_of(&self, kind: Kind, name: &str) -> Option<usize> {
+        let list = &self.lists[kind as usize];
+        list.index_of(&self.in_full(kind, &nfc(name))).filter(|&index| list.homes(index) & !self.hidden != 0)
     }
 
     pub fn get<I: Handle>(&self, name: &str) -> Option<I> {
-        self.list::<I>().get(name).map(I::from_index)
+        self.index_of(I::KIND.0, name).map(|index| self.id(index))
     }
 
     pub fn find<I: Handle>(&self, name: &str) -> Result<I> {
-        self.get(name).ok_or_else(|| self.missing(I::KIND.1, name, &[I::KIND.0], &[]))
+        self.get(name).ok_or_else(|| self.missing(name, &[I::KIND.0], &[]))
     }
 
     /// A segment, a group, or one of `keywords`, which may hold `stop` and `return`.
@@ -121,24 +204,23 @@ impl Names {
             .or_else(|| self.get(name).map(Target::Group))
             .or_else(|| said("stop").then_some(Target::Stop))
             .or_else(|| said("return").then_some(Target::Return))
-            .ok_or_else(|| self.missing("segment", name, &[SegmentId::KIND.0, GroupId::KIND.0], keywords))
+            .ok_or_else(|| self.missing(name, &[Kind::Segment, Kind::Group], keywords))
     }
 
-    fn missing(&self, noun: &str, name: &str, lists: &[usize], keywords: &[&str]) -> Error {
-        let names = lists.iter().flat_map(|&list| self.0[list].texts());
-        let error = unknown(ErrorKind::UnknownName, noun, name, names.chain(keywords.iter().copied()));
-        let others = [SegmentId::KIND.parts(), GroupId::KIND.parts(), StingerId::KIND.parts(), ClipId::KIND.parts()];
-        match others.into_iter().find(|&(list, _)| self.0[list].get(name).is_some()) {
-            Some((list, other)) if others.iter().any(|kind| lists.contains(&kind.0)) && !lists.contains(&list) => {
-                error.with_help(format!("`{name}` is a {other}, not a {noun}"))
+    fn missing(&self, name: &str, kinds: &[Kind], keywords: &[&str]) -> Error {
+        const PLAYED: [Kind; 4] = [Kind::Segment, Kind::Group, Kind::Stinger, Kind::Clip];
+        let names = || kinds.iter().flat_map(|&kind| self.lists[kind as usize].of(!self.hidden)).map(|(_, name)| name);
+        let sought = noun(kinds[0]);
+        let error = unknown(ErrorKind::UnknownName, sought, name, names().chain(keywords.iter().copied()));
+        let is_added = |full: &&str| {
+            full.split_once('/').is_some_and(|(outer, own)| own == name && self.get::<AddedId>(outer).is_some())
+        };
+        match (PLAYED.into_iter().find(|&kind| self.index_of(kind, name).is_some()), names().find(is_added)) {
+            (Some(other), _) if PLAYED.contains(&kinds[0]) && !kinds.contains(&other) => {
+                error.with_help(format!("`{name}` is a {}, not a {sought}", noun(other)))
             }
+            (_, Some(full)) => error.with_help(format!("did you mean `{full}`?")),
             _ => error,
         }
-    }
-}
-
-impl<I> Kind<I> {
-    fn parts(self) -> (usize, &'static str) {
-        (self.0, self.1)
     }
 }

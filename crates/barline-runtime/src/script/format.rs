@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
+use barline_core::model::request::{Clock, Edit, Fader, Go, Request, Ticket, When};
 use barline_core::model::score::{ParameterId, ParameterKind, Target};
 use barline_core::time::{CountFrom, Duration, Grid, Ratio};
 
 use super::words::in_quotes;
-use super::{Action, Line, Script, forms, read, saved};
+use super::{Action, Line, Script, change, forms, read, saved};
 use crate::text::{self, Keyword, format_duration, format_gain, format_position};
 use crate::{Frame, Score};
 
@@ -32,8 +32,16 @@ pub(super) fn script(script: &Script, score: &Score) -> String {
         named.borrow_mut().insert(ticket.0);
         String::from("0")
     };
-    let readable: Vec<bool> =
-        script.lines.iter().map(|line| read::is_readable(&action(line, score, &note), score)).collect();
+    let (first, mut versions) = (script.first_score(score), vec![script.first_score(score).clone()]);
+    let change = |line: &Line| script.history.find(line.version()?);
+    let (mut readable, mut naming) = (Vec::new(), Vec::new());
+    for line in &script.lines {
+        versions.extend(change(line).map(|(_, after)| after.clone()));
+        let can_say = |score: &&Score| read::is_readable(&action(line, score, &note), score);
+        let saying = read::recent(&versions).find(can_say);
+        readable.push(saying.is_some() || change(line).is_some());
+        naming.push(saying.or(versions.last()).unwrap_or(first).clone());
+    }
     // No request has ticket 0, so it stands for one that is not in the script.
     let label = |ticket: Ticket| match usize::try_from(ticket.0).ok().and_then(|n| readable.get(n.checked_sub(1)?)) {
         Some(true) => format!("t{}", ticket.0),
@@ -41,11 +49,15 @@ pub(super) fn script(script: &Script, score: &Score) -> String {
     };
     let mut text = format!("format {}\n", read::FORMAT);
     text.extend(script.rate.map(|rate| format!("rate {rate}\n")));
-    for ((number, line), &readable) in (1..).zip(&script.lines).zip(&readable) {
+    let held = script.history.first.as_ref().map(change::quoted).filter(|held| !held.is_empty());
+    text.extend(held.map(|held| format!("score\n{held}")));
+    for (((number, line), &readable), score) in (1..).zip(&script.lines).zip(&readable).zip(&naming) {
         let time = format_duration(if line.time.frames(1).is_some() { line.time } else { Duration::ZERO });
         let label_of_line = option(forms::LABEL, named.borrow().contains(&number).then(|| label(Ticket(number))));
         let comment = if readable { "" } else { "# " };
-        let _ = writeln!(text, "{comment}{time:<9} {}{label_of_line}", action(line, score, &label));
+        let said = || (action(line, score, &label), String::new());
+        let (action, held) = change(line).map_or_else(said, |(change, _)| change::write(change, first));
+        let _ = write!(text, "{comment}{time:<9} {action}{label_of_line}\n{held}");
     }
     text
 }
@@ -99,6 +111,12 @@ impl RequestWriter<'_> {
             Request::Pop(Some(target)) => format!("pop {}", name(score.target_name(target))),
             Request::PopAll => "pop-all".into(),
             Request::Select => "select".into(),
+            Request::SelectIn(added) => format!("select {}", name(score.name(added))),
+            Request::Version(version) => match version.edit {
+                Edit::Reload => "reload".into(),
+                Edit::Add(added) => format!("add {}", name(score.name(added))),
+                Edit::Remove(added) => format!("remove {}", name(score.name(added))),
+            },
             Request::Cancel => "cancel".into(),
             Request::Withdraw(other) => format!("withdraw {}", ticket(other)),
             Request::Seek(position) => format!("seek {}", format_position(position)),
@@ -152,6 +170,7 @@ impl RequestWriter<'_> {
             Request::Missing(id) => format!("missing {}", segment(id)),
             Request::Retry(id) => format!("retry {}", segment(id)),
             Request::Forget => "forget".into(),
+            Request::ForgetMusic => "forget keep-gains".into(),
             Request::LeftAt(id, position) => format!("left {} at {}", segment(id), format_position(position)),
             Request::Drawn(choice, draws) => format!("drawn {}{}", name(score.name(choice)), saved::draws(draws)),
             Request::Saved(saved) => self.saved(saved),

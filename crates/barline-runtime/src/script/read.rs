@@ -7,11 +7,16 @@ use barline_core::model::request::{Request, Ticket};
 use barline_core::model::score::FileId;
 use barline_core::time::Duration;
 
+use super::Gone;
+use super::change;
 use super::forms::{LABEL, Sentence};
 use super::request::{RequestReader, whole};
 use super::words::{TextLine, Words};
 use super::{Action, Line, MOST_BYTES, Script};
+use crate::score::change::History;
 use crate::{Error, ErrorKind, Result, Score, text};
+use barline_core::model::request::Version;
+use barline_core::model::score::Removal;
 
 pub(super) const FORMAT: u32 = 1;
 const MOST_LINES: usize = 2_000_000;
@@ -26,6 +31,11 @@ const USUAL_RATE: u32 = 48_000;
 ///
 /// [`format_request`]: super::format_request
 pub fn parse_request(text: &str, score: &Score, rate: u32) -> Result<Request> {
+    read_request(text, score, rate, None)
+}
+
+/// The same for a line of a saved state, which may do without what is `gone`.
+pub(crate) fn read_request(text: &str, score: &Score, rate: u32, gone: Option<&Gone>) -> Result<Request> {
     let source = TextLine::new(1, text)?;
     let sentence = Sentence::cut(source.words())?;
     if let Some(label) = sentence.option(LABEL) {
@@ -34,7 +44,7 @@ pub fn parse_request(text: &str, score: &Score, rate: u32) -> Result<Request> {
         );
     }
     let ticket_of = &|number: &str| whole(number).map(Ticket);
-    RequestReader { sentence: &sentence, score, rate, ticket_of, due: Cell::default() }.request()
+    RequestReader { sentence: &sentence, score, rate, ticket_of, due: Cell::default(), gone }.request()
 }
 
 pub(super) fn script(text: &str, score: &Score) -> Result<Script> {
@@ -43,7 +53,7 @@ pub(super) fn script(text: &str, score: &Score) -> Result<Script> {
     }
     // Lines need not be in order, so every label is known before any line is read.
     let (mut labels, mut count) = (HashMap::new(), 0);
-    let rate = each_line(text, |_, sentence| {
+    let Header { rate, score: held } = each_line(text, |_, sentence, _| {
         count += 1;
         if count > MOST_LINES {
             let message = format!("the script is over the limit of {MOST_LINES} lines");
@@ -55,12 +65,45 @@ pub(super) fn script(text: &str, score: &Score) -> Result<Script> {
         let line = labels.get(&*text::nfc(label)).copied().or(label.parse().ok().filter(|&line| line <= count));
         line.map(|line| Ticket(line as u64)).ok_or_else(|| unknown_label(label, &labels))
     };
-    let mut lines = Vec::with_capacity(count);
-    each_line(text, |time, sentence| {
-        lines.push(line(time, sentence, score, rate.unwrap_or(USUAL_RATE), &ticket_of)?);
+    let first = held.map(|text| score.with_text(&text).map_err(|error| error.context("the score in this script")));
+    let (mut lines, mut history) =
+        (Vec::with_capacity(count), History { first: first.transpose()?, changes: Vec::new() });
+    let mut versions = vec![history.first.as_ref().unwrap_or(score).clone()];
+    each_line(text, |time, sentence, held| {
+        let (latest, number) = (&versions[versions.len() - 1], versions.len() as u32);
+        if let Some(change) = change::read(sentence, held, score)? {
+            let (after, edit) = change.apply(latest).map_err(|error| change::blame(sentence, error))?;
+            // These versions only give names, so what is removed need not wait to fall silent.
+            after.model().added.values().flat_map(|added| &added.removal).for_each(Removal::finish);
+            lines.push(Line::new(time, Request::Version(Version { number, edit })));
+            history.changes.push((number, change, after.clone()));
+            versions.push(after);
+        } else if held.is_some() {
+            return Err(sentence.whole.blame(stray_text()));
+        } else {
+            let read = |score| line(time, sentence, score, rate.unwrap_or(USUAL_RATE), &ticket_of);
+            lines.push(recent(&versions).find_map(|score| read(score).ok()).map_or_else(|| read(latest), Ok)?);
+        }
         Ok(())
     })?;
-    Ok(Script { lines, rate })
+    Ok(Script { lines, rate, history })
+}
+
+/// The versions whose names a line may use, the latest first. What a change removes may sound for a while yet.
+pub(super) fn recent(versions: &[Score]) -> impl Iterator<Item = &Score> {
+    versions.iter().rev().take(16)
+}
+
+fn stray_text() -> Error {
+    Error::invalid("the lines that start with `|` belong to nothing")
+        .with_help("they follow `add`, `reload` or `score`")
+}
+
+#[derive(Default)]
+struct Header {
+    rate: Option<u32>,
+    /// The text of the score to start with.
+    score: Option<String>,
 }
 
 /// Whether a line with no time can be read back, when its tickets are numbers.
@@ -71,12 +114,20 @@ pub(super) fn is_readable(text: &str, score: &Score) -> bool {
     })
 }
 
-/// Visits the timed lines, and gives the rate that the header states.
-fn each_line(text: &str, mut visit: impl FnMut(Duration, &Sentence) -> Result<()>) -> Result<Option<u32>> {
-    let mut rate = None;
-    for (index, line) in text.lines().flat_map(|line| line.split('\r')).enumerate() {
+/// Visits the timed lines, each with the text of a score if one follows it.
+fn each_line(text: &str, mut visit: impl FnMut(Duration, &Sentence, Option<&str>) -> Result<()>) -> Result<Header> {
+    let Header { mut rate, mut score } = Header::default();
+    let mut lines = text.lines().flat_map(|line| line.split('\r')).enumerate().peekable();
+    while let Some((index, line)) = lines.next() {
         let source = TextLine::new(index + 1, line)?;
+        let quoted = std::iter::from_fn(|| lines.next_if(|(_, line)| line.starts_with('|')));
+        let held: String = quoted.flat_map(|(_, line)| [line.strip_prefix("| ").unwrap_or(&line[1..]), "\n"]).collect();
+        let held = Some(held).filter(|held| !held.is_empty());
         match source.words().split(1) {
+            (first, rest) if first.is("score") && rest.is_empty() && held.is_some() => score = held,
+            (first, _) if held.is_some() && (first.is_empty() || first.is("format") || first.is("rate")) => {
+                return Err(stray_text().on_line(index + 2, "|", 0..1));
+            }
             (first, _) if first.is_empty() => {}
             (first, number) if first.is("format") => number.read(known_format)?,
             (first, _) if first.is("rate") && rate.is_some() => {
@@ -87,11 +138,11 @@ fn each_line(text: &str, mut visit: impl FnMut(Duration, &Sentence) -> Result<()
             }
             _ => {
                 let (time, rest) = leading_time(source.words())?;
-                visit(time, &Sentence::cut(rest)?)?;
+                visit(time, &Sentence::cut(rest)?, held.as_deref())?;
             }
         }
     }
-    Ok(rate)
+    Ok(Header { rate, score })
 }
 
 fn known_format(text: &str) -> Result<()> {
@@ -132,7 +183,7 @@ fn line(
     rate: u32,
     ticket_of: &dyn Fn(&str) -> Result<Ticket>,
 ) -> Result<Line> {
-    let reader = RequestReader { sentence, score, rate, ticket_of, due: Cell::default() };
+    let reader = RequestReader { sentence, score, rate, ticket_of, due: Cell::default(), gone: None };
     let action = match sentence.verb() {
         "hitch" => Action::Hitch(sentence.subject.read(clock_time)?),
         "outage" => outage(sentence, score)?,

@@ -1,6 +1,6 @@
 //! From a sentence to the request that it says.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::str::FromStr;
 
 use barline_core::model::request::{Clock, Fader, Go, Request, Ticket, When};
@@ -10,7 +10,15 @@ use barline_core::time::{CountFrom, Duration, Frame, Grid, Ratio};
 use super::forms::Sentence;
 use super::words::{Words, unquoted};
 use crate::text::{self, Keyword, parse_duration, parse_gain, parse_position};
-use crate::{Error, Result, Score};
+use crate::{Error, ErrorKind, Result, Score};
+
+/// What a line of a saved state has had to do without.
+#[derive(Default)]
+pub(crate) struct Gone {
+    pub errors: RefCell<Vec<Error>>,
+    /// Whether that was its segment, so that it says silence.
+    pub has_place: Cell<bool>,
+}
 
 /// Reads one sentence against a score.
 pub(super) struct RequestReader<'a> {
@@ -21,6 +29,8 @@ pub(super) struct RequestReader<'a> {
     pub ticket_of: &'a dyn Fn(&str) -> Result<Ticket>,
     /// The time in seconds that became a frame, if there was one.
     pub due: Cell<Option<Duration>>,
+    /// With this, a line of a saved state does without an option or a place that names something unknown.
+    pub gone: Option<&'a Gone>,
 }
 
 impl RequestReader<'_> {
@@ -41,7 +51,7 @@ impl RequestReader<'_> {
             "want" => Request::Want(self.go(target()?)?),
             "switch" => Request::Switch(self.go(target()?)?),
             "stop" => Request::Go(self.go(Target::Stop)?),
-            "jump" => Request::Jump(self.go(target()?)?),
+            "jump" => Request::Jump(self.go(self.or_silence(target())?.unwrap_or(Target::Stop))?),
             "push" => {
                 let (go, priority) = (self.go(target()?)?, self.option("priority", whole)?.unwrap_or(0));
                 let name = self.option("named", |name| score.target(&unquoted(name)))?;
@@ -50,7 +60,8 @@ impl RequestReader<'_> {
             "previous" => Request::Previous(self.go(target()?)?),
             "pop" => Request::Pop((!subject.is_empty()).then(target).transpose()?),
             "pop-all" => Request::PopAll,
-            "select" => Request::Select,
+            "select" if subject.is_empty() => Request::Select,
+            "select" => Request::SelectIn(subject.name(|name| score.added_id(name))?),
             "cancel" => Request::Cancel,
             "withdraw" => Request::Withdraw(ticket(subject)?),
             "seek" => Request::Seek(subject.read(parse_position)?),
@@ -102,6 +113,7 @@ impl RequestReader<'_> {
             }
             "missing" => Request::Missing(segment(subject)?),
             "retry" => Request::Retry(segment(subject)?),
+            "forget" if sentence.option("keep-gains").is_some() => Request::ForgetMusic,
             "forget" => Request::Forget,
             "left" => Request::LeftAt(segment(subject)?, sentence.required("at")?.read(parse_position)?),
             "drawn" => Request::Drawn(subject.name(|name| score.choice(name))?, self.draws()?),
@@ -115,7 +127,26 @@ impl RequestReader<'_> {
     }
 
     pub(super) fn option<T>(&self, keyword: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-        self.sentence.option(keyword).map(|value| value.read(parse)).transpose()
+        let value = self.sentence.option(keyword).map(|words| words.read(parse)).transpose();
+        // With no name, a claim would be taken for that of `go`.
+        self.or_without(value, |error| error.kind() == ErrorKind::UnknownName && keyword != "named")
+            .map(Option::flatten)
+    }
+
+    /// Where a line puts the music, unless that is gone.
+    pub(super) fn or_silence<T>(&self, place: Result<T>) -> Result<Option<T>> {
+        self.gone.inspect(|gone| gone.has_place.set(place.is_err()));
+        self.or_without(place, |_| true)
+    }
+
+    fn or_without<T>(&self, value: Result<T>, is_gone: impl Fn(&Error) -> bool) -> Result<Option<T>> {
+        match (value, self.gone) {
+            (Err(error), Some(gone)) if is_gone(&error) => {
+                gone.errors.borrow_mut().push(error);
+                Ok(None)
+            }
+            (value, _) => value.map(Some),
+        }
     }
 
     pub(super) fn go(&self, target: Target) -> Result<Go> {

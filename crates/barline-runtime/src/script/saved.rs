@@ -30,6 +30,7 @@ impl RequestReader<'_> {
             "saved group" => Saved::GroupLeft(self.place()?),
             "saved wanted" => Saved::Wanted(sentence.subject.name(|name| score.target(name))?),
             "saved arrives" => Saved::Arrives(claimant()?, sentence.subject.read(parse_duration)?, self.bend()?),
+            "saved select" => Saved::Lines(sentence.subject.name(|name| score.added_id(name))?),
             "saved previous" => Saved::Previous(self.place()?),
             "saved playing" => Saved::Playing(claimant()?),
             "saved left" => Saved::Left(claimant()?, self.place()?),
@@ -54,7 +55,8 @@ impl RequestReader<'_> {
             Target::Segment(segment) => Ok(Some(segment)),
             Target::Stop => Ok(None),
             _ => Err(Error::invalid(format!("`{name}` is not a segment")).with_help("name one, or write `stop`")),
-        })?;
+        });
+        let segment = self.or_silence(segment)?.flatten();
         let group = self.option("within", |name| self.score.group(&unquoted(name)))?;
         let round = group.map(|group| self.round(group)).transpose()?;
         Ok(SavedPlace {
@@ -103,6 +105,7 @@ impl RequestWriter<'_> {
             Saved::Arrives(by, left, share) => {
                 format!("saved arrives {}{}{}", format_duration(left), bend(share), claimant(by))
             }
+            Saved::Lines(added) => format!("saved select {}", name(self.score.name(added))),
             Saved::Previous(place) => format!("saved previous {}", self.place(place)),
             Saved::Playing(by) => format!("saved playing{}", claimant(by)),
             Saved::Left(by, place) => format!("saved left {}{}", self.place(place), claimant(by)),

@@ -5,6 +5,7 @@ use barline_core::model::score::FileId;
 use barline_core::time::{Duration, Frame, Ratio};
 
 use super::{Action, Line, Script};
+use crate::Score;
 
 /// A request with the frame before which it applies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +62,16 @@ impl Script {
         }
         stamped.sort_by_cached_key(|each| each.frame);
         stamped
+    }
+
+    /// For each line, the version of the score that has its names, unless that is the first.
+    pub(crate) fn naming(&self) -> Vec<Option<Score>> {
+        let mut latest = None;
+        let mut after = |line: &Line| {
+            latest = line.version().and_then(|number| self.history.find(number)).map(|it| it.1).or(latest);
+            latest.cloned()
+        };
+        self.lines.iter().map(&mut after).collect()
     }
 
     /// The outages, by their first frames.

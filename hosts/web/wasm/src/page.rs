@@ -3,7 +3,7 @@
 use barline::script::parse_request;
 use barline::{BusId, ClipId, Error, Event, GroupId, Handle, Id, ParameterId, Playhead, Request, Score};
 use barline::{SegmentId, StingerId};
-use barline_runtime::conductor::{parse_state, state_entry};
+use barline_runtime::conductor::parse_state;
 use serde::Serialize;
 
 use crate::wire::{self, Channel};
@@ -66,9 +66,9 @@ extern "C" fn page_request() -> bool {
 #[unsafe(no_mangle)]
 extern "C" fn page_state() -> usize {
     with(&OPENED, |OpenScore { score, settings }| {
-        let requests = parse_state(&wire::input_text(), score, settings.rate())?;
-        requests.iter().copied().for_each(reply_with);
-        state_entry(&requests)
+        let state = parse_state(&wire::input_text(), score, settings.rate())?.in_its_place()?;
+        state.requests.iter().copied().for_each(reply_with);
+        state.entry()
     })
 }
 

@@ -88,6 +88,10 @@ impl Stretcher {
         self.last_is_known = false;
     }
 
+    pub fn widen(&mut self, larger: &mut Stretcher) {
+        crate::dsp::history::widen(&mut self.sums, &mut larger.sums);
+    }
+
     /// Whether the output so far leads straight on to the input as it is, from a clock frame.
     pub fn is_plain(&self, clock: i64) -> bool {
         self.departure.is_none() || self.plain_grains >= OVERLAP && self.last_start + self.hop() as i64 == clock

@@ -46,6 +46,10 @@ impl Varispeed {
         }
     }
 
+    pub fn widen(&mut self, larger: &mut Varispeed) {
+        std::mem::swap(&mut self.sounding, &mut larger.sounding);
+    }
+
     pub fn restart(&mut self) {
         self.nudge = Exact::ZERO;
     }

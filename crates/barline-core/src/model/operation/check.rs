@@ -2,20 +2,33 @@
 
 use super::{Action, ClockAction, MixAction, MixFader, Operation, Plays, Ratio, Recall, ScoreOperation};
 use crate::model::event::Reason;
-use crate::model::request::{Claimant, Clock, Go, Saved, SavedPlace, When};
+use crate::model::request::{Claimant, Clock, Go, Request, Saved, SavedPlace, When};
 use crate::model::score::{ClipId, GroupId, LOUDEST_GAIN, ParameterId, ParameterKind, Score, SegmentId, Target};
 
 type Checked = Result<(), Reason>;
 
-impl Operation {
+impl Request {
     /// Fails if it names something that the score lacks, or has a value that cannot be used.
-    pub fn check(self, score: &Score) -> Checked {
+    pub(crate) fn check(self, score: &Score) -> Checked {
+        // What a removed score still plays can be ended.
+        let only_ends = matches!(self, Request::Pop(_) | Request::StopClip(..));
+        let mut is_known = true;
+        self.map_handles(&mut |id| {
+            is_known &= score.means(id) && (only_ends || !score.has_removed(score.home_at(id.kind, id.index)));
+            id
+        });
+        known(is_known).and(Operation::from(self).check(score))
+    }
+}
+
+impl Operation {
+    fn check(self, score: &Score) -> Checked {
         let checker = Checker(score);
         match self {
             Operation::Score(operation) => checker.score(operation),
             Operation::Direct(action, when) => checker.when(when).and(checker.action(action)),
             Operation::Move(_, when) => checker.when(when),
-            Operation::Withdraw(_) => Ok(()),
+            Operation::Withdraw(_) | Operation::Version(_) => Ok(()),
             Operation::Rehearse(segment, _) => checker.segment(segment),
         }
     }
@@ -52,15 +65,17 @@ impl Checker<'_> {
             ScoreOperation::Set(id, value, _) => self.value(id, value),
             ScoreOperation::Stinger(id, _) => known(self.0.stingers.get(id).is_some_and(|stinger| !stinger.retired)),
             ScoreOperation::Recall(recall) => self.recall(recall),
-            Pop(_) | PopAll | Select | Cancel | Seek(_) | Skip(_) | Pause(_) | Resume(_) => Ok(()),
+            Select(added) => known(!self.0.has_removed(added)),
+            Pop(_) | PopAll | Cancel | Seek(_) | Skip(_) | Pause(_) | Resume(_) => Ok(()),
             Speed(..) | Subscribe(..) | Foresee(_) => Ok(()),
         }
     }
 
     fn recall(self, recall: Recall) -> Checked {
         match recall {
-            Recall::Nothing | Recall::Saved(Saved::Line(..)) => Ok(()),
+            Recall::Nothing(_) | Recall::Saved(Saved::Line(..)) => Ok(()),
             Recall::Previous(go) => self.go(go),
+            Recall::Saved(Saved::Lines(added)) => known(!self.0.has_removed(Some(added))),
             Recall::LeftAt(segment, _) | Recall::Saved(Saved::Crossed(segment, ..)) => self.segment(segment),
             Recall::Drawn(choice, _) => known(self.0.choices.get(choice).is_some()),
             Recall::Saved(Saved::Place(place, bridge)) => {

@@ -1,7 +1,7 @@
 //! The lines of a saved state that say where the music is. They hold at any rate, so positions are musical.
 
 use super::{Go, Ratio};
-use crate::model::score::{Round, SegmentId, Target};
+use crate::model::score::{AddedId, Round, SegmentId, Target};
 use crate::time::{Duration, Position};
 
 /// Where the music is, as a saved state says it.
@@ -43,6 +43,8 @@ pub enum Saved {
     Left(Claimant, SavedPlace),
     /// A claim has asked for this. The flag says that it first lets the score's `start` play to its end.
     Asked(Claimant, Go, bool),
+    /// The lines of `select` that are in force are those of an added score.
+    Lines(AddedId),
     /// The line of `select` that is in force, from 0; how long its music has played; how long ago it stopped holding.
     Line(Option<u32>, Duration, Option<Duration>),
 }

@@ -166,6 +166,8 @@ pub struct Rule {
     pub pickup: bool,
     /// Whether the tails of what leaves ring on.
     pub tail: bool,
+    /// The score in which it is written.
+    pub home: super::Home,
 }
 
 impl Rule {
@@ -188,5 +190,6 @@ impl Rule {
         member: None,
         pickup: true,
         tail: true,
+        home: None,
     };
 }

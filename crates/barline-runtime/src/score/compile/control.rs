@@ -2,10 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use barline_core::model::score::{Amount, Control, ControlId, LOUDEST_GAIN, ParameterId, ParameterKind, Unit};
+use std::collections::HashSet;
+
+use barline_core::model::score::{
+    Amount, Control, ControlId, Id, LOUDEST_GAIN, ParameterId, ParameterKind, Score, Strip, Unit,
+};
 
 use super::Compiler;
 use crate::Result;
+use crate::score::compile::put;
 use crate::score::condition::parse_value;
 use crate::score::document::{At, ControlKeys, Gain, Gains, Movable, Quantity, entries, given, items};
 use crate::score::limits::{CHECK_RATE, CONTROLS, IN_A_CHAIN, SEVERAL};
@@ -116,10 +121,19 @@ impl Compiler<'_> {
     /// Equal controls are one, here and in an earlier score. So a reload leaves one that is moving on its way.
     fn control_id(&mut self, control: Control, span: &Span) -> Result<ControlId> {
         let known = self.model.controls.iter().find(|(_, known)| **known == control).map(|(id, _)| id);
-        let id = known.unwrap_or_else(|| self.model.controls.push(control));
+        self.spare_controls.retain(|&spare| Some(spare) != known);
+        let id = known.or_else(|| self.spare_controls.pop()).unwrap_or(Id::from_index(self.model.controls.len()));
+        put(&mut self.model.controls, id, control);
         self.controls.insert(id);
         self.within((self.controls.len() > CONTROLS).then_some(span), CONTROLS, "different controls").map(|()| id)
     }
+}
+
+/// The controls of a score that no number follows.
+pub(super) fn spare(score: &Score) -> Vec<ControlId> {
+    let amounts = score.strips.values().flat_map(Strip::amounts).chain([&score.speed]);
+    let used: HashSet<ControlId> = amounts.flat_map(|amount| amount.controls.iter().copied()).collect();
+    score.controls.iter().map(|(id, _)| id).filter(|id| !used.contains(id)).collect()
 }
 
 /// The fixed parts multiply as the factors of voices do.

@@ -1,5 +1,7 @@
 //! Parameters, and the list that turns them into music.
 
+use std::mem::discriminant;
+
 use barline_core::model::score::{Parameter, ParameterId, ParameterKind, Selection, Target};
 use barline_core::time::Duration;
 
@@ -8,7 +10,7 @@ use crate::Result;
 use crate::score::condition::{WORDS, parse_value};
 use crate::score::document::{At, Initial, ParameterKeys, given, items};
 use crate::score::limits::SEVERAL;
-use crate::score::source::Item;
+use crate::score::source::{Item, Span};
 use crate::text::{Keyword, parse_float};
 
 impl Compiler<'_> {
@@ -19,15 +21,32 @@ impl Compiler<'_> {
             let mut parameter = self.parameter(name, keys)?;
             if let ParameterKind::State(states) = &parameter.kind {
                 let first = states[parameter.initial as usize].clone();
-                parameter.kind = ParameterKind::State(self.after_earlier_states(id, states));
+                parameter.kind = ParameterKind::State(self.after_earlier_states(id, name, states));
                 parameter.initial = parse_value(&parameter, &first)?;
             }
             if let Some(range) = self.range(keys, parameter.initial)? {
                 self.notes.ranges.insert(id, range);
             }
+            let parameter = self.shared(id, parameter, &keys.span)?;
             put(&mut self.model.parameters, id, parameter);
         }
         Ok(())
+    }
+
+    /// Scores that have a parameter of one name share it, and an added one takes it as it is (MANY-2).
+    fn shared(&self, id: ParameterId, own: Parameter, span: &Span) -> Result<Parameter> {
+        let Some(other) = self.model.parameters.get(id).filter(|_| self.names.is_had_elsewhere(id)) else {
+            return Ok(own);
+        };
+        if discriminant(&other.kind) != discriminant(&own.kind) {
+            let message = format!("another score on this engine has a `{}` of another kind", own.name);
+            return Err(self.error(
+                span,
+                &message,
+                "scores share a parameter by its name, so make the two alike or rename one",
+            ));
+        }
+        Ok(if self.names.home().is_some() { Parameter { kind: own.kind, ..other.clone() } } else { own })
     }
 
     fn parameter(&self, name: &str, keys: &At<ParameterKeys>) -> Result<Parameter> {
@@ -84,9 +103,9 @@ impl Compiler<'_> {
     }
 
     /// The states that this parameter had before a reload, then any new ones, so that each keeps its value.
-    fn after_earlier_states(&self, id: ParameterId, states: &[String]) -> Vec<String> {
+    fn after_earlier_states(&self, id: ParameterId, name: &str, states: &[String]) -> Vec<String> {
         let earlier = match self.model.parameters.get(id) {
-            Some(Parameter { kind: ParameterKind::State(earlier), .. }) => &earlier[..],
+            Some(Parameter { kind: ParameterKind::State(earlier), name: old, .. }) if old == name => &earlier[..],
             _ => &[],
         };
         earlier.iter().chain(states.iter().filter(|state| !earlier.contains(state))).cloned().collect()

@@ -19,12 +19,14 @@ impl Compiler<'_> {
         let id = self.names.declare(name);
         let unless_zero = |duration| given(duration).filter(|&duration| !is_zero(duration)).unwrap_or(Duration::ZERO);
         let pickup = self.in_file(&keys.pickup, &paths(keys, |_| true))?;
+        // The engine has one `lead`, so that of an added score becomes each of its segments'.
+        let shared_lead = self.keys.lead.as_ref().filter(|_| self.names.home().is_some());
         let mut segment = Segment {
             meter: given(&keys.meter).or(given(&self.keys.meter)).unwrap_or_default(),
             pickup: unless_zero(&pickup),
             overlap: unless_zero(&keys.overlap),
             curve: given(&keys.curve).unwrap_or_default(),
-            lead: keys.lead.as_ref().map_or(Ok(Duration::ZERO), |lead| self.lead(lead))?,
+            lead: keys.lead.as_ref().or(shared_lead).map_or(Ok(Duration::ZERO), |lead| self.lead(lead))?,
             plays: given(&keys.plays).map_or(1, |plays| plays.0),
             next: self.target(&keys.next, &["stop", "return"])?,
             ..Segment::new(name, None, Duration::ZERO)

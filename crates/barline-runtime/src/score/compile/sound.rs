@@ -27,10 +27,9 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// The renderer has a fixed number of places for these, and one that a reload removed keeps its own.
+    /// The renderer has a fixed number of places for these.
     pub(super) fn has_room(&self, index: usize, most: usize, what: &str, span: &Span) -> Result<()> {
-        let help =
-            "the bus `main` counts, and so does any name that a reload removed, until the music is started again";
+        let help = "`main` counts as a bus, and an added score as one more; all the scores on an engine count together";
         self.placed(span, if index < most { Ok(()) } else { Err(too_many(what, most).with_help(help)) })
     }
 

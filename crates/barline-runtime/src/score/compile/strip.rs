@@ -12,18 +12,6 @@ use crate::score::names::Names;
 use crate::score::source::{Item, Span};
 use crate::text::is_keyword;
 
-/// The strips of an earlier score, which stay for whatever still sounds in them.
-///
-/// None listens to another, which could close a cycle. One that was gone already gives up its effects' memory.
-pub(super) fn retired(previous: &model::Score, names: &Names) -> Table<StripId, Strip> {
-    let mut strips = previous.strips.clone();
-    for (index, strip) in strips.values_mut().enumerate() {
-        strip.effects.retain(|_| names.list::<StripId>().is_live(index));
-        strip.effects.iter_mut().for_each(|effect| effect.key = None);
-    }
-    strips
-}
-
 impl Compiler<'_> {
     /// The strip of whatever a path names. No name can hold a line break.
     fn strip(&mut self, path: &[&str], strip: Strip) -> StripId {
@@ -34,8 +22,11 @@ impl Compiler<'_> {
 
     pub(super) fn buses(&mut self) -> Result<()> {
         let (keys, buses) = (self.keys, self.at_most(&self.keys.buses, BUSES, "buses")?);
-        self.strip(&[], Strip::plain(Role::Master, None));
-        self.add_bus("main", None);
+        self.master = match self.names.home() {
+            None => self.strip(&[], Strip::plain(Role::Master, None)),
+            Some(_) => self.add_bus("", None),
+        };
+        self.main = self.add_bus("main", None);
         for (name, keys) in buses {
             self.unreserved(name, &keys.span, &["master"])?;
             let id: BusId = self.declare(name, &keys.span, Item::Bus);
@@ -49,30 +40,36 @@ impl Compiler<'_> {
             self.model.strips[id] =
                 Strip { effects, gain, pan: self.pan(&keys.pan)?, routes: self.routes(keys)?, ..plain };
         }
-        self.model.strips[StripId::MASTER].effects = self.effects(&keys.effects)?;
-        self.model.strips[StripId::MASTER].gain = self.gain(&[keys.gain.as_ref()])?;
+        let (effects, gain) = (self.effects(&keys.effects)?, self.gain(&[keys.gain.as_ref()])?);
+        let master = &mut self.model.strips[self.master];
+        (master.effects, master.gain) = (effects, gain);
         self.refuse_a_cycle()
     }
 
-    fn add_bus(&mut self, name: &str, keys: Option<&BusKeys>) {
+    fn add_bus(&mut self, name: &str, keys: Option<&BusKeys>) -> StripId {
         let id = self.names.declare(name);
-        let strip = self.strip(&["buses", name], Strip::plain(Role::Bus(id), Some(StripId::MASTER)));
+        // The strip of a retired bus that had this place rings on as no bus.
+        let earlier =
+            self.model.strips.values_mut().filter(|strip| strip.role == Role::Bus(BusId::from_index(Id::index(id))));
+        earlier.for_each(|strip| strip.role = Role::Sound);
+        let strip = self.strip(&["buses", name], Strip::plain(Role::Bus(id), Some(self.master)));
         let [mute, solo] = keys.map_or([false; 2], |keys| [&keys.mute, &keys.solo].map(|key| given(key) == Some(true)));
         put(&mut self.model.buses, id, Bus { name: name.into(), strip, mute, solo });
+        strip
     }
 
     /// The strip of a bus. The default is `main`.
     pub(super) fn bus(&self, name: Option<&At<Name>>) -> Result<StripId> {
-        name.map_or(Ok(StripId::MAIN), |name| Ok(self.model.buses[self.find::<BusId>(name)?].strip))
+        name.map_or(Ok(self.main), |name| Ok(self.model.buses[self.find::<BusId>(name)?].strip))
     }
 
     fn destination(&self, name: &str, span: &Span) -> Result<StripId> {
         let named = At { value: Name(name.into()), span: span.clone() };
-        if is_keyword(name, "master") { Ok(StripId::MASTER) } else { self.bus(Some(&named)) }
+        if is_keyword(name, "master") { Ok(self.master) } else { self.bus(Some(&named)) }
     }
 
     fn routes(&mut self, keys: &BusKeys) -> Result<Vec<Route>> {
-        let to = keys.to.as_ref().map_or(Ok(StripId::MASTER), |to| self.destination(&to.0, &to.span))?;
+        let to = keys.to.as_ref().map_or(Ok(self.master), |to| self.destination(&to.0, &to.span))?;
         let mut routes = vec![Route { to, gain: Amount::fixed(1.0) }];
         for (name, gain) in entries(&keys.sends) {
             let to = self.destination(name, &gain.span)?;
