@@ -72,7 +72,7 @@ struct Game {
 
 impl Game {
     fn start(score: &Score) -> Result<(Game, Renderer)> {
-        let (conductor, mut renderer) = barline::start(score, Settings::new(RATE))?;
+        let (conductor, mut renderer) = barline::start(score, Settings::new(RATE).memory_budget(256 << 20))?;
         let segments: Vec<SegmentId> = score.names().map(|(segment, _)| segment).collect();
         // The storm runs far faster than real time, so it waits for every file, and for the stinger's copy of one.
         while conductor.memory_used() < (FILES + 1) * FILE_FRAMES * size_of::<[f32; 2]>() {

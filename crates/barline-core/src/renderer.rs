@@ -100,6 +100,18 @@ impl Renderer {
         self.engine.meters.levels()
     }
 
+    /// How many voices are taken, by the score and by clips.
+    pub fn voices(&self) -> usize {
+        let Engine { world, sequencer, scheduler, .. } = &*self.engine;
+        // Each knows its length, so no voice is looked at.
+        sequencer.voicing().soundings(&world.course).size_hint().0 + scheduler.soundings().size_hint().0
+    }
+
+    /// How many claims there are: that of `go`, and each interruption.
+    pub fn claims(&self) -> usize {
+        self.engine.world.course.memory.claims.all().len()
+    }
+
     /// A number that changes whenever [`Renderer::describe`] would give something new.
     pub fn version(&self) -> u64 {
         self.engine.version()

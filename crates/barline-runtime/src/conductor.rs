@@ -1,5 +1,6 @@
 //! The game's half of the engine.
 
+mod life;
 mod loading;
 mod mixing;
 #[cfg(feature = "monitor")]
@@ -100,14 +101,15 @@ impl Conductor {
 
     fn send(&mut self, stamp: Frame, requests: &[Request]) -> Result<()> {
         self.make_room(requests.len())?;
-        let line = &mut *self.line;
-        let slots = line.requests.write_chunk_uninit(requests.len()).expect("there is room");
-        requests.iter().for_each(|request| self.shared.loading.hear(request));
-        slots.fill_from_iter(requests.iter().map(|&request| {
+        let first = self.line.ticket.0 + 1;
+        for request in requests {
+            self.shared.loading.hear(request);
+            let line = &mut *self.line;
             line.ticket.0 += 1;
             line.inbox.expect(line.ticket);
-            Message { stamp, ticket: line.ticket, request: self.score.adopt_request(request, None) }
-        }));
+        }
+        let message = |(number, &request)| Message { stamp, ticket: Ticket(number), request: self.score.adopt_request(request, None) };
+        self.line.post(&self.shared, requests.len(), (first..).zip(requests).map(message));
         Ok(())
     }
 

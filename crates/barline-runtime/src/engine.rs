@@ -1,8 +1,10 @@
 //! Puts a conductor, a renderer and a loader together, and holds what they share.
 
+pub(crate) mod held;
 mod inbox;
 pub(crate) mod line;
 pub(crate) mod pool;
+mod sleep;
 
 use std::sync::atomic::{AtomicI64, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,19 +25,22 @@ use crate::{
     BusId, Clock, Conductor, Error, ErrorKind, Frame, HostEffect, Renderer, Request, Result, Score, Settings, settings,
 };
 
-/// Room for a host's effect on every bus, and for some reloads, before the first block.
+/// Room for a host's effect on every bus, and for as many versions of the score, before the first block.
 pub(crate) const MOST_HANDOVERS: usize = 96;
 
 /// Starts a score: gives the game its [`Conductor`] and the audio callback its [`Renderer`].
 ///
-/// This starts the loader's threads, and waits until the music that plays first is ready. Nothing sounds, and no time
-/// passes, until the renderer is called. The threads end when the renderer is dropped.
+/// This starts the loader's threads, and waits until the music that plays first, and every clip and stinger, can start.
+/// Nothing sounds, and no time passes, until the renderer is called. The threads end when the renderer is dropped.
 ///
 /// # Errors
 /// If the rate is out of range or too low for a filter, or the audio that plays first cannot be loaded.
 pub fn start(score: &Score, settings: Settings) -> Result<(Conductor, Renderer)> {
     let arrangement = arrange(score, settings)?;
-    let (loader, store, handle) = loader::live(score.files().clone(), arrangement.clone(), settings.memory_budget);
+    let (mut loader, store, handle) = loader::live(score.files().clone(), arrangement.clone(), settings.most_memory());
+    if settings.memory_budget.is_none() {
+        loader.hold_little();
+    }
     loader.spawn()?;
     let (mut conductor, renderer) =
         assemble(score, arrangement, settings, Box::new(store), Loading::Live(handle.clone()));
@@ -46,6 +51,7 @@ pub fn start(score: &Score, settings: Settings) -> Result<(Conductor, Renderer)>
         handle.join();
         return Err(error);
     }
+    handle.wait_for_one_shots();
     Ok((conductor, renderer))
 }
 
@@ -71,9 +77,10 @@ pub fn assemble(
     let mut outlook = barline_core::snapshot::Outlook::new(arrangement.clone(), &capacity);
     core.describe(&mut outlook);
     let (handovers, taken) = rtrb::RingBuffer::new(MOST_HANDOVERS);
-    let (given, lanes) = (Keeper::default(), capacity.lanes);
+    let (offers, offered) = rtrb::RingBuffer::new(MOST_HANDOVERS);
+let (given, lanes) = (Keeper::default(), capacity.lanes);
     let mut backstage =
-        Backstage { score: score.clone(), arrangement, given, handovers, lines: 1, lanes, hosted: 0, history: None };
+        Backstage { score: score.clone(), arrangement, given, handovers, offers, lines: 1, lanes, hosted: 0, history: None };
     if settings.record {
         backstage.keep_history();
     }
@@ -85,12 +92,14 @@ pub fn assemble(
         backstage: Mutex::new(backstage),
         reloads: AtomicU64::new(0),
         times: Times::default(),
+        tally: Default::default(),
+        sleep: Default::default(),
         lines: Pool::default(),
         #[cfg(feature = "monitor")]
         monitors: Pool::default(),
     });
     let (conductor_end, renderer_end) = line::new(0, settings.requests, &outlook);
-    let renderer = Renderer::new(core, shared.clone(), renderer_end, taken);
+    let renderer = Renderer::new(core, shared.clone(), renderer_end, taken, offered);
     let line = shared.lines.lease(conductor_end);
     (Conductor::new(shared, score.clone(), line), renderer)
 }
@@ -114,10 +123,17 @@ impl Loading {
     }
 }
 
-/// What the renderer is sent, other than requests.
+/// A new version of the score. The renderer takes it when it meets the request that names it.
+pub(crate) struct Offer {
+    pub arrangement: Arc<Arrangement>,
+    pub rack: Arc<Parcel<Rack>>,
+    /// A speed stage with more lanes, if it needs them.
+    pub stage: Option<Arc<Parcel<SpeedStage>>>,
+}
+
+/// What the renderer is sent, other than requests and versions.
 pub(crate) enum Handover {
-    Offer(Arc<Arrangement>, Arc<Parcel<Rack>>),
-    Widen(Arc<Parcel<SpeedStage>>),
+    
     Effect(Option<BusId>, Arc<Parcel<Box<dyn HostEffect>>>),
     Connect(RendererEnd),
     #[cfg(feature = "monitor")]
@@ -133,6 +149,8 @@ pub(crate) struct Shared {
     /// Counts reloads, so that a conductor sees a new score without taking the lock.
     pub reloads: AtomicU64,
     pub times: Times,
+    pub tally: crate::stats::Tally,
+    sleep: sleep::Sleep,
     pub lines: Pool<ConductorEnd>,
     #[cfg(feature = "monitor")]
     pub monitors: Pool<crate::monitor::ToolEnd>,
@@ -144,6 +162,7 @@ pub(crate) struct Backstage {
     pub arrangement: Arc<Arrangement>,
     pub given: Keeper<dyn Send + Sync>,
     pub handovers: rtrb::Producer<Handover>,
+pub offers: rtrb::Producer<Offer>,
     pub lines: usize,
     /// The lanes of the renderer's speed stage.
     pub lanes: usize,
@@ -194,7 +213,7 @@ impl Backstage {
 pub(crate) struct Times {
     /// The first frame not yet rendered.
     pub rendered: AtomicI64,
-    /// The first frame of the last block.
+    /// The first frame of the last callback.
     pub block_start: AtomicI64,
     /// A recent block's first frame, less the wall clock then, in frames.
     pub wall_offset: AtomicI64,

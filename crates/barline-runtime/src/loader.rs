@@ -10,12 +10,14 @@
 
 mod catalog;
 mod feeder;
+mod gauge;
 mod handle;
 mod link;
 mod offline;
 mod prospects;
 mod readers;
 mod reading_list;
+mod rest;
 mod stepper;
 mod stock;
 mod store;
@@ -28,13 +30,15 @@ use barline_core::model::score::SoundId;
 
 use catalog::{Catalog, FinishedJob, Job};
 pub use feeder::{Feeder, handover};
+use gauge::Gauge;
 pub use handle::LoaderHandle;
 use handle::{Command, Publisher};
 pub use link::{Counts, Delivery, Link, Wanted};
 pub use offline::{OfflineHandle, OfflineStore};
 use prospects::{Prospects, Wishes};
 use readers::Readers;
-use reading_list::ReadingList;
+use reading_list::{Budget, ReadingList};
+pub(crate) use rest::Rest;
 pub use stepper::Stepper;
 use stock::Stock;
 pub use store::LiveStore;
@@ -51,7 +55,9 @@ pub fn live(files: Arc<dyn Files>, arrangement: Arc<Arrangement>, budget: usize)
 /// Reads what the renderer needs and what it may need next. It runs on any thread but the audio thread.
 pub struct Loader {
     catalog: Catalog,
-    budget: usize,
+    budget: Budget,
+    rest: Rest,
+    gauge: Gauge,
     link: Box<dyn Link>,
     publisher: Publisher,
     wanted: Wanted,
@@ -86,12 +92,20 @@ impl Loader {
             running: (0, 0),
             guessed: false,
             wishes,
-            budget,
+            budget: Budget { bytes: budget, is_filled: true },
+            rest: Rest::Awake,
+            gauge: Gauge::default(),
             link,
             publisher,
         };
         loader.relist();
         (loader, handle)
+    }
+
+    /// Has it hold what can sound soon and what is preloaded, in place of filling its budget.
+    pub fn hold_little(&mut self) {
+        self.budget.is_filled = false;
+        self.relist();
     }
 
     /// Takes in what is wanted, and reads at most one chunk. Gives false if there was nothing to read.
@@ -115,8 +129,12 @@ impl Loader {
         commands.into_iter().for_each(|command| self.obey(command));
         let mut needs_changed = false;
         if let Some(wanted) = self.link.receive() {
-            needs_changed = !reading_list::same_chunks(&self.wanted.needs, &wanted.needs);
+            let before = std::mem::take(&mut self.wanted.needs);
             self.wanted.copy_from(wanted);
+            if !self.budget.is_filled {
+                reading_list::keep_to_heads(&mut self.wanted.needs);
+            }
+            needs_changed = !reading_list::same_chunks(&before, &self.wanted.needs);
             prospects_changed |= self.wishes.follow(self.wanted.playing);
         }
         if prospects_changed {
@@ -132,6 +150,7 @@ impl Loader {
             Command::Expect(segment) => self.wishes.expect(segment),
             Command::Preload(segment) => self.wishes.preload(segment),
             Command::Release(segment) => self.wishes.release(segment),
+            Command::Rest(rest) => self.rest = rest,
             Command::RetryAll => self.retry_all(),
             Command::Replace(files, arrangement) => {
                 self.stock.grow(arrangement.sounds.len());
@@ -156,7 +175,9 @@ impl Loader {
 
     fn relist(&mut self) {
         self.guessed = false;
-        self.list = ReadingList::new(&self.wanted.needs, &self.prospects, self.budget, &mut self.stock);
+        let budget = if self.rest == Rest::Trimmed { Budget { bytes: 0, ..self.budget } } else { self.budget };
+        self.list = ReadingList::new(&self.wanted.needs, &self.prospects, budget, &mut self.stock);
+        self.list.shorten_for(self.rest);
         let link = &mut self.link;
         self.stock.evict_unmarked(|sound, index| link.send(Delivery::Evict { sound, index }));
         self.readers.favour(self.list.playing().filter(|&sound| !self.stock.is_whole(sound)));
@@ -170,9 +191,11 @@ impl Loader {
             next = self.list.first_free(&self.stock);
         }
         // Guesses are read one at a time, so that they neither take the game's cores nor delay what is due.
-        let has_room = self.memory_used().saturating_add((self.running.0 + 1) * stock::FULL_CHUNK_BYTES) <= self.budget;
+        let has_room =
+            self.memory_used().saturating_add((self.running.0 + 1) * stock::FULL_CHUNK_BYTES) <= self.budget.bytes;
         // What was evicted is freed once the audio thread has run, and a read that has the time waits for that.
-        let can_go = |at| has_room || self.link.lingering() == 0 || self.list.is_imminent(at);
+        let can_go =
+            |at| has_room || self.rest != Rest::Awake || self.link.lingering() == 0 || self.list.is_imminent(at);
         next.filter(|&at| if self.list.is_urgent(at) { can_go(at) } else { self.running.1 == 0 && has_room })
     }
 
@@ -183,6 +206,9 @@ impl Loader {
         self.running = (self.running.0 + 1, self.running.1 + usize::from(!urgent));
         self.stock.set_busy(sound, true);
         let (reader, extent) = (self.readers.take(sound), self.stock.extent(sound));
+        if reader.is_none() && !self.budget.is_filled {
+            self.readers.make_room(self.running.0);
+        }
         Some(Job { file: self.catalog.file(sound)?, sound, index, urgent, reader, extent })
     }
 
@@ -220,15 +246,29 @@ impl Loader {
         self.stock.bytes() + self.link.lingering()
     }
 
+    fn settle(&mut self) {
+        if self.rest != Rest::Awake {
+            self.link.settle();
+        }
+    }
+
     /// Tells the game how things stand. Gives whether a job can be taken.
     fn report(&mut self) -> bool {
+        // No later look will come at rest, so memory is freed before the search for work, and again after it.
+        self.settle();
         let has_work = self.next_read().is_some();
+        self.settle();
         self.link.flush();
         let idle = !has_work && self.running.0 == 0;
         if idle {
+            if self.rest == Rest::Trimmed {
+                self.readers = Readers::default();
+            }
             self.readers.close_spare();
         }
-        self.publisher.publish(self.memory_used(), idle.then_some(self.wanted.serial), &mut self.stock);
+        let is_opening = self.guessed || self.list.next_is_a_head();
+        let share = self.gauge.update(self.list.guesses() + self.running.1, is_opening, idle);
+        self.publisher.publish(self.memory_used(), share, idle.then_some(self.wanted.serial), &mut self.stock);
         has_work
     }
 }

@@ -51,7 +51,7 @@ impl Offline {
         if script.rate() != Some(settings.rate) {
             score.check_rate(settings.rate)?;
         }
-        let store = OfflineStore::new(score.files().clone(), arrangement.clone(), settings.memory_budget);
+        let store = OfflineStore::new(score.files().clone(), arrangement.clone(), settings.most_memory());
         let store = store.with_outages(script.outages(settings.rate));
         let (player, handle) = (ScriptPlayer::new(script, settings.rate), store.handle());
         let settings = settings.requests(settings.requests + player.most_within(Offline::margin(settings.rate)));

@@ -4,6 +4,7 @@
 //! its own (`stream`), a `supervisor` that never calls the system watches it, and the renderer belongs to neither.
 
 mod miniaudio;
+mod moves;
 mod options;
 mod stream;
 mod supervisor;
@@ -24,6 +25,7 @@ use supervisor::{Patience, Supervisor};
 use tap::TapReader;
 use timer::Timer;
 
+use crate::engine::Shared;
 use crate::{Error, ErrorKind, Renderer, Result};
 
 /// How long a sound system may take to answer a call that the game waits for.
@@ -71,7 +73,10 @@ pub struct OutputStatus {
 #[must_use = "the sound ends when this is dropped"]
 pub struct Output {
     deck: Arc<Deck>,
+    engine: Arc<Shared>,
     tap: TapReader,
+    /// The system that was opened, for waking.
+    system: Option<(Arc<dyn Backend>, Patience)>,
     /// Dropping the sender tells the supervisor to end.
     supervisor: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
@@ -103,7 +108,8 @@ impl Output {
     /// Plays on the first of `backends` that opens.
     fn on(backends: &[Arc<dyn Backend>], renderer: Renderer, tap: usize, patience: Patience) -> Result<Output> {
         let (tap_writer, tap) = tap::new(tap);
-        let mut output = Output { deck: Arc::new(Deck::new(renderer, tap_writer)), tap, supervisor: None };
+        let (engine, deck) = (renderer.shared().clone(), Arc::new(Deck::new(renderer, tap_writer)));
+        let mut output = Output { deck, engine, tap, system: None, supervisor: None };
         let mut failure = no_answer();
         for backend in backends {
             let (stop, stopped) = mpsc::channel();
@@ -111,6 +117,7 @@ impl Output {
             match supervisor.open_first() {
                 Ok(stream) => {
                     output.supervisor = Some((stop, spawn("barline-output", move || supervisor.run(stream))?));
+                    output.system = Some((backend.clone(), patience));
                     return Ok(output);
                 }
                 Err(error) => failure = error,
@@ -135,7 +142,7 @@ impl Output {
         OutputOptions::new().device_rate()
     }
 
-    /// The device that is playing; `None` while it is lost.
+    /// The device that is playing; `None` while it is lost or suspended.
     pub fn status(&self) -> Option<OutputStatus> {
         self.deck.status()
     }
@@ -147,18 +154,48 @@ impl Output {
         self.tap.read(samples)
     }
 
+    /// Closes the device and puts the engine to sleep, for a game that goes to the background. No thread wakes after it.
+    ///
+    /// It waits for what is buffered to play. [`Conductor::suspend`](crate::Conductor::suspend) says what requests do.
+    pub fn suspend(&mut self) {
+        self.engine.clone().suspend(|| {
+            self.status().inspect(|status| thread::sleep(supervisor::buffer_time(status)));
+            self.stop();
+            self.deck.change_device(None, |_| {});
+        });
+    }
+
+    /// Goes on from where it was suspended. It waits for audio that was freed, and not for the device: that is opened
+    /// as after a loss, and the game gets `DeviceOpened`.
+    ///
+    /// # Errors
+    /// If a thread cannot be started.
+    pub fn wake(&mut self) -> Result<()> {
+        self.engine.wake();
+        if let (None, Some((backend, patience))) = (&self.supervisor, self.system.clone()) {
+            let (stop, stopped) = mpsc::channel();
+            let supervisor = Supervisor { backend, deck: self.deck.clone(), stopped, patience };
+            self.supervisor = Some((stop, spawn("barline-output", move || supervisor.run_again())?));
+        }
+        Ok(())
+    }
+
     /// Closes the device and gives the renderer back, in position, for another output.
     pub fn close(mut self) -> Renderer {
         self.end().expect("only `close` and `drop` take the renderer")
     }
 
     fn end(&mut self) -> Option<Renderer> {
+        self.stop();
+        self.deck.take_renderer()
+    }
+
+    fn stop(&mut self) {
         if let Some((stop, thread)) = self.supervisor.take() {
             drop(stop);
             // If it panicked, that has been printed, and there is nothing left to stop.
             thread.join().ok();
         }
-        self.deck.take_renderer()
     }
 }
 

@@ -1,20 +1,22 @@
 //! The audio thread's half of the engine.
 
+mod callbacks;
+
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use barline_core::dsp::RateConverter;
 use barline_core::mix::Outputs;
 
+use callbacks::Callbacks;
+
+use crate::engine::held::Held;
 use crate::engine::line::{EventSender, MOST_LINES, RendererEnd};
 use crate::engine::{Handover, Shared};
 use crate::{Event, EventKind, Frame, Result, Subject, settings};
 
 /// The frames that go through the scratch buffer at a time, when a host's layout is not interleaved stereo.
 const SCRATCH_FRAMES: usize = 1024;
-
-/// The wall clock is read once in this many frames at most, since for a short block it costs as much as the mix.
-const WALL_CLOCK_FRAMES: i64 = 256;
 
 /// Makes the audio. Move it to the audio thread and call one of its `render` methods from the callback.
 ///
@@ -32,14 +34,15 @@ pub struct Renderer {
 struct Inner {
     core: barline_core::Renderer,
     handovers: rtrb::Consumer<Handover>,
-    requests: Vec<rtrb::Consumer<crate::engine::line::Message>>,
+    offers: rtrb::Consumer<Offer>,
+    requests: Vec<(rtrb::Consumer<crate::engine::line::Message>, Arc<Held>)>,
     events: Vec<EventSender>,
     outlooks: Vec<triple_buffer::Input<barline_core::snapshot::Outlook>>,
     #[cfg(feature = "monitor")]
     taps: Vec<crate::monitor::Tap>,
     shared: Arc<Shared>,
     published: u64,
-    wall_clock_due: Frame,
+    callbacks: Callbacks,
     /// The first frame not yet taken from the core. Its limiter renders further.
     taken: Frame,
 }
@@ -50,11 +53,13 @@ impl Renderer {
         shared: Arc<Shared>,
         line: RendererEnd,
         handovers: rtrb::Consumer<Handover>,
+        offers: rtrb::Consumer<Offer>,
     ) -> Renderer {
         let output_rate = shared.settings.rate;
         let mut inner = Inner {
             core,
             handovers,
+offers,
             requests: Vec::with_capacity(MOST_LINES),
             events: Vec::with_capacity(MOST_LINES),
             outlooks: Vec::with_capacity(MOST_LINES),
@@ -62,7 +67,7 @@ impl Renderer {
             taps: Vec::with_capacity(MOST_LINES),
             shared,
             published: 0,
-            wall_clock_due: Frame(0),
+            callbacks: Callbacks::default(),
             taken: Frame(0),
         };
         inner.connect(line);
@@ -75,11 +80,22 @@ impl Renderer {
         }
     }
 
+    /// Says that the next `frames` of the output are one callback, though they are rendered in several pieces.
+    ///
+    /// The clocks and the [figures](crate::Stats) then count from its start. Otherwise each piece is taken for a callback.
+    ///
+    /// Thread-safe: no. Real-time-safe: yes.
+    pub fn begin_callback(&mut self, frames: usize) {
+        self.inner.callbacks.announce(frames);
+    }
+
     /// Overwrites a block of interleaved stereo.
     ///
     /// Thread-safe: no. Real-time-safe: yes.
     pub fn render(&mut self, block: &mut [f32]) {
-        self.inner.begin();
+        if !self.inner.begin(block.len() / 2) {
+            return block.fill(0.0);
+        }
         self.inner.stereo(self.converter.as_mut(), block);
         self.inner.end();
     }
@@ -120,13 +136,17 @@ impl Renderer {
     }
 
     pub(crate) fn render_as(&mut self, kind: Outputs, blocks: &mut [&mut [f32]]) {
-        self.inner.begin();
+        if !self.inner.begin(blocks.iter().map(|block| block.len() / 2).min().unwrap_or(0)) {
+            return blocks.iter_mut().for_each(|block| block.fill(0.0));
+        }
         self.inner.fill(kind, blocks);
         self.inner.end();
     }
 
     fn through_scratch(&mut self, frames: usize, mut put: impl FnMut(usize, f32, f32)) {
-        self.inner.begin();
+        if !self.inner.begin(frames) {
+            return (0..frames).for_each(|at| put(at, 0.0, 0.0));
+        }
         for first in (0..frames).step_by(SCRATCH_FRAMES) {
             let scratch = &mut self.scratch[..2 * SCRATCH_FRAMES.min(frames - first)];
             self.inner.stereo(self.converter.as_mut(), scratch);
@@ -181,6 +201,11 @@ impl Renderer {
         self.inner.shared.times.latency.store(at_own_rate, Relaxed);
     }
 
+    #[cfg(feature = "device")]
+    pub(crate) fn shared(&self) -> &Arc<Shared> {
+        &self.inner.shared
+    }
+
     /// Sends the game an event about the device.
     #[doc(hidden)]
     pub fn notify(&mut self, kind: EventKind) {
@@ -191,27 +216,22 @@ impl Renderer {
 
 impl Inner {
     fn connect(&mut self, line: RendererEnd) {
-        self.requests.push(line.requests);
+        self.requests.push((line.requests, line.held));
         self.events.push(line.events);
         self.outlooks.push(line.outlook);
         self.published = 0;
     }
 
     /// Stamps the requests that have arrived. Those that come meanwhile wait, so a batch is never split (ASK-9).
-    fn begin(&mut self) {
-        let (now, times) = (self.core.now(), &self.shared.times);
-        times.block_start.store(now.0, Relaxed);
-        if now >= self.wall_clock_due {
-            self.wall_clock_due = now + WALL_CLOCK_FRAMES;
-            times.wall_offset.store(now.0 - times.wall.frames(self.shared.settings.rate) as i64, Relaxed);
+    ///
+    /// Gives false, and does nothing, while the game is suspended.
+    fn begin(&mut self, frames: usize) -> bool {
+        if self.shared.is_suspended() {
+            return false;
         }
-        // Requests are counted first, so that whatever was handed over for one of them is here before it.
-        let counts: [usize; MOST_LINES] =
-            std::array::from_fn(|line| self.requests.get(line).map_or(usize::MAX, |it| it.slots()));
+        self.callbacks.begin(self.core.now(), frames, &self.shared);
         while let Ok(order) = self.handovers.pop() {
             match order {
-                Handover::Offer(arrangement, rack) => self.core.offer(arrangement, rack),
-                Handover::Widen(stage) => self.core.widen(&stage),
                 Handover::Effect(bus, effect) => self.core.host(bus, &effect),
                 Handover::Connect(line) => self.connect(line),
                 #[cfg(feature = "monitor")]
@@ -219,11 +239,16 @@ impl Inner {
             }
         }
         let tell = &mut |event| self.events.iter_mut().for_each(|line| line.send(event));
-        for (line, count) in self.requests.iter_mut().zip(counts).filter(|(_, count)| *count > 0) {
-            for message in line.read_chunk(count.min(line.slots())).into_iter().flatten() {
-                self.core.ask(message.stamp, message.ticket, message.request, tell);
-            }
+        for (line, held) in self.requests.iter_mut().filter(|(line, held)| !line.is_empty() || held.has_any()) {
+            held.take_after(line, |message| {
+ while matches!(message.request, Request::Version(_)) && let Ok(Offer { arrangement, rack, stage }) = self.offers.pop() {
+   stage.inspect(|stage| self.core.widen(stage));
+   self.core.offer(arrangement, rack);
+ }
+ self.core.ask(message.stamp, message.ticket, message.request, tell);
+});
         }
+        true
     }
 
     fn stereo(&mut self, converter: Option<&mut RateConverter>, block: &mut [f32]) {
@@ -235,7 +260,12 @@ impl Inner {
 
     fn fill(&mut self, kind: Outputs, blocks: &mut [&mut [f32]]) {
         self.taken += blocks.iter().map(|block| block.len() as i64 / 2).min().unwrap_or(0);
-        self.core.render(kind, blocks, &mut |event| self.events.iter_mut().for_each(|line| line.send(event)));
+        self.core.render(kind, blocks, &mut |event| {
+            if matches!(event.kind, EventKind::Starved) {
+                self.shared.tally.starved.fetch_add(1, Relaxed);
+            }
+            self.events.iter_mut().for_each(|line| line.send(event));
+        });
         #[cfg(feature = "monitor")]
         self.taps.iter_mut().for_each(|tap| tap.listen(&mut self.core, blocks));
     }
@@ -247,6 +277,7 @@ impl Inner {
                 outlook.publish();
             }
         }
+        self.callbacks.end(&self.core, &self.shared);
         self.shared.times.rendered.store(self.core.now().0, std::sync::atomic::Ordering::Release);
     }
 }

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub(crate) rate: u32,
-    pub(crate) memory_budget: usize,
+    pub(crate) memory_budget: Option<usize>,
     pub(crate) requests: usize,
     pub(crate) voices: Option<usize>,
     pub(crate) record: bool,
@@ -20,12 +20,15 @@ pub struct Settings {
 impl Settings {
     /// The defaults at a rate, in frames a second, from 8,000 to 384,000.
     pub fn new(rate: u32) -> Settings {
-        Settings { rate, memory_budget: 256 << 20, requests: 4096, voices: None, record: false }
+        Settings { rate, memory_budget: None, requests: 4096, voices: None, record: false }
     }
 
-    /// The bytes of decoded audio to keep in memory; 256 MiB by default. What does not fit is streamed.
+    /// The bytes of decoded audio to keep in memory. They are filled, and what does not fit is streamed.
+    ///
+    /// With no budget, a small score is held whole. Of a larger one, what can sound soon and what is preloaded are
+    /// held, in up to 256 MiB.
     pub fn memory_budget(self, bytes: usize) -> Settings {
-        Settings { memory_budget: bytes, ..self }
+        Settings { memory_budget: Some(bytes), ..self }
     }
 
     /// How many requests may be without an outcome at once; 4,096 by default. One more is refused.
@@ -43,6 +46,11 @@ impl Settings {
     /// Whether to keep what [`Conductor::recording`](crate::Conductor::recording) needs. It grows with each request.
     pub fn record(self, is_on: bool) -> Settings {
         Settings { record: is_on, ..self }
+    }
+
+    /// The most bytes of decoded audio.
+    pub(crate) fn most_memory(&self) -> usize {
+        self.memory_budget.unwrap_or(256 << 20)
     }
 
     /// The rate.

@@ -38,7 +38,7 @@ pub use barline_runtime::{ChoiceId, Draws};
 pub use barline_runtime::{Device, Output, OutputOptions, OutputStatus};
 pub use barline_runtime::{Duration, Enter, Error, ErrorKind, Event, EventKind, Fader, FileId, Files, Folder, Frame};
 pub use barline_runtime::{Go, Grid, GroupId, Handle, Id, Landing, LayerStatus, Mark, MemoryFiles, Merge, Meter};
-pub use barline_runtime::{HostEffect, LayerId, Level, Levels, NearestStep, Swing};
+pub use barline_runtime::{HostEffect, LayerId, Level, Levels, NearestStep, Stats, Swing};
 pub use barline_runtime::{Offline, Outage, ParameterId, Pending, Playhead, Position, Ratio, ReadSeek, Reason};
 pub use barline_runtime::{RenderedTime, Renderer, Request, Result, RuleId, Score, ScriptPlayer, SegmentId};
 pub use barline_runtime::{RestoreOptions, Restored};

@@ -8,6 +8,8 @@ mod godot;
 mod long_render;
 #[cfg(target_os = "linux")]
 mod machine;
+#[cfg(target_os = "linux")]
+mod memory;
 mod music;
 mod pictures;
 #[cfg(target_os = "linux")]

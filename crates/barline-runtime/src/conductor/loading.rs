@@ -45,6 +45,21 @@ impl Conductor {
         self.loader().map_or(Ok(()), |loader| loader.wait_until_ready(segment, true))
     }
 
+    /// Waits until all that will be held is in memory: what is preloaded, the start of every segment, clip and
+    /// stinger, and whatever more the [budget](crate::Settings::memory_budget) allows.
+    ///
+    /// # Errors
+    /// If a file cannot be loaded. The others have been.
+    pub fn wait_until_all_loaded(&self) -> Result<()> {
+        self.loader().map_or(Ok(()), LoaderHandle::wait_until_idle)
+    }
+
+    /// How far that has got, from 0 to 1, for a loading screen. It only rises until it is exactly 1, and starts again
+    /// when there is more to load, as after a `preload`. A file that fails counts as done.
+    pub fn load_progress(&self) -> f32 {
+        self.loader().map_or(1.0, LoaderHandle::share_loaded)
+    }
+
     /// Why files have failed to load, since the last call by any conductor.
     pub fn load_errors(&self) -> Vec<Error> {
         self.loader().map(LoaderHandle::take_errors).unwrap_or_default()

@@ -12,7 +12,7 @@ use barline_core::time::Frame;
 
 use super::Conductor;
 use crate::engine::line::Message;
-use crate::engine::{Backstage, Handover, Loading};
+use crate::engine::{Backstage, Loading, Offer};
 use crate::score::change::Change;
 use crate::{Error, ErrorKind, Result, Score};
 
@@ -87,9 +87,9 @@ impl Conductor {
         let (before, after) = (backstage.score.model(), score.model());
         let is_left = |&bus: &usize| before.name_at(Kind::Bus, bus) != after.name_at(Kind::Bus, bus);
         let left: Vec<usize> = (0..64).filter(|bus| backstage.hosted >> bus & 1 == 1).filter(is_left).collect();
-        backstage.has_room(2 + left.len())?;
+        backstage.has_room(left.len())?;
         match edit {
-            Edit::Reload if self.line.requests.is_full() => return Err(crate::engine::no_room()),
+            _ if backstage.offers.is_full() || self.line.requests.is_full() => return Err(crate::engine::no_room()),
             Edit::Reload => {}
             Edit::Add(_) | Edit::Remove(_) => self.make_room(1)?,
         }
@@ -103,7 +103,7 @@ impl Conductor {
         if edit != Edit::Reload {
             return self.ask_at(stamp, request);
         }
-        let _has_room = self.line.requests.push(Message { stamp, ticket: Ticket(0), request });
+        self.line.post(&shared, 1, [Message { stamp, ticket: Ticket(0), request }].into_iter());
         Ok(Ticket(0))
     }
 }
@@ -118,15 +118,14 @@ fn offer(score: &Score, loading: &Loading, backstage: &mut Backstage) -> u32 {
         Loading::Elsewhere => {}
     }
     let lanes = Capacity::for_score(&arrangement, 0).lanes;
-    if lanes > backstage.lanes {
+    let stage = (lanes > backstage.lanes).then(|| {
         backstage.lanes = lanes + 8;
-        let stage = backstage.parcel(Some(SpeedStage::new(rate, backstage.lanes)));
-        backstage.hand_over(Handover::Widen(stage));
-    }
+        backstage.parcel(Some(SpeedStage::new(rate, lanes + 8)))
+    });
     let replaced = std::mem::replace(&mut backstage.arrangement, arrangement.clone());
     let rack = backstage.parcel(Some(Rack::new(score.model(), rate, Some(&replaced.score))));
     backstage.given.keep(replaced);
-    backstage.hand_over(Handover::Offer(arrangement, rack));
+    let _has_room = backstage.offers.push(Offer { arrangement, rack, stage });
     backstage.score = score.clone();
     backstage.arrangement.version
 }

@@ -20,7 +20,7 @@ impl Conductor {
         self.shared.times.latency.load(Relaxed) + self.calibration
     }
 
-    /// The first frame of the last block, less the output's latency and the calibration (EVENT-3).
+    /// The first frame of the last callback, less the output's latency and the calibration (EVENT-3).
     pub fn audible(&self) -> AudibleTime {
         AudibleTime(Frame(self.shared.times.block_start.load(Relaxed) - self.delay()))
     }

@@ -14,13 +14,14 @@ pub(crate) struct Inbox {
     lost: u64,
     /// This conductor's tickets that have no outcome, with their latest events.
     open: HashMap<Ticket, Option<Event>>,
-    /// The outcomes of its latest tickets, each in the slot of its number.
+    /// The outcomes of its latest tickets, each in the slot of its number. It grows to `requests` slots as they are used.
     recent: Vec<Option<Event>>,
+    requests: usize,
 }
 
 impl Inbox {
     pub fn new(requests: usize) -> Inbox {
-        Inbox { queues: Default::default(), arrivals: 0, lost: 0, open: HashMap::new(), recent: vec![None; requests] }
+        Inbox { queues: Default::default(), arrivals: 0, lost: 0, open: HashMap::new(), recent: Vec::new(), requests }
     }
 
     pub fn open(&self) -> usize {
@@ -41,19 +42,20 @@ impl Inbox {
     }
 
     fn slot(&self, ticket: Ticket) -> usize {
-        (ticket.0 % self.recent.len() as u64) as usize
+        (ticket.0 % self.requests as u64) as usize
     }
 
     pub fn add(&mut self, event: Event) {
         match event.ticket {
             Some(ticket) if event.is_outcome() && self.open.remove(&ticket).is_some() => {
                 let slot = self.slot(ticket);
+                self.recent.resize(self.recent.len().max(slot + 1), None);
                 self.recent[slot] = Some(event);
             }
             Some(ticket) => self.open.get_mut(&ticket).into_iter().for_each(|latest| *latest = Some(event)),
             None => {}
         }
-        let most = if event.is_outcome() { MOST_OUTCOMES.max(self.recent.len()) } else { 3 * self.recent.len() + 4096 };
+        let most = if event.is_outcome() { MOST_OUTCOMES.max(self.requests) } else { 3 * self.requests + 4096 };
         let queue = &mut self.queues[usize::from(!event.is_outcome())];
         if queue.len() >= most {
             self.lost += u64::from(queue.pop_front().is_some());
@@ -73,7 +75,7 @@ impl Inbox {
         self.open
             .get(&ticket)
             .copied()
-            .unwrap_or_else(|| self.recent[self.slot(ticket)].filter(is_its).or_else(unpolled))
+            .unwrap_or_else(|| self.recent.get(self.slot(ticket)).copied().flatten().filter(is_its).or_else(unpolled))
     }
 
     /// Gives an outcome to each ticket that the renderer, now dropped, never answered.

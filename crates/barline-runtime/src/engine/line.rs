@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use barline_core::snapshot::Outlook;
 use rtrb::{Consumer, Producer, RingBuffer};
 
+use super::Shared;
+use super::held::Held;
 use super::inbox::Inbox;
 use crate::{Event, EventKind, Frame, Request, Ticket};
 
@@ -24,6 +26,7 @@ pub(crate) struct Message {
 
 pub(crate) struct ConductorEnd {
     pub requests: Producer<Message>,
+    pub held: Arc<Held>,
     pub events: Consumer<Event>,
     pub outlook: triple_buffer::Output<Outlook>,
     pub inbox: Inbox,
@@ -34,6 +37,7 @@ pub(crate) struct ConductorEnd {
 
 pub(crate) struct RendererEnd {
     pub requests: Consumer<Message>,
+    pub held: Arc<Held>,
     pub outlook: triple_buffer::Input<Outlook>,
     pub events: EventSender,
 }
@@ -53,8 +57,10 @@ pub(crate) fn new(line: usize, requests: usize, outlook: &Outlook) -> (Conductor
     let (written, read) = triple_buffer::triple_buffer(outlook);
     let (lost, line) = (Arc::new(AtomicU64::new(0)), line as u64);
     let events = EventSender { events: sent, lost: lost.clone(), line, reserved: 2 * requests };
+    let held = Arc::new(Held::new());
     (
         ConductorEnd {
+            held: held.clone(),
             requests: asked,
             events: received,
             inbox: Inbox::new(requests),
@@ -62,8 +68,24 @@ pub(crate) fn new(line: usize, requests: usize, outlook: &Outlook) -> (Conductor
             lost,
             ticket: Ticket(line << LINE_SHIFT),
         },
-        RendererEnd { requests: taken, outlook: written, events },
+        RendererEnd { requests: taken, held, outlook: written, events },
     )
+}
+
+impl ConductorEnd {
+    /// Sends so many messages, for which there must be room. While the game is suspended they are held.
+    pub fn post(&mut self, shared: &Shared, count: usize, messages: impl Iterator<Item = Message>) {
+        if !shared.is_suspended() && !self.held.has_any() {
+            self.requests.write_chunk_uninit(count).expect("there is room").fill_from_iter(messages);
+            return;
+        }
+        let now = Frame(shared.times.rendered.load(Ordering::Acquire));
+        self.held.add(messages, &mut |old, by| {
+            let mut event = Event::new(now, EventKind::Replaced(Some(by)), old.request.subject());
+            event.ticket = Some(old.ticket);
+            self.inbox.add(event);
+        });
+    }
 }
 
 impl EventSender {

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::iter::repeat_with;
-use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
 use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::Chunk;
@@ -10,7 +11,7 @@ use rtrb::{PushError, RingBuffer};
 use triple_buffer::TripleBuffer;
 
 use super::stock::bytes_of;
-use super::store::{Edit, Roomy, Shelf, Shelves};
+use super::store::{Edit, Room, Roomy, Shelf, Shelves};
 use super::{Counts, Delivery, Link, LiveStore, Wanted};
 use crate::keeper::Keeper;
 
@@ -23,7 +24,11 @@ pub fn handover() -> (Feeder, LiveStore) {
 
     let (wanted_in, wanted_out) = TripleBuffer::default().split();
     let counts = Arc::<Counts>::default();
+    let room = Arc::new(Mutex::new(Room { shelves: Shelves::default(), edits: edits_out }));
+    // Some systems allocate a mutex at its first use.
+    drop(room.try_lock());
     let feeder = Feeder {
+        room: room.clone(),
         edits: edits_in,
         backlog: VecDeque::new(),
 
@@ -33,11 +38,12 @@ pub fn handover() -> (Feeder, LiveStore) {
         lent: HashMap::new(),
         evicted: Keeper::default(),
     };
-    (feeder, LiveStore { shelves: Shelves::default(), edits: edits_out, wanted: wanted_in, counts, is_retrying: false })
+    (feeder, LiveStore { room, fetched: None, edits: 0, wanted: wanted_in, counts, is_retrying: false })
 }
 
 /// Turns deliveries into edits of a store in the same memory. It keeps a clone of each chunk until no other is left.
 pub struct Feeder {
+    room: Arc<Mutex<Room>>,
     edits: rtrb::Producer<Edit>,
     backlog: VecDeque<Edit>,
 
@@ -87,18 +93,28 @@ impl Link for Feeder {
     }
 
     fn is_closed(&self) -> bool {
-        self.edits.is_abandoned()
+        self.counts.is_closed.load(Ordering::Acquire)
     }
 
     fn flush(&mut self) {
+        let waiting = self.backlog.len();
         while let Some(edit) = self.backlog.pop_front() {
             if let Err(PushError::Full(edit)) = self.edits.push(edit) {
                 self.backlog.push_front(edit);
                 break;
             }
         }
-
+        if self.backlog.len() < waiting {
+            self.counts.edits.fetch_add(1, Ordering::Release);
+        }
         self.evicted.sweep();
+    }
+
+    fn settle(&mut self) {
+        self.flush();
+        while self.edits.slots() < MOST_EDITS && self.room.try_lock().map(|mut room| room.take_edits()).is_ok() {
+            self.flush();
+        }
     }
 
     fn lingering(&self) -> usize {

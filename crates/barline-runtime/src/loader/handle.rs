@@ -2,14 +2,15 @@
 
 use std::mem;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::thread::{JoinHandle, Thread};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 
 use barline_core::arrangement::Arrangement;
 use barline_core::model::score::{Id, SegmentId, SoundId};
 
-use super::Counts;
+use super::prospects::{HEAD_FRAMES, every_sound, one_shots};
 use super::stock::{Progress, Stock, chunk_at};
+use super::{Counts, Rest};
 use crate::{Error, ErrorKind, Files, Result};
 
 /// The most errors that wait for the game to take them. Later ones are left out.
@@ -20,6 +21,7 @@ pub(super) enum Command {
     Preload(SegmentId),
     Release(SegmentId),
     RetryAll,
+    Rest(Rest),
     Replace(Arc<dyn Files>, Arc<Arrangement>),
 }
 
@@ -38,6 +40,7 @@ struct Board {
     progress: Vec<Progress>,
     errors: Vec<Error>,
     memory_used: usize,
+    share_loaded: f32,
     /// The serial of the demand for which the loader has nothing left to do.
     idle_at: Option<u64>,
     waiters: usize,
@@ -66,7 +69,6 @@ struct SharedBoard {
     board: Mutex<Board>,
     published: Condvar,
     counts: Arc<Counts>,
-    thread: OnceLock<Thread>,
 }
 
 impl SharedBoard {
@@ -75,7 +77,7 @@ impl SharedBoard {
     }
 
     fn wake_loader(&self) {
-        self.thread.get().into_iter().for_each(Thread::unpark);
+        self.counts.wake_loader();
     }
 
     fn send(&self, board: &mut Board, command: Command) {
@@ -97,17 +99,17 @@ pub(super) fn pair(arrangement: Arc<Arrangement>, counts: Arc<Counts>) -> (Publi
         progress: Vec::new(),
         errors: Vec::new(),
         memory_used: 0,
+        share_loaded: 0.0,
         idle_at: None,
         waiters: 0,
         closed: false,
         threads: Vec::new(),
     };
-    let shared =
-        Arc::new(SharedBoard { board: board.into(), published: Condvar::new(), counts, thread: OnceLock::new() });
+    let shared = Arc::new(SharedBoard { board: board.into(), published: Condvar::new(), counts });
     (Publisher { shared: shared.clone(), taken: 0, retries: 0, errors: Vec::new() }, LoaderHandle(shared))
 }
 
-/// Steers a loader from any thread but the audio thread. Only [`LoaderHandle::wait_until_ready`] waits for a file.
+/// Steers a loader from any thread but the audio thread. Only what says so waits for a file.
 #[derive(Clone)]
 pub struct LoaderHandle(Arc<SharedBoard>);
 
@@ -204,7 +206,7 @@ impl LoaderHandle {
         board.waiters += 1;
         let outcome = loop {
             if board.closed {
-                break Err(Error::invalid("the loader has ended, since its renderer was dropped"));
+                break Err(has_ended());
             }
             if board.obeyed >= awaited {
                 // An idle loader has read all that fits.
@@ -223,6 +225,60 @@ impl LoaderHandle {
         board.waiters -= 1;
         outcome
     }
+
+    /// How much has been read of what the loader means to hold, from 0 to 1.
+    pub fn share_loaded(&self) -> f32 {
+        let board = self.0.board();
+        let is_stale = board.obeyed < board.sent && board.share_loaded == 1.0;
+        if board.closed {
+            1.0
+        } else if is_stale {
+            0.0
+        } else {
+            board.share_loaded
+        }
+    }
+
+    /// Waits until the loader has nothing left to read.
+    ///
+    /// # Errors
+    /// If any file of the score cannot be loaded, or the loader has ended.
+    pub fn wait_until_idle(&self) -> Result<()> {
+        let board = self.wait_until(|board| board.idle_at.is_some());
+        let error = every_sound(&board.arrangement).find_map(|sound| board.progress.get(sound.index())?.error.clone());
+        error.or_else(|| board.closed.then(has_ended)).map_or(Ok(()), Err)
+    }
+
+    /// Waits until every stinger and clip can start, but for those that have failed or do not fit the budget.
+    pub(crate) fn wait_for_one_shots(&self) {
+        let is_settled = |progress: &Progress| progress.error.is_some() || progress.reaches(chunk_at(HEAD_FRAMES));
+        drop(self.wait_until(|board| {
+            let mut sounds = one_shots(&board.arrangement);
+            board.idle_at.is_some() || sounds.all(|sound| board.progress.get(sound.index()).is_some_and(is_settled))
+        }));
+    }
+
+    /// Changes how much the loader does, and waits until it has heard. Only waking waits for files.
+    pub(crate) fn rest(&self, rest: Rest) {
+        self.send(Command::Rest(rest));
+        drop(self.wait_until(|board| rest != Rest::Waking || board.idle_at.is_some()));
+    }
+
+    /// Waits until the commands so far are obeyed and something holds, or the loader has ended.
+    fn wait_until(&self, holds: impl Fn(&Board) -> bool) -> MutexGuard<'_, Board> {
+        let mut board = self.0.board();
+        let awaited = board.sent;
+        board.waiters += 1;
+        while !(board.closed || board.obeyed >= awaited && holds(&board)) {
+            board = self.0.published.wait(board).unwrap_or_else(PoisonError::into_inner);
+        }
+        board.waiters -= 1;
+        board
+    }
+}
+
+fn has_ended() -> Error {
+    Error::invalid("the loader has ended, since its renderer was dropped")
 }
 
 /// The loader's side of the board.
@@ -241,7 +297,7 @@ impl Publisher {
 
     /// Has commands wake the calling thread.
     pub(super) fn wake_this_thread(&self) {
-        self.shared.thread.get_or_init(std::thread::current);
+        self.shared.counts.thread.get_or_init(std::thread::current);
     }
 
     pub(super) fn take_commands(&mut self) -> Vec<Command> {
@@ -255,10 +311,11 @@ impl Publisher {
         self.errors.push(error);
     }
 
-    pub(super) fn publish(&mut self, memory_used: usize, idle_at: Option<u64>, stock: &mut Stock) {
+    pub(super) fn publish(&mut self, memory_used: usize, share_loaded: f32, idle_at: Option<u64>, stock: &mut Stock) {
         self.shared.counts.retries.fetch_sub(mem::take(&mut self.retries), Ordering::Release);
         let mut board = self.shared.board();
         (board.obeyed, board.memory_used, board.idle_at) = (self.taken, memory_used, idle_at);
+        board.share_loaded = share_loaded;
         stock.copy_progress(&mut board.progress);
         for error in self.errors.drain(..) {
             // One file can be several sounds.

@@ -1,7 +1,8 @@
 //! What crosses between a loader and its store. It is plain data, so a web worker can post it.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
+use std::thread::Thread;
 
 use barline_core::model::score::{SegmentId, SoundId};
 use barline_core::supply::{Chunk, Need};
@@ -73,6 +74,9 @@ pub trait Link: Send {
     /// Sends what is queued, and frees what the audio thread has let go of.
     fn flush(&mut self) {}
 
+    /// The same while nothing renders: it does the audio thread's part too.
+    fn settle(&mut self) {}
+
     /// The bytes of the evicted chunks that cannot be freed yet.
     fn lingering(&self) -> usize {
         0
@@ -91,4 +95,16 @@ pub struct Counts {
     pub(super) demands: AtomicU64,
     /// The retries that the loader has yet to pass on. Until it has, an old failure must not fail a new request.
     pub(super) retries: AtomicU64,
+    /// Changes whenever edits have been sent to the store.
+    pub(super) edits: AtomicU64,
+    /// Whether the store has been dropped.
+    pub(super) is_closed: AtomicBool,
+    /// The thread that watches the renderer.
+    pub(super) thread: OnceLock<Thread>,
+}
+
+impl Counts {
+    pub(super) fn wake_loader(&self) {
+        self.thread.get().into_iter().for_each(Thread::unpark);
+    }
 }

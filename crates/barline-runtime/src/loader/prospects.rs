@@ -88,6 +88,8 @@ pub(super) struct Prospects {
     pub(super) preloaded: Vec<Head>,
     /// What the score leads to from here, stingers and clips.
     pub(super) near: Vec<Head>,
+    /// How many of those, at the end, are stingers and clips.
+    pub(super) one_shots: usize,
     /// Every segment, since the game can ask for any.
     pub(super) far: Vec<Head>,
 }
@@ -124,6 +126,7 @@ impl Prospects {
             playing: wishes.playing.as_ref().and_then(start_of),
             preloaded: wishes.preloaded.iter().filter_map(start_of).collect(),
             far: others.into_iter().filter_map(|segment| head(segment, Exact::ZERO, CHUNK_FRAMES)).collect(),
+            one_shots: one_shots(arrangement).count(),
             near,
         }
     }
@@ -177,7 +180,7 @@ fn entry_of(layout: &Layout, enter: Enter) -> Exact {
 }
 
 /// The sounds of stingers and clips.
-fn one_shots(arrangement: &Arrangement) -> impl Iterator<Item = SoundId> {
+pub(super) fn one_shots(arrangement: &Arrangement) -> impl Iterator<Item = SoundId> {
     let score = &arrangement.score;
     let stingers = arrangement.stingers.iter().filter(|&(id, _)| !score.stingers[id].retired);
     let clips = arrangement.clips.iter().filter(|&(id, _)| !score.clips[id].retired);

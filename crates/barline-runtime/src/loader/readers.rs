@@ -33,7 +33,16 @@ impl Readers {
 
     pub(super) fn put(&mut self, sound: SoundId, reader: Box<SoundReader>) {
         self.open.push((sound, reader));
-        while self.open.len() > (self.playing.len() + SPARE).min(MOST_OPEN) {
+        self.close_down_to((self.playing.len() + SPARE).min(MOST_OPEN));
+    }
+
+    /// Before a file is opened, closes others so that, with those in use, no more are open than are playing.
+    pub(super) fn make_room(&mut self, in_use: usize) {
+        self.close_down_to(self.playing.len().max(SPARE).saturating_sub(in_use));
+    }
+
+    fn close_down_to(&mut self, most: usize) {
+        while self.open.len() > most {
             // Streams take turns, so if all are playing, the one that was just read is needed last.
             let spare = self.open.iter().position(|open| !self.playing.contains(&open.0));
             self.open.remove(spare.unwrap_or(self.open.len() - 1));

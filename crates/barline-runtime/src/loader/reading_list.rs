@@ -9,6 +9,7 @@ use std::ops::Range;
 use barline_core::model::score::SoundId;
 use barline_core::supply::{CHUNK_FRAMES, Need};
 
+use super::Rest;
 use super::prospects::{HEAD_FRAMES, Head, Prospects};
 use super::stock::{Stock, chunk_at};
 
@@ -18,11 +19,25 @@ const WINDOW_CHUNKS: i64 = 6;
 const MOST_NEAR_WHOLE: usize = 32;
 const WHOLE: Range<u32> = 0..u32::MAX;
 
+/// With no budget to fill, the room for the heads of distant segments, and for a score that is held whole.
+const SMALL_SCORE: usize = 32 << 20;
+/// With no budget to fill, the segment that is playing is held whole if it and every head fit in this.
+const SMALL_LOOP: usize = 12 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub(super) bytes: usize,
+    /// Whether all of it may be spent on guesses. Otherwise it is only a limit.
+    pub(super) is_filled: bool,
+}
+
 /// Why a chunk is read. Reads go in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Purpose {
     /// The renderer will want it in this many frames.
     Due(i64),
+    /// The head of a stinger or a clip, which can sound with no notice.
+    OneShot,
     NearHead,
     Preload,
     FarHead,
@@ -37,16 +52,23 @@ pub(super) struct ReadingList {
 }
 
 impl ReadingList {
-    pub(super) fn new(needs: &[Need], prospects: &Prospects, budget: usize, stock: &mut Stock) -> ReadingList {
+    pub(super) fn new(needs: &[Need], prospects: &Prospects, budget: Budget, stock: &mut Stock) -> ReadingList {
         let needs: Vec<_> = needs.iter().chain(&prospects.expected).filter(|need| stock.knows(need.sound)).collect();
-        let mut allot = Allotment { stock, budget, spent: 0, reads: Vec::new() };
+        let mut allot = Allotment { stock, budget: budget.bytes, spent: 0, reads: Vec::new() };
         allot.windows(&needs);
-        allot.heads(prospects.preloaded.iter().chain(&prospects.playing).chain(&prospects.near), Purpose::NearHead);
+        let (near, one_shots) = prospects.near.split_at(prospects.near.len() - prospects.one_shots);
+        if allot.heads(prospects.preloaded.iter().chain(&prospects.playing).chain(near), Purpose::NearHead) {
+            allot.heads(one_shots.iter(), Purpose::OneShot);
+        }
+        let before_preloads = allot.spent;
         for head in &prospects.preloaded {
             allot.whole(&head.sounds, Purpose::Preload);
         }
-        // A loop that is held whole is decoded once, which is worth more than the heads of distant segments.
-        if let Some(head) = &prospects.playing {
+        let preloads = allot.spent - before_preloads;
+        if !budget.is_filled {
+            allot.budget = budget.bytes.min(preloads + SMALL_SCORE);
+        } else if let Some(head) = &prospects.playing {
+            // A loop that is held whole is decoded once, which is worth more than the heads of distant segments.
             allot.whole(&head.sounds, Purpose::Whole);
         }
         let mut everything_fits = allot.heads(prospects.far.iter(), Purpose::FarHead);
@@ -57,7 +79,10 @@ impl ReadingList {
             sounds.dedup();
             everything_fits = allot.whole(&sounds, Purpose::Whole);
         }
-        if !everything_fits {
+        if !everything_fits && !budget.is_filled {
+            allot.budget = budget.bytes.min(preloads + SMALL_LOOP);
+            prospects.playing.iter().for_each(|head| _ = allot.whole(&head.sounds, Purpose::Whole));
+        } else if !everything_fits {
             for head in prospects.near.iter().take(MOST_NEAR_WHOLE) {
                 allot.whole(&head.sounds, Purpose::Whole);
             }
@@ -68,6 +93,26 @@ impl ReadingList {
         let everything_fits = everything_fits && needs.iter().all(|need| named().any(|&sound| sound == need.sound));
         let playing = needs.iter().filter(|need| reads_on(need, allot.stock)).map(|need| need.sound).collect();
         ReadingList { reads: allot.reads.into(), playing, everything_fits }
+    }
+
+    /// Leaves out the reads that can wait until the game is awake.
+    pub(super) fn shorten_for(&mut self, rest: Rest) {
+        let last = match rest {
+            Rest::Awake => return,
+            Rest::Asleep | Rest::Trimmed => Purpose::Preload,
+            Rest::Waking => Purpose::NearHead,
+        };
+        self.reads.retain(|read| read.0 <= last);
+    }
+
+    /// How many reads are not for what is due.
+    pub(super) fn guesses(&self) -> usize {
+        self.reads.len() - self.reads.partition_point(|read| matches!(read.0, Purpose::Due(_)))
+    }
+
+    /// Whether the next read is of a head. Those open the files, so more reads may follow from them.
+    pub(super) fn next_is_a_head(&self) -> bool {
+        self.reads.front().is_some_and(|read| !matches!(read.0, Purpose::Due(_) | Purpose::Preload | Purpose::Whole))
     }
 
     /// Whether everything that can play is in memory, and nothing else is.
@@ -112,6 +157,13 @@ impl ReadingList {
 pub(super) fn same_chunks(before: &[Need], after: &[Need]) -> bool {
     let key = |need: &Need| (need.sound, window(need));
     before.iter().map(key).eq(after.iter().map(key))
+}
+
+/// Has only a head kept of what has not begun. Its files are then not open beside those of the music that it follows.
+pub(super) fn keep_to_heads(needs: &mut [Need]) {
+    for need in needs.iter_mut().filter(|need| need.wait > 0) {
+        need.wait = need.wait.saturating_add(WINDOW_CHUNKS * CHUNK_FRAMES);
+    }
 }
 
 /// The chunks that are kept for a need: a head, which grows to the full window as its time comes near.

@@ -1,8 +1,8 @@
 //! The audio thread's end of live loading.
 
 use std::mem;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
 use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{Chunk, Demand, Fetch, Store, Update};
@@ -60,17 +60,26 @@ impl Default for Roomy {
 
 /// The chunks that have arrived. No call allocates, frees, locks or waits, or takes longer for a longer score.
 pub struct LiveStore {
-    pub(super) shelves: Shelves,
-    pub(super) edits: rtrb::Consumer<Edit>,
-
+    /// Nobody ever waits for this. The feeder takes it only while the game is suspended, when nothing renders.
+    pub(super) room: Arc<Mutex<Room>>,
+    /// The chunk that was last fetched. It is never the last clone: the feeder has one.
+    pub(super) fetched: Option<Arc<Chunk>>,
+    /// The count of edits when they were last taken.
+    pub(super) edits: u64,
     pub(super) wanted: triple_buffer::Input<Roomy>,
     pub(super) counts: Arc<Counts>,
     pub(super) is_retrying: bool,
 }
 
-impl LiveStore {
+/// The shelves, and the edits on their way to them.
+pub(super) struct Room {
+    pub(super) shelves: Shelves,
+    pub(super) edits: rtrb::Consumer<Edit>,
+}
+
+impl Room {
     #[cold]
-    fn take_edits(&mut self) {
+    pub(super) fn take_edits(&mut self) {
         // Only those that are there now, so that a fast loader cannot hold this thread.
         for _ in 0..self.edits.slots() {
             let Ok(edit) = self.edits.pop() else { break };
@@ -95,20 +104,32 @@ impl LiveStore {
     }
 }
 
+impl Drop for LiveStore {
+    fn drop(&mut self) {
+        self.counts.is_closed.store(true, Ordering::Release);
+        self.counts.wake_loader();
+    }
+}
+
 impl Store for LiveStore {
     fn update(&mut self, _now: Frame) -> Update {
         let is_retrying = self.counts.retries.load(Ordering::Acquire) > 0;
-        let changed = mem::replace(&mut self.is_retrying, is_retrying) != is_retrying || !self.edits.is_empty();
-        if changed {
-            self.take_edits();
+        let mut changed = mem::replace(&mut self.is_retrying, is_retrying) != is_retrying;
+        let edits = self.counts.edits.load(Ordering::Acquire);
+        if edits != self.edits
+            && let Ok(mut room) = self.room.try_lock()
+        {
+            room.take_edits();
+            (self.edits, self.fetched, changed) = (edits, None, true);
         }
         Update { changed, next: Frame::NEVER }
     }
 
     fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_> {
-        let Some(shelf) = self.shelves.get_mut(sound.index()) else { return Fetch::Late };
+        let Ok(mut room) = self.room.try_lock() else { return Fetch::Late };
+        let Some(shelf) = room.shelves.get_mut(sound.index()) else { return Fetch::Late };
         match shelf.slots.as_ref().map(|slots| slots.get(chunk as usize)) {
-            Some(Some(Some(chunk))) => Fetch::Ready(chunk),
+            Some(Some(Some(chunk))) => Fetch::Ready(self.fetched.insert(chunk.clone())),
             Some(None) => Fetch::Beyond,
             _ if shelf.failed && !self.is_retrying => Fetch::Failed,
             _ => Fetch::Late,
@@ -116,6 +137,7 @@ impl Store for LiveStore {
     }
 
     fn demand(&mut self, demand: Demand<'_>) {
+        self.fetched = None;
         let Roomy(wanted) = self.wanted.input_buffer_mut();
         wanted.serial = self.counts.demands.load(Ordering::Relaxed) + 1;
         wanted.playing = demand.playing;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use super::Loader;
+use super::{Loader, Rest};
 use crate::{Error, ErrorKind, Result};
 
 /// How often the renderer's needs are looked at. Waking a thread can take a lock, so the audio thread never does.
@@ -54,20 +54,20 @@ impl Crew {
     fn watch(&self) {
         self.lock().iter().for_each(|loader| loader.publisher.wake_this_thread());
         while let Some(pause) = self.poll() {
-            thread::park_timeout(pause);
+            pause.map_or_else(thread::park, thread::park_timeout);
         }
         self.end();
     }
 
-    /// Looks once at what is wanted. Gives the time until the next look, if there is to be one.
-    fn poll(&self) -> Option<Duration> {
+    /// Looks once at what is wanted. If there is to be another look, gives the time until it: none while at rest.
+    fn poll(&self) -> Option<Option<Duration>> {
         let mut guard = self.lock();
         let loader = guard.as_mut().filter(|loader| !loader.is_abandoned())?;
         loader.poll();
         if loader.report() {
             self.has_work.notify_one();
         }
-        Some(if loader.is_complete() { POLL_WHEN_COMPLETE } else { POLL })
+        Some((loader.rest == Rest::Awake).then(|| if loader.is_complete() { POLL_WHEN_COMPLETE } else { POLL }))
     }
 
     fn read(&self) {

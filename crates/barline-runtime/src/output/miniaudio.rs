@@ -14,6 +14,7 @@ use std::sync::OnceLock;
 
 use maudio_sys::ffi as ma;
 
+use super::moves::SinkName;
 use super::stream::{Backend, Port};
 use super::{Device, OutputOptions, OutputStatus, device_error};
 use crate::settings::RATES;
@@ -44,9 +45,45 @@ impl Backend for System {
         self.backend.get_or_init(|| context.backend);
         // SAFETY: the device is initialised.
         check(unsafe { ma::ma_device_start(device.raw.0) }, "start the sound device")?;
-        running(device.status.clone());
-        Ok(())
+        if context.backend != ma::ma_backend_ma_backend_pulseaudio {
+            running(device.status.clone());
+            return Ok(());
+        }
+        let first = &device.status.device;
+        let judge = |sink| chosen_by_user(&sink, first).map_or_else(|| port.reroute(), |name| port.rename(name));
+        port.moves.follow(judge, || running(device.status.clone()))
     }
+}
+
+/// The name of the sink that a stream was moved to, unless that is a new default: the server's own moves go there.
+fn chosen_by_user(sink: &SinkName, first: &str) -> Option<String> {
+    let sinks = Context::of(ma::ma_backend_ma_backend_pulseaudio)?.list().ok()?;
+    let Device { name, is_default } = sinks.into_iter().find(|it| it.short_name == Some(text(sink)))?.device;
+    (!is_default || name == first).then_some(name)
+}
+
+/// The sink that a PulseAudio stream is on.
+///
+/// # Safety
+/// The device is initialised, and this is the thread that runs its main loop.
+#[cfg(target_os = "linux")]
+unsafe fn sink_of(device: *mut ma::ma_device) -> Option<SinkName> {
+    type GetName = unsafe extern "C" fn(*mut c_void) -> *const c_char;
+    // SAFETY: the unions hold PulseAudio's members when that is the back end. The function is libpulse's
+    // `pa_stream_get_device_name`, which gives null or a C string that lasts until the main loop goes on.
+    let name = unsafe {
+        let context = (*device).pContext;
+        if (*context).backend != ma::ma_backend_ma_backend_pulseaudio {
+            return None;
+        }
+        let get_name = (*context).__bindgen_anon_1.pulse.pa_stream_get_device_name?;
+        let get_name = std::mem::transmute::<unsafe extern "C" fn(), GetName>(get_name);
+        let name = get_name((*device).__bindgen_anon_1.pulse.pStreamPlayback);
+        (!name.is_null()).then(|| CStr::from_ptr(name))?
+    };
+    let mut sink = [0; _];
+    sink.iter_mut().zip(name.to_bytes()).for_each(|(to, &byte)| *to = c_char::from_ne_bytes([byte]));
+    Some(sink)
 }
 
 pub(super) fn devices() -> Result<Vec<Device>> {
@@ -276,6 +313,13 @@ unsafe extern "C" fn on_notification(notification: *const ma::ma_device_notifica
     // SAFETY: miniaudio passes a valid notification, of a device whose user data is the port that it borrows.
     let (kind, port) = unsafe { ((*notification).type_, &*(*(*notification).pDevice).pUserData.cast::<Port>()) };
     if kind == ma::ma_device_notification_type_ma_device_notification_type_rerouted {
-        port.reroute();
+        // SAFETY: PulseAudio tells of a move from the device's main loop.
+        #[cfg(target_os = "linux")]
+        let sink = unsafe { sink_of((*notification).pDevice) };
+        #[cfg(not(target_os = "linux"))]
+        let sink = None;
+        if !sink.is_some_and(|sink| port.moves.tell(sink)) {
+            port.reroute();
+        }
     }
 }

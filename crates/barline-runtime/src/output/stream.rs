@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
+use super::moves::Moves;
 use super::tap::TapWriter;
 use super::{OutputStatus, no_answer, spawn};
 use crate::{Renderer, Result};
@@ -67,6 +68,7 @@ pub(super) struct Port {
     connected: AtomicBool,
     frames: AtomicU64,
     rerouted: AtomicBool,
+    pub(super) moves: Moves,
 }
 
 impl Port {
@@ -82,6 +84,14 @@ impl Port {
                 tap.write(buffer);
             }
             None => buffer.fill(0.0),
+        }
+    }
+
+    /// Notes that the user has moved the stream to another device, where it plays on.
+    pub(super) fn rename(&self, device: String) {
+        let mut status = self.deck.status.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(status) = status.as_mut().filter(|_| self.connected.load(Ordering::Acquire)) {
+            status.device = device;
         }
     }
 
@@ -109,7 +119,13 @@ pub(super) struct DeviceStream {
 impl DeviceStream {
     pub(super) fn open(backend: Arc<dyn Backend>, deck: Arc<Deck>) -> Result<DeviceStream> {
         deck.streams.fetch_add(1, Ordering::Relaxed);
-        let port = Arc::new(Port { deck, connected: false.into(), frames: 0.into(), rerouted: false.into() });
+        let port = Arc::new(Port {
+            deck,
+            connected: false.into(),
+            frames: 0.into(),
+            rerouted: false.into(),
+            moves: Moves::default(),
+        });
         let ((answer, opened), (keep_open, closed)) = (mpsc::channel(), mpsc::channel());
         let stream = DeviceStream { port: port.clone(), opened, keep_open: Some(keep_open) };
         spawn("barline-device", move || {

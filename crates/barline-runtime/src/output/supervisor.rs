@@ -75,13 +75,22 @@ impl Supervisor {
         stream.close(self.patience.close);
     }
 
+    /// Opens a device whenever one can be had, and runs.
+    pub(super) fn run_again(self) {
+        if let Ok((stream, status)) = self.reopen() {
+            self.connect(&stream, &status);
+            self.run((stream, status));
+        }
+    }
+
     fn connect(&self, stream: &DeviceStream, status: &OutputStatus) {
         self.deck.change_device(Some(status.clone()), |renderer| {
             renderer.set_output_rate(status.rate).expect("a backend opens only a rate that is in range");
             renderer.set_latency(status.latency);
+            renderer.shared().tally.excuse_the_gap();
             renderer.notify(EventKind::DeviceOpened(status.rate));
         });
-        stream.connect(true);
+        stream.connect(!stream.is_rerouted());
     }
 
     fn sleep(&self, time: Duration) -> Result<(), Stopped> {
@@ -142,6 +151,6 @@ fn proof_of_life(status: &OutputStatus) -> u64 {
     2 * u64::from(status.latency) + 1
 }
 
-fn buffer_time(status: &OutputStatus) -> Duration {
+pub(super) fn buffer_time(status: &OutputStatus) -> Duration {
     Duration::from_secs(status.latency.into()) / status.rate
 }

@@ -7,6 +7,7 @@ mod contract;
 mod disk;
 mod files;
 mod hosting;
+mod life;
 mod model;
 #[cfg(feature = "device")]
 mod output;

@@ -164,3 +164,45 @@ fn pulse_devices_are_listed_and_chosen_and_may_have_one_channel_or_six() {
         assert_exact(&surround.wait_for(12_000).iter().map(|frame| frame[..2].to_vec()).collect::<Vec<_>>(), 0);
     });
 }
+
+#[test]
+fn pulse_a_stream_that_the_user_moves_stays_there_until_that_sink_goes() {
+    with_server(|server| {
+        let (first, mut second) = (server.add_sink("first", 48_000, 2), server.add_sink("second", 48_000, 2));
+        first.make_default();
+        let (mut conductor, renderer) = music();
+        let output = Output::open_with(renderer, &options()).unwrap();
+        first.wait_for(12_000);
+        second.take_the_stream();
+        let heard = second.wait_for(96_000);
+        assert_exact(&heard, position(&heard[0]) as usize);
+        assert_eq!(output.status().unwrap().device, "The_second");
+        assert!(conductor.events().all(|event| event.kind != EventKind::DeviceLost));
+        let before = first.heard().len();
+        second.remove();
+        first.wait_for(before + 12_000);
+        eventually("it is back", || output.status().is_some_and(|status| status.device == "The_first"));
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn pulse_suspending_closes_the_device_and_waking_goes_on_from_the_same_frame() {
+    with_server(|server| {
+        let sink = server.add_sink("phone", 48_000, 2);
+        let (mut conductor, renderer) = music();
+        let mut output = Output::open_with(renderer, &options()).unwrap();
+        sink.wait_for(12_000);
+        output.suspend();
+        conductor.trim_memory();
+        conductor.events().count();
+        eventually("the device closes", || server.streams() == 0);
+        crate::life::assert_no_thread_wakes(|| {});
+        let (before, stopped) = (sink.heard().len(), conductor.rendered().frame().0 as usize);
+        assert!(output.status().is_none() && conductor.memory_used() < 1 << 20 && stopped - before < BLOCK);
+        output.wake().unwrap();
+        assert_eq!(frame_of(&mut conductor, EventKind::DeviceOpened(48_000)), stopped);
+        assert_exact(&sink.wait_for(before + 48_000)[before..], stopped);
+        assert_eq!(conductor.stats().starved, 0);
+    });
+}

@@ -62,6 +62,10 @@ impl Server {
         eventually("the server answers", || pactl("info").is_some());
     }
 
+    pub fn streams(&self) -> usize {
+        pactl("list short sink-inputs").unwrap().lines().count()
+    }
+
     pub fn crash(&mut self) {
         self.process = None;
     }
@@ -101,6 +105,12 @@ pub struct Sink {
 impl Sink {
     pub fn make_default(&self) {
         pactl(&format!("set-default-sink {}", self.name)).unwrap();
+    }
+
+    /// Moves the one stream that is playing here, as a user's mixer does.
+    pub fn take_the_stream(&self) {
+        let streams = pactl("list short sink-inputs").unwrap();
+        pactl(&format!("move-sink-input {} {}", streams.split('\t').next().unwrap(), self.name)).unwrap();
     }
 
     pub fn remove(&mut self) {
