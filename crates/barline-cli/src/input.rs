@@ -18,7 +18,7 @@ const LONGEST_RUN_OUT: i64 = 120;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The score
+    /// The score, or a pack
     pub score: PathBuf,
     /// The requests that a game would make, one a line
     #[arg(long, value_name = "FILE")]
@@ -101,6 +101,14 @@ impl Inputs {
         );
         Ok(frames)
     }
+}
+
+/// Opens a score for a command that plays nothing, and refuses an `output` that would overwrite any of it.
+pub fn open_score(given: &Path, output: Option<&Path>) -> Result<Score> {
+    let score = Score::open(score_path(given))?;
+    score.warnings().iter().for_each(|warning| terminal::warn(warning.to_string()));
+    Args { score: given.into(), script: None, length: None, rate: None }.protect(&score, None, &[output])?;
+    Ok(score)
 }
 
 /// A folder stands for the score that `init` writes in it.

@@ -11,7 +11,9 @@ mod init;
 mod input;
 mod interrupt;
 mod log;
+mod names;
 mod output_file;
+mod pack;
 mod play;
 mod render;
 mod schema;
@@ -56,6 +58,10 @@ enum Verb {
     Import(import::Args),
     /// Find the faults in a score and its audio, and show its waits and costs
     Check(check::Args),
+    /// Write a score and its audio as one file, to ship
+    Pack(pack::Args),
+    /// Write a score's names as constants, so that a misspelt one fails to compile
+    Names(names::Args),
     /// Hold a recording against what a score and a script should sound like
     Verify(verify::Args),
     /// Give the real threads a hard time, and judge the audio that they make
@@ -75,6 +81,8 @@ fn run(command: Verb) -> anyhow::Result<ExitCode> {
         Verb::Init(args) => init::run(args),
         Verb::Import(args) => import::run(args),
         Verb::Check(args) => check::run(args),
+        Verb::Pack(args) => pack::run(args),
+        Verb::Names(args) => names::run(args),
         Verb::Verify(args) => verify::run(args),
         Verb::Stress(args) => stress::run(args),
         Verb::Completions(args) => completions::run(args),

@@ -14,12 +14,15 @@ mod info;
 mod input;
 mod memory;
 pub mod midi;
-mod predict;
+pub mod predict;
+mod shortcut;
 mod sound;
 mod stream;
 mod tags;
 
+pub use format::packed::{SEAM_FRAMES, SHEET_SIGNATURE};
 pub use info::{AudioInfo, Cue, Flaw};
+pub(crate) use input::Fields;
 pub use memory::Audio;
 pub use sound::{SoundReader, extent};
 

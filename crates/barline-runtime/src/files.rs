@@ -4,6 +4,7 @@ mod by_offset;
 mod folder;
 mod memory;
 mod name;
+pub mod pack;
 
 use std::io::{self, Read, Seek};
 use std::sync::Arc;

@@ -13,6 +13,7 @@ mod lookup;
 mod many;
 mod names;
 mod notes;
+mod packed;
 #[cfg(feature = "schema")]
 mod schema;
 mod shelf;
@@ -20,6 +21,7 @@ mod source;
 mod subfolder;
 
 use std::fmt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -31,8 +33,9 @@ pub use names::Handle;
 pub use schema::json_schema;
 pub use source::{Item, Span};
 
+use crate::files::pack;
 use crate::text::read_limited;
-use crate::{Error, Files, Folder, Result, audio};
+use crate::{Error, Files, Folder, ReadSeek, Result, audio};
 use build::ScoreBuilder;
 use names::Names;
 use notes::Notes;
@@ -69,7 +72,7 @@ struct Compiled {
 }
 
 impl Score {
-    /// Opens a score on disk. The paths in it are relative to its folder.
+    /// Opens a score or a pack on disk. The paths in a score are relative to its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Score> {
         let path = path.as_ref();
         if path.is_dir() {
@@ -77,12 +80,11 @@ impl Score {
             return Err(Error::io("read", path, &std::io::ErrorKind::IsADirectory.into()).with_help(help));
         }
         let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, &cause))?;
-        let text = saved_text(file, path)?;
         let folder = Folder::new(path.parent().unwrap_or(Path::new("")));
-        Score::compile(ScoreText::new(text, Some(path.into())).into(), Arc::new(folder))
+        Score::from_file(Box::new(file), Arc::new(folder), path.into())
     }
 
-    /// Opens a score in any source of files, such as a game's archive. The paths in it are relative to its folder.
+    /// Opens a score or a pack in any source of files, such as a game's archive. A score's paths are relative to its folder.
     pub fn open_in(files: impl Files + 'static, path: &str) -> Result<Score> {
         let (prefix, name) = path.split_at(path.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
         Score::read(Arc::new(Subfolder { files, prefix: prefix.replace('\\', "/") }), name, path.into())
@@ -121,7 +123,7 @@ impl Score {
     pub(crate) fn beside(&self, path: Option<&str>, text: Option<&str>) -> Result<Score> {
         let own = path.unwrap_or_default();
         let (prefix, name) = own.split_at(own.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
-        let files = Arc::new(Subfolder { files: self.folder().clone(), prefix: prefix.replace('\\', "/") });
+        let files = Arc::new(Subfolder { files: self.home().clone(), prefix: prefix.replace('\\', "/") });
         let full = self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(own);
         match text {
             Some(text) => Score::from_text(text, files, path.map(|_| full)),
@@ -129,17 +131,24 @@ impl Score {
         }
     }
 
-    fn folder(&self) -> &Arc<dyn Files> {
-        &self.0.files
-    }
 
-    pub(crate) fn is_packed(&self) -> bool {
-        false
-    }
+
+
 
     fn read(files: Arc<dyn Files>, name: &str, path: PathBuf) -> Result<Score> {
         let file = files.open(name).map_err(|cause| Error::io("read", &path, &cause))?;
-        let text = saved_text(file, &path)?;
+        Score::from_file(file, files, path)
+    }
+
+    /// `files` are those beside `file`. A score may come through a pipe, so telling it from a pack needs no seek.
+    fn from_file(mut file: Box<dyn ReadSeek + Send + Sync>, files: Arc<dyn Files>, path: PathBuf) -> Result<Score> {
+        let mut head = Vec::new();
+        let read = file.by_ref().take(pack::SIGNATURE.len() as u64).read_to_end(&mut head);
+        read.map_err(|cause| Error::io("read", &path, &cause))?;
+        if head == pack::SIGNATURE {
+            return Score::unpack(file, Some(path), Some(files));
+        }
+        let text = saved_text(&mut head.chain(file), &path)?;
         Score::compile(ScoreText::new(text, Some(path)).into(), files)
     }
 
@@ -171,7 +180,7 @@ impl Score {
         &self.0.all_files
     }
 
-    /// The score's own name in [`Score::files`], if it was opened from a file.
+    /// The score's own name in [`Score::home`], if it was opened from a file.
     pub fn file_name(&self) -> Option<&str> {
         self.path()?.file_name()?.to_str()?.rsplit('\\').next()
     }
@@ -179,7 +188,7 @@ impl Score {
     /// The score as its file and its audio are now. Its ids are its own until it is [`Score::rebased`].
     pub fn reopened(&self) -> Result<Score> {
         match self.file_name().zip(self.path()) {
-            Some((name, path)) => Score::read(self.0.files.clone(), name, path.into()),
+            Some((name, path)) => Score::read(self.home().clone(), name, path.into()),
             None => Score::compile(self.0.source.clone(), self.0.files.clone()),
         }
     }
@@ -191,7 +200,7 @@ impl Score {
 }
 
 /// The text of a score's file. An empty one is a save that failed or is under way, and must not silence a reload.
-fn saved_text(file: impl std::io::Read, path: &Path) -> Result<String> {
+fn saved_text(file: &mut dyn Read, path: &Path) -> Result<String> {
     let text = read_limited(file, path, limits::SCORE_BYTES)?;
     if text.trim().is_empty() {
         return Err(Error::invalid("the score is empty").in_file(path).with_help("`barline init FOLDER` writes one"));

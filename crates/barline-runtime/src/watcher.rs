@@ -89,8 +89,8 @@ impl Lookout {
     }
 
     fn revisions(&self) -> Revisions {
-        let named = self.score.named_files().iter().map(|file| file.path.as_str());
-        self.score.file_name().into_iter().chain(named).map(|path| self.score.files().revision(path).ok()).collect()
+        let named = self.score.named_files().iter().map(|file| self.score.files().revision(&file.path).ok());
+        self.score.file_name().map(|name| self.score.home().revision(name).ok()).into_iter().chain(named).collect()
     }
 
     fn look(&mut self) -> Option<Result<Score>> {

@@ -7,6 +7,9 @@ mod draft;
 mod history;
 pub mod import;
 pub mod init;
+pub mod names;
+#[cfg(feature = "pack")]
+pub mod pack;
 pub mod plot;
 #[cfg(feature = "studio")]
 pub mod studio;

@@ -117,6 +117,6 @@ impl AssetLoader for ScoreLoader {
     }
 
     fn extensions(&self) -> &[&str] {
-        &["score.toml"]
+        &["score.toml", "barline"]
     }
 }

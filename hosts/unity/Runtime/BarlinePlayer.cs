@@ -14,7 +14,7 @@ namespace Barline
     [RequireComponent(typeof(AudioSource))]
     public class BarlinePlayer : MonoBehaviour
     {
-        [Tooltip("The score's path in StreamingAssets. It is read when the player is first enabled.")]
+        [Tooltip("The path of a score or a pack in StreamingAssets. It is read when the player is first enabled.")]
         public string scorePath = "Music/score.toml";
 
         [Tooltip("Raised when a beat is heard.")]

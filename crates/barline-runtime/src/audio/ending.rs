@@ -11,7 +11,7 @@ use barline_core::supply::Fit;
 use barline_core::time::Exact;
 
 /// A frame of delay, spread over this many, moves the pitch by 1.3 cents at most.
-const BENT_FRAMES: i64 = 2048;
+pub(super) const BENT_FRAMES: i64 = 2048;
 
 /// How the end of one sound is bent. Frames and delays are the output's.
 #[derive(Clone, Copy)]

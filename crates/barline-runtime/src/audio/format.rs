@@ -16,6 +16,7 @@ mod mp3;
 mod ogg;
 #[cfg(feature = "opus")]
 mod opus;
+pub(super) mod packed;
 mod packets;
 mod pcm;
 #[cfg(any(feature = "flac", feature = "vorbis"))]
@@ -46,6 +47,11 @@ pub(super) trait Decoder: Send {
 
     /// For a codec that never quite forgets its past: the frames around `frame` that are always decoded in one run.
     fn run_at(&self, _frame: i64) -> Option<Range<i64>> {
+        None
+    }
+
+    /// For a pack's audio: its stream, which may be at another rate, and its seams.
+    fn stream(&mut self) -> Option<(&mut packed::Stream, &[(i64, usize)])> {
         None
     }
 
@@ -87,6 +93,8 @@ pub(super) fn open(mut input: Input) -> Result<Opened> {
     let has = |offset: usize, signature: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(signature));
     let (mut info, decoder) = if let Some((.., name)) = FOREIGN.iter().find(|(offset, bytes, _)| has(*offset, bytes)) {
         return Err(fault::refused(name));
+    } else if start == 0 && has(0, packed::SHEET_SIGNATURE) {
+        packed::open(input)?
     } else if has(8, b"WAVE") {
         wav::open(input, start, &mut tags)?
     } else if has(8, b"AIFF") || has(8, b"AIFC") {

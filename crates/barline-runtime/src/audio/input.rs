@@ -10,6 +10,8 @@ pub(super) struct Input {
     reader: BufReader<Box<dyn ReadSeek + Send + Sync>>,
     /// Unknown after a failed read.
     position: Option<u64>,
+    /// The bytes before what counts as the file.
+    skipped: u64,
     length: u64,
 }
 
@@ -17,7 +19,12 @@ impl Input {
     pub(super) fn open(files: &dyn Files, path: &str) -> Result<Input> {
         let mut file = files.open(path).map_err(fault::io)?;
         let length = file.seek(SeekFrom::End(0)).map_err(fault::io)?;
-        Ok(Input { reader: BufReader::with_capacity(16 << 10, file), position: None, length })
+        Ok(Input { reader: BufReader::with_capacity(16 << 10, file), position: None, skipped: 0, length })
+    }
+
+    /// What follows some bytes that it holds, as a file of its own.
+    pub(super) fn after(self, count: u64) -> Input {
+        Input { position: None, skipped: self.skipped + count, length: self.length - count, ..self }
     }
 
     pub(super) fn length(&self) -> u64 {
@@ -35,7 +42,7 @@ impl Input {
         let moved = match self.position.take() {
             Some(position) if position == offset => Ok(()),
             Some(position) => self.reader.seek_relative(offset.wrapping_sub(position) as i64),
-            None => self.reader.seek(SeekFrom::Start(offset)).map(drop),
+            None => self.reader.seek(SeekFrom::Start(self.skipped + offset)).map(drop),
         };
         moved.and_then(|()| self.reader.read_exact(bytes)).map_err(fault::io)?;
         self.position = Some(offset + bytes.len() as u64);
@@ -55,14 +62,14 @@ impl Input {
 }
 
 /// The fields of a header, in order. Each is `None` if the bytes run out.
-pub(super) struct Fields<'a>(pub(super) &'a [u8]);
+pub(crate) struct Fields<'a>(pub(crate) &'a [u8]);
 
 impl<'a> Fields<'a> {
-    pub(super) fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+    pub(crate) fn take(&mut self, count: usize) -> Option<&'a [u8]> {
         self.0.split_off(..count)
     }
 
-    pub(super) fn skip(&mut self, count: usize) -> Option<&mut Self> {
+    pub(crate) fn skip(&mut self, count: usize) -> Option<&mut Self> {
         self.take(count).map(|_| self)
     }
 
@@ -74,16 +81,22 @@ impl<'a> Fields<'a> {
         self.array().map(u8::from_le_bytes)
     }
 
-    pub(super) fn le16(&mut self) -> Option<u16> {
+    pub(crate) fn le16(&mut self) -> Option<u16> {
         self.array().map(u16::from_le_bytes)
     }
 
-    pub(super) fn le32(&mut self) -> Option<u32> {
+    pub(crate) fn le32(&mut self) -> Option<u32> {
         self.array().map(u32::from_le_bytes)
     }
 
-    pub(super) fn le64(&mut self) -> Option<u64> {
+    pub(crate) fn le64(&mut self) -> Option<u64> {
         self.array().map(u64::from_le_bytes)
+    }
+
+    /// UTF-8, after a count of its bytes.
+    pub(crate) fn string(&mut self) -> Option<&'a str> {
+        let count = self.le32()?;
+        str::from_utf8(self.take(count as usize)?).ok()
     }
 
     pub(super) fn be16(&mut self) -> Option<u16> {

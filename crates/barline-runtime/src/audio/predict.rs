@@ -3,17 +3,17 @@
 //! A resampler that saw silence there would ring, and the join to the next piece would click.
 
 /// The frames from which a prediction is made.
-pub(super) const CONTEXT: usize = 1024;
+pub const CONTEXT: usize = 1024;
 const ORDER: usize = 32;
 
 /// The `count` frames that follow `known`.
-pub(super) fn forward(known: &[[f32; 2]], count: usize) -> Vec<[f32; 2]> {
+pub fn forward(known: &[[f32; 2]], count: usize) -> Vec<[f32; 2]> {
     let channel = |side: usize| extend(known.iter().map(|frame| f64::from(frame[side])).collect(), count);
     channel(0).zip(channel(1)).map(<[f32; 2]>::from).collect()
 }
 
 /// The `count` frames that come before `known`.
-pub(super) fn backward(known: &[[f32; 2]], count: usize) -> Vec<[f32; 2]> {
+pub fn backward(known: &[[f32; 2]], count: usize) -> Vec<[f32; 2]> {
     let reversed: Vec<_> = known.iter().rev().copied().collect();
     forward(&reversed, count).into_iter().rev().collect()
 }

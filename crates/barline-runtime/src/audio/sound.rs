@@ -12,6 +12,7 @@ use barline_core::time::{Exact, Ratio};
 
 use super::ending::{self, Ending};
 use super::input::Input;
+use super::shortcut::Shortcut;
 use super::stream::FrameReader;
 use super::{AudioInfo, fault, predict};
 use crate::{Files, Result};
@@ -54,12 +55,13 @@ pub struct SoundReader {
     /// The output frames of the file that come before the sound.
     skipped: i64,
     ending: Option<Ending>,
+    shortcut: Option<Shortcut>,
 }
 
 impl SoundReader {
     /// Opens a file for one use at an output rate. It fails as [`probe`](super::probe) does.
     pub fn open(files: &dyn Files, path: &str, fit: Fit, rate: u32) -> Result<SoundReader> {
-        let stream = fault::guarded(path, || FrameReader::open(Input::open(files, path)?))?;
+        let mut stream = fault::guarded(path, || FrameReader::open(Input::open(files, path)?))?;
         let (frames, own_rate) = (stream.frames(), stream.info.rate);
         let resampler = (own_rate != rate).then(|| Resampler::new(own_rate, rate));
         let own = |time: Exact| time.scaled(Ratio::new(own_rate.into(), rate.into()));
@@ -103,7 +105,19 @@ impl SoundReader {
             Fit::Free | Fit::Part { .. } => None,
         };
         let (lead_in, skipped) = (lead_in.unwrap_or(whole), if let Fit::Part { first, .. } = fit { first } else { 0 });
-        Ok(SoundReader { path: path.into(), stream, resampler, extent, lead_in, body, split, skipped, ending })
+        let shortcut = Shortcut::new(&mut stream, rate, [0, frames, body.frames.start, body.frames.end]);
+        Ok(SoundReader {
+            path: path.into(),
+            stream,
+            resampler,
+            extent,
+            lead_in,
+            body,
+            split,
+            skipped,
+            ending,
+            shortcut,
+        })
     }
 
     /// What the file's headers say.
@@ -135,6 +149,16 @@ impl SoundReader {
 
     /// Fills `out` with output frames from `from`. Gives the same frames with the other ending, if they have one.
     fn render(&mut self, from: i64, out: &mut [[f32; 2]]) -> Result<Option<Aligned<f32>>> {
+        let is_plain = self.shortcut.as_ref().is_some_and(|shortcut| shortcut.covers(from, out.len()));
+        let mut other = if is_plain { None } else { self.render_from_file(from, out)? };
+        if let Some(shortcut) = &self.shortcut {
+            let other = other.as_mut().map(|other| other.as_chunks_mut().0);
+            shortcut.blend(&mut self.stream, from, [out, other.unwrap_or_default()])?;
+        }
+        Ok(other)
+    }
+
+    fn render_from_file(&mut self, from: i64, out: &mut [[f32; 2]]) -> Result<Option<Aligned<f32>>> {
         let (resampler, count) = (self.resampler.as_ref(), out.len());
         let index = |frame: i64| (frame - from).clamp(0, count as i64) as usize;
         let (split, bend) = (index(self.split), self.ending.map_or(count, |ending| index(ending.from)));

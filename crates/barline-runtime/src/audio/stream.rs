@@ -17,7 +17,7 @@ const LOUDEST_LOSSY: f32 = 4.0;
 /// An open file and the place that its decoder has reached.
 pub(super) struct FrameReader {
     pub(super) info: AudioInfo,
-    decoder: Box<dyn Decoder>,
+    pub(super) decoder: Box<dyn Decoder>,
     /// The decoder's last block, interleaved.
     block: Vec<f32>,
     /// The frames of `block` that can be trusted; `None` if the decoder must seek.
@@ -127,7 +127,9 @@ impl FrameReader {
         let count = left.min(out.len());
         let samples = &self.block[self.block.len() - left * channels..][..count * channels];
         let (loudest, help) = match self.info.format {
-            "WAV" | "AIFF" => (LOUDEST_FLOAT, "a plug-in may have failed there; export it again"),
+            "WAV" | "AIFF" | format::packed::NAME => {
+                (LOUDEST_FLOAT, "a plug-in may have failed there; export it again")
+            }
             _ => (LOUDEST_LOSSY, "it is damaged, or over 12 dB past full scale; export it again, within full scale"),
         };
         let is_sound = |sample: &f32| sample.abs() <= loudest;

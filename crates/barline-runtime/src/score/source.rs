@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use barline_core::model::score::{BusId, ClipId, ClockId, FileId, GroupId, ParameterId, RuleId, SegmentId, StingerId};
 
 use crate::Error;
+use crate::files::pack::Pack;
 
 /// Bytes of a score's text.
 pub type Span = Range<usize>;
@@ -46,13 +48,15 @@ pub struct ScoreText {
     pub text: String,
     /// What messages call the score.
     pub file: Option<PathBuf>,
+    /// The pack that it came from.
+    pub pack: Option<Arc<Pack>>,
     line_starts: Vec<usize>,
 }
 
 impl ScoreText {
     pub fn new(text: String, file: Option<PathBuf>) -> ScoreText {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        ScoreText { text, file, line_starts }
+        ScoreText { text, file, pack: None, line_starts }
     }
 
     /// The line of a byte, counted from 1.

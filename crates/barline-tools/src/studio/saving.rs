@@ -33,6 +33,10 @@ pub fn text_on_disk(score: &Score) -> Option<String> {
 
 /// Replaces the text whose fingerprint is `base` with a change of it, and gives the new score.
 pub fn save(score: &Score, base: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<Score> {
+    if score.is_packed() {
+        let error = Error::new(ErrorKind::Io, "this score is in a pack, which the studio cannot save into");
+        return Err(error.with_help("open the score that it was made from, and pack that again"));
+    }
     let absent = || Error::new(ErrorKind::Io, "this score is not a file on disk, so it cannot be saved");
     let (path, bytes) = on_disk(score).ok_or_else(absent)?;
     let old = text::decode(&bytes)?;

@@ -55,8 +55,10 @@ unsafe extern "C" fn loader_want() {
 /// Decodes at most one chunk. Gives false if nothing can be done until a file or a demand arrives.
 #[unsafe(no_mangle)]
 extern "C" fn loader_step() -> bool {
+    // A pack has come whole, and the paths in it are not on the server.
+    let is_packed = with(&OPENED, |opened| Ok(opened.score.is_packed()));
     with(&LOADER, |(stepper, handle)| {
-        let worked = stepper.step(files::has_arrived);
+        let worked = stepper.step(|path| is_packed || files::has_arrived(path));
         handle.take_errors().iter().for_each(|error| wire::send_error(Channel::Page, error));
         Ok(worked)
     })
