@@ -353,11 +353,11 @@ const char *barline_version(void);
 // Thread: any. The first use on a thread may make the system allocate its thread-local storage.
 const char *barline_error_message(void);
 
-// Opens a score on disk. The paths in it are relative to its folder. This checks that they exist, and decodes nothing.
+// Opens a score or a pack on disk. Paths are relative to its folder. This checks that they exist, and decodes nothing.
 // Thread: game. It waits for files.
 BarlineStatus barline_score_open(const char *path, BarlineScore **score);
 
-// Opens a score that is one of `files`. It keeps the files as they are now, so they can be freed at once.
+// Opens a score or a pack that is one of `files`. It keeps the files as they are now, so they can be freed at once.
 // Thread: game. It waits for files.
 BarlineStatus barline_score_open_in(const BarlineFiles *files, const char *path, BarlineScore **score);
 

@@ -20,14 +20,14 @@ fn open(score: Option<&mut Option<Box<Score>>>, read: impl FnOnce() -> Result<ba
     })
 }
 
-/// Opens a score on disk. The paths in it are relative to its folder. This checks that they exist, and decodes nothing.
+/// Opens a score or a pack on disk. Paths are relative to its folder. This checks that they exist, and decodes nothing.
 /// Thread: game. It waits for files.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_score_open(path: Text, score: Option<&mut MaybeUninit<Option<Box<Score>>>>) -> Status {
     open(clear(score), || Ok(barline::Score::open(path.get("path")?)?))
 }
 
-/// Opens a score that is one of `files`. It keeps the files as they are now, so they can be freed at once.
+/// Opens a score or a pack that is one of `files`. It keeps the files as they are now, so they can be freed at once.
 /// Thread: game. It waits for files.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_score_open_in(

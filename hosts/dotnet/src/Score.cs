@@ -14,14 +14,14 @@ public sealed class Score : IDisposable
 
     internal ScoreHandle Handle { get; }
 
-    /// <summary>Opens a score on disk. This checks that its files exist, and decodes nothing.</summary>
+    /// <summary>Opens a score or a pack on disk. This checks that its files exist, and decodes nothing.</summary>
     public static Score Open(string path)
     {
         using Utf8 name = new(path);
         return new(Native.barline_score_open(name, out var score), score);
     }
 
-    /// <summary>Opens a score that is one of <paramref name="files"/>, which can be disposed at once.</summary>
+    /// <summary>Opens a score or a pack that is one of <paramref name="files"/>, which can be disposed at once.</summary>
     public static Score Open(string path, ScoreFiles files)
     {
         using Utf8 name = new(path);

@@ -11,11 +11,14 @@ mod machine;
 #[cfg(target_os = "linux")]
 mod memory;
 mod music;
+mod names;
+mod packs;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod play;
 mod proof;
 mod render;
+mod shipping;
 mod takes;
 #[allow(dead_code, reason = "each platform's tests use a part of it")]
 mod workshop;

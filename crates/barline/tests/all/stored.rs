@@ -66,3 +66,15 @@ fn every_stored_key_is_still_read() {
     let score = score("keys.toml");
     assert_eq!(score.states(score.parameter("area").unwrap()), ["forest", "cave"]);
 }
+
+#[test]
+fn a_stored_pack_plays_each_of_its_codecs() {
+    let score = Score::open(path("tones.barline")).unwrap();
+    let mut samples = vec![0.0f32; 2 * 4 * 1600];
+    Offline::new(&score, &Script::default(), Settings::new(8_000)).unwrap().render(&mut samples).unwrap();
+    // Vorbis, Opus, FLAC and a WAV that is kept: two passes each, at 100 to 400 Hz.
+    for (frame, sample) in samples.iter().step_by(2).enumerate().take(4 * 1600 - 32) {
+        let tone = 0.25 * (std::f64::consts::TAU * (frame / 1600 + 1) as f64 * frame as f64 / 80.0).sin();
+        assert!((f64::from(*sample) - tone).abs() < 0.02, "frame {frame} is {sample}, not {tone}");
+    }
+}
