@@ -39,12 +39,14 @@ oldest_rust() {
 }
 
 # host_fixture FOLDER: writes the score that every host plays, its script and its stems, and what `barline render`
-# makes of them: expected.wav, expected.jsonl, and expected.f32, which is the same samples with no header.
+# makes of them: expected.wav, expected.jsonl, and expected.f32, which is the same samples with no header. music.barline
+# is a pack of them that gives the same bits.
 host_fixture() {
   python3 hosts/fixture/stems.py "$1"
   cp hosts/fixture/{score.toml,script.txt} "$1"
   target/debug/barline render "$1/score.toml" --script "$1/script.txt" --rate 48000 \
     -o "$1/expected.wav" --events "$1/expected.jsonl"
+  target/debug/barline pack "$1/score.toml" --codec keep -o "$1/music.barline" >/dev/null
   local frames
   frames=$(sed -n 's/f end$//p' "$1/script.txt")
   tail -c "$((frames * 8))" "$1/expected.wav" >"$1/expected.f32"

@@ -47,6 +47,27 @@ static void a_path_gives_the_audio_and_the_events_of_the_command(void) {
     end(music);
 }
 
+static void a_pack_gives_the_same_audio_from_a_path_and_from_memory(void) {
+    BarlineFiles *files;
+    BarlineScore *scores[2];
+    size_t count;
+    char *bytes = read_file("music.barline", &count);
+    OK(barline_files_in_memory(&files));
+    OK(barline_files_add(files, "level", bytes, count));
+    OK(barline_score_open_in(files, "level", &scores[0]));
+    OK(barline_score_open("music.barline", &scores[1]));
+    barline_files_free(files);
+    free(bytes);
+
+    for (size_t each = 0; each < 2; each++) {
+        Music music = start_loaded(scores[each], NULL);
+        ask_for_script(music.conductor);
+        OK(barline_render(music.renderer, samples, FIXTURE_FRAMES, 2));
+        CHECK(is_expected(samples));
+        end(music);
+    }
+}
+
 static void memory_gives_the_same_audio_in_planes(void) {
     static float left[FIXTURE_FRAMES], right[FIXTURE_FRAMES];
     const char *paths[] = {"score.toml", "explore.wav", "drums.wav", "brass.wav", "hit.wav"};
@@ -279,6 +300,7 @@ static void a_hosts_effect_is_heard_and_metered_and_released_once(void) {
 
 void test_playing(void) {
     a_path_gives_the_audio_and_the_events_of_the_command();
+    a_pack_gives_the_same_audio_from_a_path_and_from_memory();
     memory_gives_the_same_audio_in_planes();
     callbacks_give_the_same_audio_and_end_with_the_last_handle();
     a_ticket_says_where_it_lands_and_the_clocks_agree();

@@ -141,6 +141,15 @@ fn what_nothing_plays_is_left_out_and_nothing_moves() {
 }
 
 #[test]
+fn a_loop_that_outlasts_its_file_is_silent_after_it() {
+    let shop = Workshop::new();
+    shop.write("a.wav", Audio::new(tone(8000, 0.01), 1, 16_000).as_bytes());
+    shop.write("score.toml", "start = 'a'\nsegments.a = { file = 'a.wav', loop = { start = '0.1s', end = '1s' } }");
+    pack(&shop, "--codec opus");
+    assert!(shop.render(PACK, "", "0.9s", 48_000)[24_500..].iter().all(|frame| *frame == [0.0; 2]));
+}
+
+#[test]
 fn loud_floats_and_surround_keep_their_sound_and_are_named() {
     let (shop, wave) = (Workshop::new(), tone(24_000, 0.005));
     shop.audio("loud.wav", &wave.iter().map(|sample| 25.0 * sample).collect::<Vec<_>>());

@@ -20,12 +20,14 @@ pub(super) struct Shortcut {
     seams: Vec<i64>,
     /// How far from a seam the shortcut starts to fade in.
     reach: i64,
+    /// Where the file ends.
+    end: i64,
 }
 
 impl Shortcut {
     /// `None` if there is nothing to save. `edges` are frames of the file.
     pub(super) fn new(file: &mut FrameReader, rate: u32, edges: [i64; 4]) -> Option<Shortcut> {
-        let own_rate = file.info.rate;
+        let (own_rate, frames) = (file.info.rate, file.frames());
         let (stream, packed) =
             file.decoder.stream().filter(|(stream, _)| stream.rate() != own_rate && rate != own_rate)?;
         let at_rate = |frame: i64| (frame as f64 * f64::from(rate) / f64::from(own_rate)) as i64;
@@ -34,7 +36,7 @@ impl Shortcut {
             seams.insert(seams.partition_point(|&seam| seam < edge), edge);
         }
         let reach = BENT_FRAMES + 8 + at_rate(2 * SEAM_FRAMES);
-        Some(Shortcut { resampler: Resampler::new(stream.rate(), rate), seams, reach })
+        Some(Shortcut { resampler: Resampler::new(stream.rate(), rate), seams, reach, end: at_rate(frames) })
     }
 
     /// The first seam whose effect is not over by a frame.
@@ -50,11 +52,17 @@ impl Shortcut {
     /// Gives the shortcut its share of some frames, and of the same with their other ending.
     pub(super) fn blend(&self, file: &mut FrameReader, from: i64, outs: [&mut [[f32; 2]]; 2]) -> Result<()> {
         let Some((stream, _)) = file.decoder.stream().filter(|_| !outs[0].is_empty()) else { return Ok(()) };
+        let mut read = |out: &mut [[f32; 2]]| {
+            // A loop may end after its file does, where the stream goes on with a margin for its codec.
+            let (within, past) = out.split_at_mut((self.end - from).clamp(0, out.len() as i64) as usize);
+            past.fill([0.0; 2]);
+            stream.read(&self.resampler, from, within)
+        };
         if self.covers(from, outs[0].len()) {
-            return stream.read(&self.resampler, from, outs[0]);
+            return read(outs[0]);
         }
         let mut direct = vec![[0.0; 2]; outs[0].len()];
-        stream.read(&self.resampler, from, &mut direct)?;
+        read(&mut direct)?;
         for out in outs {
             for (frame, (out, direct)) in (from..).zip(out.iter_mut().zip(&direct)) {
                 let next = self.seams.partition_point(|&seam| seam < frame);

@@ -237,3 +237,17 @@ fn a_layer_that_the_page_muted_is_heard_again_when_the_studio_is_dropped() {
     (0..5).for_each(|_| game.renderer.render(&mut block));
     assert_eq!(block[0], ruler(9 * 480));
 }
+
+#[test]
+fn a_pack_is_shown_and_never_saved_into() {
+    let mut game = Game::start();
+    let (pack, bytes) =
+        (game.root.path().join("tones.barline"), include_bytes!("../../../../promises/format-1/tones.barline"));
+    fs::write(&pack, bytes).unwrap();
+    (game.music, game.renderer) = barline::start(&Score::open(&pack).unwrap(), Settings::new(48_000)).unwrap();
+    game.studio = Studio::serve(&mut game.music).unwrap();
+    assert_eq!(game.call("score", Value::Null)["value"]["file"]["isWritable"], false);
+    assert!(game.call("waveform", json!({ "name": "opus.wav" })).get("value").is_some());
+    assert!(game.save("tempo = 90").to_string().contains("in a pack, which the studio cannot save into"));
+    assert_eq!(fs::read(&pack).unwrap(), bytes);
+}

@@ -105,7 +105,7 @@ function fieldView(field, faults) {
 export function showFields(form, groups) {
   const { file, base } = live.score;
   const barred = !file.isWritable
-    ? "This score is not a file on disk, so it cannot be edited."
+    ? "This score is in a pack or is not a file on disk, so it cannot be edited or saved."
     : file.base !== base && "The file has changed or has an error. Mend it in the Score tab.";
   refill(form, [groups, barred], () => {
     const faults = make("div", { role: "alert" });

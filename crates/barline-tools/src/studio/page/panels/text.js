@@ -26,7 +26,7 @@ function show() {
   gutter.scrollTop = area.scrollTop;
   for (const id of ["save", "revert"]) find("button", id).disabled = !isEdited();
   const [className, words] = !file.isWritable
-    ? ["quiet", "This score is not a file on disk, so it cannot be edited."]
+    ? ["quiet", "This score is in a pack or is not a file on disk, so it cannot be edited or saved."]
     : original.base !== file.base
       ? ["bad", "The file has been changed elsewhere. Copy what you need of your changes, then discard them."]
       : ["quiet", isEdited() ? "Not saved yet." : "This is the file as it is on disk."];
