@@ -35,7 +35,7 @@ fn play(choice: usize, bytes: Vec<u8>) {
     }
 }
 
-/// Puts right the checksum of the index, and of each block that it lists, so that mutations reach what lies behind them.
+/// Puts right the checksums of the index and of its blocks, so that mutations reach what lies behind them.
 fn mend(bytes: &mut [u8]) -> Option<()> {
     let trailer = bytes.len().checked_sub(48)?;
     let number = |at: usize| usize::from_str_radix(str::from_utf8(&bytes[trailer + at..][..16]).ok()?, 16).ok();

@@ -84,7 +84,7 @@ impl Score {
         Score::from_file(Box::new(file), Arc::new(folder), path.into())
     }
 
-    /// Opens a score or a pack in any source of files, such as a game's archive. A score's paths are relative to its folder.
+    /// Opens a score or a pack in any source of files, such as a game's archive. Paths are relative to its folder.
     pub fn open_in(files: impl Files + 'static, path: &str) -> Result<Score> {
         let (prefix, name) = path.split_at(path.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
         Score::read(Arc::new(Subfolder { files, prefix: prefix.replace('\\', "/") }), name, path.into())

@@ -1,7 +1,7 @@
 //! Makes a pack: a score and its files in one zip (PACK-1). `docs/packs.md` has the format.
 //!
-//! The score goes in as it was written, and each file under the path that the score gives it. Nothing here reads a clock
-//! or draws a number, so the same input gives the same bytes.
+//! The score goes in as it was written, and each file under the path that the score gives it. Nothing here reads a
+//! clock or draws a number, so the same input gives the same bytes.
 
 mod archive;
 mod codec;

@@ -21,7 +21,7 @@ public sealed class Score : IDisposable
         return new(Native.barline_score_open(name, out var score), score);
     }
 
-    /// <summary>Opens a score or a pack that is one of <paramref name="files"/>, which can be disposed at once.</summary>
+    /// <summary>Opens a score or a pack in <paramref name="files"/>, which can be disposed at once.</summary>
     public static Score Open(string path, ScoreFiles files)
     {
         using Utf8 name = new(path);

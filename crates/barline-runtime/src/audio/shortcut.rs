@@ -1,7 +1,7 @@
 //! From a pack's stream straight to the output's rate, where the file that it was made from had a third one.
 //!
-//! Edges and seams are worked out at the file's rate, as for a loose file. Between them that would resample twice, so the
-//! stream is read directly, and not resampled at all if it was packed at the output's rate.
+//! Edges and seams are worked out at the file's rate, as for a loose file. Between them that would resample twice, so
+//! the stream is read directly, and not resampled at all if it was packed at the output's rate.
 
 use barline_core::dsp::Resampler;
 

@@ -3,8 +3,8 @@
 //! It reads as the file that it was made from, with the same rate, length and markers, so a score takes the same values
 //! from it and no sound moves. The stream may have another rate, and lacks what nothing plays.
 //!
-//! A codec's error differs on the two sides of a join, and the step would tick. So the sheet holds the frames around each
-//! seam as they were, and the stream is faded into them. That serves any join, whatever is heard on its other side.
+//! A codec's error differs on the two sides of a join, and the step would tick. So the sheet holds the frames around
+//! each seam as they were, and the stream is faded into them. That serves any join, whatever is on its other side.
 
 use barline_core::dsp::Resampler;
 
