@@ -83,8 +83,8 @@ fn perform(input: &Inputs, interrupt: &Interrupt) -> Result<()> {
 /// Renders the piece and prints its log, and then says why it is in a file, and where.
 fn write(input: &Inputs, path: &Path, why: &str, interrupt: &Interrupt) -> Result<()> {
     let mut log = Log::new(synth::RATE);
-    let note = |event: &_| {
-        log.add(event, &input.score);
+    let note = |event: &_, score: &_| {
+        log.add(event, score);
         Ok(())
     };
     let Some(file) = render::render(input, BLOCK, path, interrupt, None, note)? else { return Ok(()) };

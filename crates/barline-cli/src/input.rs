@@ -52,6 +52,7 @@ impl Args {
         let score = Score::open(score_path(&self.score))?;
         score.warnings().iter().for_each(|warning| terminal::warn(warning.to_string()));
         let script = self.script.as_ref().map(|path| Script::open(path, &score)).transpose()?.unwrap_or_default();
+        let score = script.first_score(&score).clone();
         score.check_files()?;
         self.protect(&score, also_read, outputs)?;
         Ok(Inputs { rate: self.rate.or(script.rate()), length: self.length, score, script })
@@ -89,7 +90,8 @@ impl Inputs {
     /// The stated frames, or else enough for the script's last request to land and for its music to loop once.
     pub fn frames(&self, rate: u32) -> Result<i64> {
         let frames = self.stated_frames(rate).unwrap_or_else(|| {
-            let segments = self.score.model().segments.values();
+            let segments =
+                [&self.score].into_iter().chain(self.script.scores()).flat_map(|score| score.model().segments.values());
             let passes = segments.map(|segment| segment.timeline(rate).measure(segment.length, Exact::ZERO));
             let run_out = passes.max().map_or(4 * i64::from(rate), |longest| (longest + longest).nearest());
             let last = self.script.stamped(rate).last().map_or(0, |last| last.frame.0);

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use barline::{Event, Offline, Settings};
+use barline::{Event, Offline, Score, Settings};
 use barline_runtime::wav;
 use barline_tools::plot::Plot;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -82,9 +82,9 @@ fn mix(args: &Args, input: &Inputs, output: &Path, interrupt: &Interrupt) -> Res
     let rate = input.rate.unwrap_or(USUAL_RATE);
     let mut events = args.events.as_deref().map(OutputFile::create).transpose()?;
     let picture = args.plot.as_deref().map(OutputFile::create).transpose()?;
-    let mut plot = Plot::new(&input.score, rate, input.frames(rate)?);
-    let write = |event: &Event| match &mut events {
-        Some(file) => Ok(writeln!(file, "{}", input.score.event_json(event, rate))?),
+    let mut plot = Plot::new(rate, input.frames(rate)?);
+    let write = |event: &Event, score: &Score| match &mut events {
+        Some(file) => Ok(writeln!(file, "{}", score.event_json(event, rate))?),
         None => Ok(()),
     };
     let audio = render(input, args.block, output, interrupt, picture.as_ref().and(Some(&mut plot)), write)?;
@@ -99,7 +99,7 @@ pub fn render(
     path: &Path,
     interrupt: &Interrupt,
     mut plot: Option<&mut Plot>,
-    mut on_event: impl FnMut(&Event) -> Result<()>,
+    mut on_event: impl FnMut(&Event, &Score) -> Result<()>,
 ) -> Result<Option<OutputFile>> {
     let rate = input.rate.unwrap_or(USUAL_RATE);
     let frames = input.frames(rate)? as u64;
@@ -116,9 +116,10 @@ pub fn render(
         offline.render(samples)?;
         file.write_all(&wav::bytes(samples))?;
         plot.iter_mut().for_each(|plot| plot.add_audio(samples));
+        let score = offline.conductor().score().clone();
         for event in offline.events() {
-            plot.iter_mut().for_each(|plot| plot.add_event(&event));
-            on_event(&event)?;
+            plot.iter_mut().for_each(|plot| plot.add_event(&event, &score));
+            on_event(&event, &score)?;
         }
         progress.show(done);
     }

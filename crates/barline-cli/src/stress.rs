@@ -68,9 +68,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
 
     if let Some(file) = picture {
-        let mut plot = Plot::new(&score, rate, frames);
+        let mut plot = Plot::new(rate, frames);
         plot.add_audio(heard.capture.signal.0.as_flattened());
-        log.events.iter().for_each(|event| plot.add_event(event));
+        log.events.iter().for_each(|event| plot.add_event(event, &score));
         judgement.faults.iter().for_each(|(frames, words)| plot.add_fault(frames.clone(), words.clone()));
         file.filled(plot.svg(&format!("barline stress: {}", report::conclusion(&judgement))))?.commit()?;
     }

@@ -10,7 +10,7 @@ mod sounds;
 
 use sounds::Sounds;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use capacity::Capacity;
@@ -21,8 +21,7 @@ pub use regions::{OPENING_FRAMES, Trim};
 use rule_index::RuleIndex;
 
 use crate::model::score::{
-    ClipId, ClockId, FileId, GroupId, Home, Kind, Pick, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId,
-    Table, Target,
+    ClipId, ClockId, GroupId, Home, Kind, Rule, RuleId, Scope, Score, SegmentId, SoundId, StingerId, Table, Target,
 };
 use crate::supply::{Fit, Sound};
 use crate::time::{Exact, Timeline};

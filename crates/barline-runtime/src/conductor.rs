@@ -108,7 +108,11 @@ impl Conductor {
             line.ticket.0 += 1;
             line.inbox.expect(line.ticket);
         }
-        let message = |(number, &request)| Message { stamp, ticket: Ticket(number), request: self.score.adopt_request(request, None) };
+        let message = |(number, &request)| Message {
+            stamp,
+            ticket: Ticket(number),
+            request: self.score.adopt_request(request, None),
+        };
         self.line.post(&self.shared, requests.len(), (first..).zip(requests).map(message));
         Ok(())
     }
@@ -139,7 +143,7 @@ impl Conductor {
     pub fn events(&mut self) -> impl Iterator<Item = Event> + '_ {
         self.receive();
         self.shared.sweep();
-        self.score.release_files();
+        self.loader().inspect(|_| self.score.release_files());
         std::iter::from_fn(|| self.line.inbox.next())
     }
 

@@ -78,9 +78,18 @@ pub fn assemble(
     core.describe(&mut outlook);
     let (handovers, taken) = rtrb::RingBuffer::new(MOST_HANDOVERS);
     let (offers, offered) = rtrb::RingBuffer::new(MOST_HANDOVERS);
-let (given, lanes) = (Keeper::default(), capacity.lanes);
-    let mut backstage =
-        Backstage { score: score.clone(), arrangement, given, handovers, offers, lines: 1, lanes, hosted: 0, history: None };
+    let (given, lanes) = (Keeper::default(), capacity.lanes);
+    let mut backstage = Backstage {
+        score: score.clone(),
+        arrangement,
+        given,
+        handovers,
+        offers,
+        lines: 1,
+        lanes,
+        hosted: 0,
+        history: None,
+    };
     if settings.record {
         backstage.keep_history();
     }
@@ -133,7 +142,6 @@ pub(crate) struct Offer {
 
 /// What the renderer is sent, other than requests and versions.
 pub(crate) enum Handover {
-    
     Effect(Option<BusId>, Arc<Parcel<Box<dyn HostEffect>>>),
     Connect(RendererEnd),
     #[cfg(feature = "monitor")]
@@ -162,7 +170,7 @@ pub(crate) struct Backstage {
     pub arrangement: Arc<Arrangement>,
     pub given: Keeper<dyn Send + Sync>,
     pub handovers: rtrb::Producer<Handover>,
-pub offers: rtrb::Producer<Offer>,
+    pub offers: rtrb::Producer<Offer>,
     pub lines: usize,
     /// The lanes of the renderer's speed stage.
     pub lanes: usize,

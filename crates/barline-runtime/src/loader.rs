@@ -84,7 +84,7 @@ impl Loader {
         let wishes = Wishes::default();
         let mut loader = Loader {
             prospects: Prospects::new(&arrangement, &wishes),
-            stock: Stock::new(arrangement.sounds.len()),
+            stock: Stock::new(&arrangement),
             catalog: Catalog::new(files, arrangement),
             wanted: Wanted::default(),
             list: ReadingList::default(),
@@ -153,7 +153,9 @@ impl Loader {
             Command::Rest(rest) => self.rest = rest,
             Command::RetryAll => self.retry_all(),
             Command::Replace(files, arrangement) => {
-                self.stock.grow(arrangement.sounds.len());
+                self.stock.follow(&arrangement, |delivery| self.link.send(delivery));
+                self.readers.keep_those_of(&arrangement);
+                self.wishes.keep_those_of(&arrangement.score);
                 self.catalog.replace(files, arrangement);
                 self.retry_all();
             }
@@ -161,7 +163,7 @@ impl Loader {
     }
 
     fn retry_all(&mut self) {
-        for (sound, _) in self.catalog.arrangement().sounds.iter() {
+        for sound in self.catalog.arrangement().sound_ids() {
             if self.stock.forgive(sound) {
                 self.link.send(Delivery::Failed { sound, failed: false });
             }
@@ -214,6 +216,9 @@ impl Loader {
 
     fn finish(&mut self, FinishedJob { sound, index, urgent, read }: FinishedJob) {
         self.running = (self.running.0 - 1, self.running.1 - usize::from(!urgent));
+        if !self.stock.knows(sound) {
+            return;
+        }
         self.stock.set_busy(sound, false);
         let (reader, chunk) = match read {
             Ok(read) => read,

@@ -8,11 +8,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use barline_core::dsp::RateConverter;
 use barline_core::mix::Outputs;
 
+use barline_core::model::request::Request;
 use callbacks::Callbacks;
 
 use crate::engine::held::Held;
 use crate::engine::line::{EventSender, MOST_LINES, RendererEnd};
-use crate::engine::{Handover, Shared};
+use crate::engine::{Handover, Offer, Shared};
 use crate::{Event, EventKind, Frame, Result, Subject, settings};
 
 /// The frames that go through the scratch buffer at a time, when a host's layout is not interleaved stereo.
@@ -59,7 +60,7 @@ impl Renderer {
         let mut inner = Inner {
             core,
             handovers,
-offers,
+            offers,
             requests: Vec::with_capacity(MOST_LINES),
             events: Vec::with_capacity(MOST_LINES),
             outlooks: Vec::with_capacity(MOST_LINES),
@@ -241,12 +242,14 @@ impl Inner {
         let tell = &mut |event| self.events.iter_mut().for_each(|line| line.send(event));
         for (line, held) in self.requests.iter_mut().filter(|(line, held)| !line.is_empty() || held.has_any()) {
             held.take_after(line, |message| {
- while matches!(message.request, Request::Version(_)) && let Ok(Offer { arrangement, rack, stage }) = self.offers.pop() {
-   stage.inspect(|stage| self.core.widen(stage));
-   self.core.offer(arrangement, rack);
- }
- self.core.ask(message.stamp, message.ticket, message.request, tell);
-});
+                while matches!(message.request, Request::Version(_))
+                    && let Ok(Offer { arrangement, rack, stage }) = self.offers.pop()
+                {
+                    stage.inspect(|stage| self.core.widen(stage));
+                    self.core.offer(arrangement, rack);
+                }
+                self.core.ask(message.stamp, message.ticket, message.request, tell);
+            });
         }
         true
     }

@@ -123,17 +123,13 @@ impl Score {
     pub(crate) fn beside(&self, path: Option<&str>, text: Option<&str>) -> Result<Score> {
         let own = path.unwrap_or_default();
         let (prefix, name) = own.split_at(own.rfind(['/', '\\']).map_or(0, |slash| slash + 1));
-        let files = Arc::new(Subfolder { files: self.home().clone(), prefix: prefix.replace('\\', "/") });
+        let files = Arc::new(Subfolder { files: self.folder().clone(), prefix: prefix.replace('\\', "/") });
         let full = self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(own);
         match text {
             Some(text) => Score::from_text(text, files, path.map(|_| full)),
             None => Score::read(files, name, full),
         }
     }
-
-
-
-
 
     fn read(files: Arc<dyn Files>, name: &str, path: PathBuf) -> Result<Score> {
         let file = files.open(name).map_err(|cause| Error::io("read", &path, &cause))?;
@@ -180,7 +176,7 @@ impl Score {
         &self.0.all_files
     }
 
-    /// The score's own name in [`Score::home`], if it was opened from a file.
+    /// The score's own name in [`Score::folder`], if it was opened from a file.
     pub fn file_name(&self) -> Option<&str> {
         self.path()?.file_name()?.to_str()?.rsplit('\\').next()
     }
@@ -188,7 +184,7 @@ impl Score {
     /// The score as its file and its audio are now. Its ids are its own until it is [`Score::rebased`].
     pub fn reopened(&self) -> Result<Score> {
         match self.file_name().zip(self.path()) {
-            Some((name, path)) => Score::read(self.home().clone(), name, path.into()),
+            Some((name, path)) => Score::read(self.folder().clone(), name, path.into()),
             None => Score::compile(self.0.source.clone(), self.0.files.clone()),
         }
     }

@@ -138,6 +138,18 @@ impl Script {
         &self.lines
     }
 
+    /// The same script with other lines.
+    #[doc(hidden)]
+    pub fn with_lines(self, lines: Vec<Line>) -> Script {
+        Script { lines, ..self }
+    }
+
+    /// The scores that it adds or reloads.
+    #[doc(hidden)]
+    pub fn scores(&self) -> impl Iterator<Item = &Score> {
+        self.history.changes.iter().filter_map(|(_, change, _)| change.source())
+    }
+
     /// The text that [`Script::parse`] reads as this script.
     ///
     /// A line that no script can say, such as one with a handle of another score, becomes a comment.

@@ -90,7 +90,7 @@ impl Lookout {
 
     fn revisions(&self) -> Revisions {
         let named = self.score.named_files().iter().map(|file| self.score.files().revision(&file.path).ok());
-        self.score.file_name().map(|name| self.score.home().revision(name).ok()).into_iter().chain(named).collect()
+        self.score.file_name().map(|name| self.score.folder().revision(name).ok()).into_iter().chain(named).collect()
     }
 
     fn look(&mut self) -> Option<Result<Score>> {

@@ -6,7 +6,7 @@ mod svg;
 
 use std::ops::Range;
 
-use barline_runtime::{Event, EventKind, Mark, Score, Subject, Target};
+use barline_runtime::{Event, EventKind, Mark, Score, Subject};
 
 use self::lanes::RequestLanes;
 
@@ -15,7 +15,6 @@ const COLUMNS: usize = 852;
 
 /// Gathers what is to be drawn, in little memory however long the audio is.
 pub struct Plot {
-    score: Score,
     rate: u32,
     frames: i64,
     /// The lowest and the highest sample in each column.
@@ -24,16 +23,15 @@ pub struct Plot {
     /// The frame and the number of each bar.
     bars: Vec<(i64, i32)>,
     /// The frame on which each pass starts, with what it is of.
-    passes: Vec<(i64, Target)>,
+    passes: Vec<(i64, String)>,
     lanes: RequestLanes,
     faults: Vec<(Range<i64>, String)>,
 }
 
 impl Plot {
     /// An empty picture of so many frames.
-    pub fn new(score: &Score, rate: u32, frames: i64) -> Plot {
+    pub fn new(rate: u32, frames: i64) -> Plot {
         Plot {
-            score: score.clone(),
             rate,
             frames: frames.max(1),
             columns: vec![(0.0, 0.0); COLUMNS],
@@ -55,17 +53,18 @@ impl Plot {
         }
     }
 
-    /// Takes the next event.
-    pub fn add_event(&mut self, event: &Event) {
+    /// Takes the next event, with the version of the score that has its names.
+    pub fn add_event(&mut self, event: &Event, score: &Score) {
         match (event.kind, event.subject) {
             _ if event.frame.0 >= self.frames => return,
             (EventKind::Mark(Mark::Bar(place)), Subject::Music(_)) => self.bars.push((event.frame.0, place.bar)),
             (EventKind::Entered | EventKind::Mark(Mark::Loop), Subject::Music(target)) => {
-                self.passes.push((event.frame.0, target));
+                let name = if target.group().is_some() { "rest" } else { score.target_name(target) };
+                self.passes.push((event.frame.0, name.into()));
             }
             _ => {}
         }
-        self.lanes.add(event, &self.score, self.rate);
+        self.lanes.add(event, score, self.rate);
     }
 
     /// Marks frames in which something is wrong.

@@ -27,6 +27,7 @@ impl Sway {
             Request::Go(_)
             | Request::Want(_)
             | Request::Select
+            | Request::SelectIn(_)
             | Request::PopAll
             | Request::Push(..)
             | Request::PushNamed(..)
@@ -37,6 +38,7 @@ impl Sway {
             | Request::Switch(_)
             | Request::Jump(_)
             | Request::Forget
+            | Request::ForgetMusic
             | Request::Saved(_) => Sway::Place,
             Request::Pause | Request::PauseOver(_) => Sway::Hold(true),
             Request::Resume | Request::ResumeOver(_) => Sway::Hold(false),
@@ -63,6 +65,7 @@ impl Sway {
             | Request::Cold(..)
             | Request::Missing(_)
             | Request::Retry(_)
+            | Request::Version(_)
             | Request::Previous(_)
             | Request::LeftAt(..)
             | Request::Drawn(..) => Sway::Aside,

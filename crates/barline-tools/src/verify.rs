@@ -29,6 +29,7 @@ mod signal;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod versions;
 mod written;
 
 pub use self::alignment::{Fault, FaultKind};

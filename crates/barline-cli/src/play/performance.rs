@@ -109,7 +109,8 @@ impl Performance {
         let (recording, rate) = (self.conductor.recording()?, self.conductor.rate());
         let is_within = |line: &&Line| line.action != Action::End && line.time.frames(rate) < Some(self.ending.ramp.0);
         let end = Line::new(barline::Duration::Frames(self.ending.end.0 as u64), Action::End);
-        Some(recording.lines().iter().take_while(is_within).copied().chain([end]).collect::<Script>().with_rate(rate))
+        let lines = recording.lines().iter().take_while(is_within).copied().chain([end]).collect();
+        Some(recording.with_lines(lines))
     }
 
     fn is_silent(&mut self) -> bool {

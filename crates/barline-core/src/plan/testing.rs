@@ -41,7 +41,13 @@ pub fn score(bars: &[u32]) -> Score {
 /// Adds a sequence.
 pub fn group_of(score: &mut Score, members: &[usize], next: Option<Target>) -> GroupId {
     let options = vec![Odds { weight: 1, plays: 1 }; members.len()];
-    let choice = score.choices.push(Choice { name: "g".into(), order: Order::Sequence, avoid_repeats: false, options });
+    let choice = score.choices.push(Choice {
+        name: "g".into(),
+        outer: 0,
+        order: Order::Sequence,
+        avoid_repeats: false,
+        options,
+    });
     let members = Pick { values: members.iter().map(|&index| segment(index).into()).collect(), choice: Some(choice) };
     score.groups.push(Group { name: "g".into(), retired: false, members, next, rest: None })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::path::ScorePath;
 use super::queue::Queue;
 use crate::arrangement::{Arrangement, Capacity};
-use crate::mix::{Graph, Kernel, Meters, Outputs, Parcel, Rack};
+use crate::mix::{Graph, Kernel, Meters, Outputs, Rack};
 use crate::model::event::{Event, EventKind, Outage, Reason, Subject};
 use crate::model::operation::{Operation, Recall, Rehearsal, ScoreOperation};
 use crate::model::request::{Request, Ticket};

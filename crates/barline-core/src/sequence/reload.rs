@@ -8,7 +8,7 @@ use super::Voicing;
 use crate::agenda::{Agenda, Booking, Change};
 use crate::arrangement::Arrangement;
 use crate::model::event::{EventKind, Subject};
-use crate::plan::{Appointment, Boundary, LeadIn, Pass, Plan, Planner, Read};
+use crate::plan::{Appointment, LeadIn, Pass, Plan, Planner, Read};
 use crate::scene::Scene;
 use crate::supply::Readiness;
 use crate::time::{ClockTime, Grid};

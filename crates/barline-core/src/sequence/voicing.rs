@@ -22,7 +22,7 @@ use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::{Kernel, Mixer, RunId, Slot, Sounding, StayId, Voice};
 use crate::model::event::EventKind;
 use crate::model::score::{ParameterId, SegmentId, Table};
-use crate::plan::{Arrival, Boundary, Course, Departure, Pass, Planner, Read, Run};
+use crate::plan::{Arrival, Course, Departure, Pass, Planner, Read, Run};
 use crate::ramp::Ramp;
 use crate::scene::Scene;
 use crate::supply::Need;

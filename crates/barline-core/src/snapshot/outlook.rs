@@ -8,7 +8,6 @@ use crate::agenda::{Answer, Booking, Change};
 use crate::arrangement::{Arrangement, Capacity};
 use crate::mix::{Desk, Faders, LayerFaders};
 use crate::model::event::{Landing, Subject};
-use crate::model::operation::{Operation, ScoreOperation};
 use crate::model::request::{Clock, Go, Request, Ticket};
 use crate::model::score::{ParameterId, SegmentId, Table, Target};
 use crate::plan::{Course, Planner, Present, Wish};

@@ -1,7 +1,6 @@
 //! Going to the background and coming back, and figures for a log.
 
-use crate::engine::line::Message;
-use crate::{Conductor, Event, EventKind, Frame, Request, Stats, Ticket};
+use crate::{Conductor, Stats};
 
 impl Conductor {
     /// Puts the engine to sleep, once your audio callback has stopped. With an `Output`, call its `suspend` instead.
@@ -29,6 +28,4 @@ impl Conductor {
     pub fn stats(&self) -> Stats {
         self.shared.tally.read(self.memory_used())
     }
-
-
 }

@@ -1,14 +1,8 @@
 //! What a game can do about loading. None of it is needed for music to play.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
-
-use barline_core::arrangement::Arrangement;
-use barline_core::mix::Rack;
-
-use crate::engine::{Handover, Loading};
+use crate::engine::Loading;
 use crate::loader::LoaderHandle;
-use crate::{Conductor, Error, ErrorKind, Request, Result, Score, SegmentId, Ticket};
+use crate::{Conductor, Error, Request, Result, SegmentId, Ticket};
 
 impl Conductor {
     /// The loader in this process, for Barline's own hosts.
@@ -19,12 +13,12 @@ impl Conductor {
 
     /// Loads a segment and keeps it: all of it if the budget allows, and otherwise its head.
     pub fn preload(&self, segment: SegmentId) {
-        self.loader().inspect(|loader| loader.preload(segment));
+        self.loader().inspect(|loader| loader.preload(self.score.own(segment)));
     }
 
     /// Frees a segment once it is not playing. It is loaded again when it is asked for.
     pub fn release(&self, segment: SegmentId) {
-        self.loader().inspect(|loader| loader.release(segment));
+        self.loader().inspect(|loader| loader.release(self.score.own(segment)));
     }
 
     /// Tries again every file that failed to load, of any segment, and ends the trouble rehearsed for this one.
@@ -34,7 +28,7 @@ impl Conductor {
 
     /// Whether a segment could enter now, at its start (LOAD-1).
     pub fn is_ready(&self, segment: SegmentId) -> bool {
-        self.loader().is_none_or(|loader| loader.is_ready(segment))
+        self.loader().is_none_or(|loader| loader.is_ready(self.score.own(segment)))
     }
 
     /// Waits until a segment is in memory, as far as the budget allows: for a loading screen.
@@ -42,7 +36,7 @@ impl Conductor {
     /// # Errors
     /// If one of its files cannot be loaded.
     pub fn wait_until_loaded(&self, segment: SegmentId) -> Result<()> {
-        self.loader().map_or(Ok(()), |loader| loader.wait_until_ready(segment, true))
+        self.loader().map_or(Ok(()), |loader| loader.wait_until_ready(self.score.own(segment), true))
     }
 
     /// Waits until all that will be held is in memory: what is preloaded, the start of every segment, clip and

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use barline_core::mix;
 
-use crate::engine::Handover;
-use crate::{BusId, Conductor, Error, ErrorKind, Fader, HostEffect, Id, LayerId, Level, Request, Result, Ticket, When};
+use crate::{BusId, Conductor, Error, ErrorKind, Fader, HostEffect, LayerId, Level, Request, Result, Ticket, When};
 
 impl Conductor {
     /// Sets the player's volume for a bus or, with `None`, for all the music, as a factor (MIX-11).

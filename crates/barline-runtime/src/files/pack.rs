@@ -39,7 +39,7 @@ pub struct Pack {
     paths: HashMap<String, usize>,
     files: Vec<Arc<[Block]>>,
     /// The source that holds the pack itself, if any does.
-    pub(crate) home: Option<Arc<dyn Files>>,
+    pub(crate) folder: Option<Arc<dyn Files>>,
 }
 
 struct Block {
@@ -53,7 +53,7 @@ struct Block {
 
 impl Pack {
     /// Reads the version and the index.
-    pub(crate) fn open(mut source: Source, path: Option<&Path>, home: Option<Arc<dyn Files>>) -> Result<Pack> {
+    pub(crate) fn open(mut source: Source, path: Option<&Path>, folder: Option<Arc<dyn Files>>) -> Result<Pack> {
         let name: Arc<str> = path.map_or("the pack".into(), |path| format!("the pack `{}`", path.display())).into();
         let unread = |cause| Error::new(ErrorKind::Io, format!("cannot read {name}: {cause}"));
         let damaged = || {
@@ -85,7 +85,7 @@ impl Pack {
             name: name.clone(),
             paths: HashMap::new(),
             files: Vec::new(),
-            home,
+            folder,
         };
         let is_whole = u64::from(checksum(&index)) == sum && pack.list(&mut Fields(&index), offset).is_some();
         if is_whole { Ok(pack) } else { Err(damaged()) }

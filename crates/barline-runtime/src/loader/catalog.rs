@@ -47,13 +47,13 @@ impl Catalog {
     }
 
     pub(super) fn is_current(&self, sound: SoundId) -> bool {
-        self.in_use.get(sound.index()) == Some(&true)
+        self.arrangement().sound(sound).is_some() && self.in_use[sound.index()]
     }
 
     pub(super) fn file(&self, id: SoundId) -> Option<SoundFile> {
-        let is_old = !self.is_current(id) && self.previous.arrangement.sounds.get(id).is_some();
+        let is_old = !self.is_current(id) && self.previous.arrangement.sound(id).is_some();
         let Version { files, arrangement } = if is_old { &self.previous } else { &self.current };
-        let sound = arrangement.sounds.get(id)?;
+        let sound = arrangement.sound(id)?;
         let path = arrangement.score.files.get(sound.file)?.path.clone();
         Some(SoundFile { files: files.clone(), path, fit: sound.fit, rate: arrangement.rate })
     }

@@ -11,7 +11,7 @@ use rtrb::{PushError, RingBuffer};
 use triple_buffer::TripleBuffer;
 
 use super::stock::bytes_of;
-use super::store::{Edit, Room, Roomy, Shelf, Shelves};
+use super::store::{Edit, Room, Roomy, Shelf, Shelves, Slots};
 use super::{Counts, Delivery, Link, LiveStore, Wanted};
 use crate::keeper::Keeper;
 
@@ -24,12 +24,14 @@ pub fn handover() -> (Feeder, LiveStore) {
 
     let (wanted_in, wanted_out) = TripleBuffer::default().split();
     let counts = Arc::<Counts>::default();
-    let room = Arc::new(Mutex::new(Room { shelves: Shelves::default(), edits: edits_out }));
+    let (returns, returned) = RingBuffer::new(MOST_EDITS + 2);
+    let room = Arc::new(Mutex::new(Room { shelves: Shelves::default(), edits: edits_out, returns }));
     // Some systems allocate a mutex at its first use.
     drop(room.try_lock());
     let feeder = Feeder {
         room: room.clone(),
         edits: edits_in,
+        returned,
         backlog: VecDeque::new(),
 
         wanted: wanted_out,
@@ -45,6 +47,7 @@ pub fn handover() -> (Feeder, LiveStore) {
 pub struct Feeder {
     room: Arc<Mutex<Room>>,
     edits: rtrb::Producer<Edit>,
+    returned: rtrb::Consumer<Slots>,
     backlog: VecDeque<Edit>,
 
     wanted: triple_buffer::Output<Roomy>,
@@ -80,6 +83,7 @@ impl Link for Feeder {
                 self.lent.insert((sound, index), chunk.clone()).into_iter().for_each(|old| self.evicted.keep(old));
                 Edit::Set(sound, index, Some(chunk))
             }
+            Delivery::Closed { sound } => Edit::Close(sound),
             Delivery::Evict { sound, index } => {
                 self.lent.remove(&(sound, index)).into_iter().for_each(|old| self.evicted.keep(old));
                 Edit::Set(sound, index, None)
@@ -98,7 +102,9 @@ impl Link for Feeder {
 
     fn flush(&mut self) {
         let waiting = self.backlog.len();
-        while let Some(edit) = self.backlog.pop_front() {
+        loop {
+            while self.returned.pop().is_ok() {}
+            let Some(edit) = self.backlog.pop_front() else { break };
             if let Err(PushError::Full(edit)) = self.edits.push(edit) {
                 self.backlog.push_front(edit);
                 break;

@@ -49,11 +49,15 @@ struct Board {
 }
 
 impl Board {
+    fn progress_of(&self, sound: SoundId) -> Option<&Progress> {
+        self.progress.get(sound.index()).filter(|progress| progress.sound == Some(sound))
+    }
+
     /// Whether a segment can start, or with `whole`, play to its end from memory.
     fn is_ready(&self, segment: SegmentId, whole: bool) -> Result<bool> {
         let unknown = || Error::new(ErrorKind::UnknownName, "the score has no segment with this handle");
         let layout = self.arrangement.segments.get(segment).ok_or_else(unknown)?;
-        let progress = |sound: SoundId| self.progress.get(sound.index());
+        let progress = |sound| self.progress_of(sound);
         if let Some(error) = layout.sounds().find_map(|sound| progress(sound)?.error.as_ref()) {
             return Err(error.clone());
         }
@@ -245,7 +249,7 @@ impl LoaderHandle {
     /// If any file of the score cannot be loaded, or the loader has ended.
     pub fn wait_until_idle(&self) -> Result<()> {
         let board = self.wait_until(|board| board.idle_at.is_some());
-        let error = every_sound(&board.arrangement).find_map(|sound| board.progress.get(sound.index())?.error.clone());
+        let error = every_sound(&board.arrangement).find_map(|sound| board.progress_of(sound)?.error.clone());
         error.or_else(|| board.closed.then(has_ended)).map_or(Ok(()), Err)
     }
 
@@ -254,7 +258,7 @@ impl LoaderHandle {
         let is_settled = |progress: &Progress| progress.error.is_some() || progress.reaches(chunk_at(HEAD_FRAMES));
         drop(self.wait_until(|board| {
             let mut sounds = one_shots(&board.arrangement);
-            board.idle_at.is_some() || sounds.all(|sound| board.progress.get(sound.index()).is_some_and(is_settled))
+            board.idle_at.is_some() || sounds.all(|sound| board.progress_of(sound).is_some_and(is_settled))
         }));
     }
 

@@ -33,6 +33,11 @@ pub enum Delivery {
         /// Its place in the sound.
         index: u32,
     },
+    /// A sound has left the score, after all its chunks. Its place may be another's.
+    Closed {
+        /// The sound.
+        sound: SoundId,
+    },
     /// Whether the chunks of a sound that are not there can be had.
     Failed {
         /// The sound.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use barline_core::arrangement::Arrangement;
-use barline_core::model::score::{FileId, SoundId};
+use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{Chunk, Demand, Extent, Fetch, Store, Update};
 use barline_core::time::Frame;
 
@@ -58,7 +58,8 @@ pub struct OfflineStore {
     fetches: u64,
     bytes: usize,
     budget: usize,
-    outages: HashMap<(FileId, u32), Vec<StampedOutage>>,
+    /// By the mark of the file, whose place in a replay need not be the one that it had.
+    outages: HashMap<(u32, u32), Vec<StampedOutage>>,
     /// The frames on which an outage starts or ends, in order.
     edges: Vec<Frame>,
     now: Frame,
@@ -86,7 +87,7 @@ impl OfflineStore {
     pub fn with_outages(mut self, outages: impl IntoIterator<Item = StampedOutage>) -> OfflineStore {
         for outage in outages {
             self.edges.extend([outage.from, outage.until]);
-            self.outages.entry((outage.file, chunk_at(outage.position))).or_default().push(outage);
+            self.outages.entry((outage.file.tag().mark, chunk_at(outage.position))).or_default().push(outage);
         }
         self.edges.sort_unstable();
         self
@@ -101,6 +102,10 @@ impl OfflineStore {
         let versions = std::mem::take(&mut self.handle.mail().versions);
         let any = !versions.is_empty();
         for (files, arrangement) in versions {
+            self.sounds.retain(|&sound, _| arrangement.sound(sound).is_some());
+            self.chunks.retain(|&(sound, _), _| arrangement.sound(sound).is_some());
+            self.bytes = self.chunks.values().map(|(chunk, _)| bytes_of(chunk)).sum();
+            self.readers.keep_those_of(&arrangement);
             self.catalog.replace(files, arrangement);
             self.sounds.values_mut().for_each(|(_, failed)| *failed = false);
         }
@@ -109,7 +114,7 @@ impl OfflineStore {
 
     fn outage(&self, sound: SoundId, index: u32) -> Option<&StampedOutage> {
         let arrangement = self.catalog.arrangement();
-        let (file, usage) = (arrangement.sounds.get(sound)?.file, arrangement.uses[sound].unwrap_or(1));
+        let (file, usage) = (arrangement.sound(sound)?.file.tag().mark, arrangement.uses[sound].unwrap_or(1));
         let is_now = |outage: &&StampedOutage| (outage.from..outage.until).contains(&self.now);
         self.outages.get(&(file, index))?.iter().filter(is_now).find(|outage| outage.usage.unwrap_or(usage) == usage)
     }
@@ -158,7 +163,7 @@ impl Store for OfflineStore {
     }
 
     fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_> {
-        if self.catalog.arrangement().sounds.get(sound).is_none() {
+        if self.catalog.arrangement().sound(sound).is_none() {
             self.take_versions();
         }
         if let Some(outage) = self.outage(sound, chunk) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use barline_core::arrangement::{Arrangement, Layout, OPENING_FRAMES};
-use barline_core::model::score::{Enter, Scope, SegmentId, SoundId, Target};
+use barline_core::model::score::{Enter, Scope, Score, SegmentId, SoundId, Target};
 use barline_core::supply::{CHUNK_FRAMES, Need};
 use barline_core::time::Exact;
 
@@ -53,6 +53,14 @@ impl Wishes {
         }
     }
 
+    /// Forgets what was said of segments that have gone, whose places may be given to others.
+    pub(super) fn keep_those_of(&mut self, score: &Score) {
+        let is_kept = |&segment: &SegmentId| can_be_asked_for(segment, score);
+        self.expected.retain(is_kept);
+        self.preloaded.retain(is_kept);
+        self.released.retain(is_kept);
+    }
+
     pub(super) fn release(&mut self, segment: SegmentId) {
         self.expected.retain(|&other| other != segment);
         self.preloaded.retain(|&other| other != segment);
@@ -98,7 +106,8 @@ impl Prospects {
     pub(super) fn new(arrangement: &Arrangement, wishes: &Wishes) -> Prospects {
         let score = &arrangement.score;
         let head = |segment, entry, frames| {
-            let is_released = wishes.released.contains(&segment) && wishes.playing != Some(segment);
+            let is_unwanted = wishes.released.contains(&segment) || !can_be_asked_for(segment, score);
+            let is_released = is_unwanted && wishes.playing != Some(segment);
             let layout = arrangement.segments.get(segment).filter(|_| !is_released)?;
             Some(Head::of_segment(layout, entry, frames, arrangement.ramp))
         };
@@ -130,6 +139,11 @@ impl Prospects {
             near,
         }
     }
+}
+
+fn can_be_asked_for(segment: SegmentId, score: &Score) -> bool {
+    score.segments.get(segment).is_some_and(|written| !written.retired)
+        && !score.has_removed(score.home_of(segment.into()))
 }
 
 /// The places to which the score leads from what is playing, each once.
@@ -165,7 +179,9 @@ fn entries_after(arrangement: &Arrangement, wishes: &Wishes) -> Vec<(SegmentId, 
             }
         }
     }
-    score.selections.iter().for_each(|selection| add(selection.play, Enter::Start));
+    let home = playing.and_then(|segment| arrangement.segments[segment].home);
+    score.added.values().for_each(|added| add(added.start, Enter::Start));
+    score.lines_of(home).iter().for_each(|selection| add(selection.play, Enter::Start));
     wishes.previous.into_iter().for_each(|segment| add(segment.into(), Enter::Start));
     entries
 }
@@ -184,10 +200,12 @@ pub(super) fn one_shots(arrangement: &Arrangement) -> impl Iterator<Item = Sound
     let score = &arrangement.score;
     let stingers = arrangement.stingers.iter().filter(|&(id, _)| !score.stingers[id].retired);
     let clips = arrangement.clips.iter().filter(|&(id, _)| !score.clips[id].retired);
-    stingers.flat_map(|(_, picks)| picks.iter().flatten()).chain(clips.map(|(_, sound)| sound)).copied()
+    let sounds = stingers.flat_map(|(_, picks)| picks.iter().flatten()).chain(clips.map(|(_, sound)| sound));
+    sounds.copied().filter(|&sound| !score.has_removed(arrangement.home_of(sound)))
 }
 
 /// Every sound that the score plays, some more than once.
 pub(super) fn every_sound(arrangement: &Arrangement) -> impl Iterator<Item = SoundId> {
-    arrangement.segments.values().flat_map(Layout::sounds).chain(one_shots(arrangement))
+    let layouts = arrangement.segments.values().filter(|layout| !arrangement.score.has_removed(layout.home));
+    layouts.flat_map(Layout::sounds).chain(one_shots(arrangement))
 }

@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use barline_core::arrangement::Arrangement;
 use barline_core::model::score::SoundId;
 
 use crate::audio::SoundReader;
@@ -47,6 +48,11 @@ impl Readers {
             let spare = self.open.iter().position(|open| !self.playing.contains(&open.0));
             self.open.remove(spare.unwrap_or(self.open.len() - 1));
         }
+    }
+
+    /// Closes those whose sounds have left the score.
+    pub(super) fn keep_those_of(&mut self, arrangement: &Arrangement) {
+        self.open.retain(|open| arrangement.sound(open.0).is_some());
     }
 
     /// Closes those that are not playing.

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
 
+use super::Delivery;
+use barline_core::arrangement::Arrangement;
 use barline_core::model::score::{Id, SoundId};
 use barline_core::supply::{CHUNK_FRAMES, Chunk, Extent, Samples};
 
@@ -38,6 +40,8 @@ pub(super) fn chunks_in(extent: Extent) -> u32 {
 /// How far a sound has loaded, as the game is told.
 #[derive(Clone, Default)]
 pub(super) struct Progress {
+    /// The sound that has this place.
+    pub(super) sound: Option<SoundId>,
     /// How many chunks from its start are in memory.
     pub(super) head: u32,
     pub(super) extent: Option<Extent>,
@@ -77,12 +81,27 @@ pub(super) struct Stock {
 }
 
 impl Stock {
-    pub(super) fn new(sounds: usize) -> Stock {
-        Stock { sounds: vec![SoundStatus::default(); sounds], slots: HashMap::new(), bytes: 0, changed: Vec::new() }
+    pub(super) fn new(arrangement: &Arrangement) -> Stock {
+        let mut stock = Stock { sounds: Vec::new(), slots: HashMap::new(), bytes: 0, changed: Vec::new() };
+        stock.follow(arrangement, |_| {});
+        stock
     }
 
-    pub(super) fn grow(&mut self, sounds: usize) {
-        self.sounds.resize(sounds.max(self.sounds.len()), SoundStatus::default());
+    /// Takes the sounds of a new version of the score. Those that have left it are evicted, and closed.
+    pub(super) fn follow(&mut self, arrangement: &Arrangement, mut send: impl FnMut(Delivery)) {
+        let is_gone = |sound: SoundId| arrangement.sound(sound).is_none();
+        for ((sound, index), slot) in self.slots.extract_if(|&(sound, _), _| is_gone(sound)) {
+            self.bytes -= slot.held.inspect(|_| send(Delivery::Evict { sound, index })).unwrap_or(0);
+        }
+        for status in &mut self.sounds {
+            if let Some(sound) = status.progress.sound.filter(|&sound| is_gone(sound)) {
+                *status = SoundStatus::default();
+                self.changed.push(sound);
+                send(Delivery::Closed { sound });
+            }
+        }
+        self.sounds.resize(arrangement.sounds.len(), SoundStatus::default());
+        arrangement.sound_ids().for_each(|sound| self.sounds[sound.index()].progress.sound = Some(sound));
     }
 
     /// The bytes of all the chunks in memory.
@@ -91,7 +110,7 @@ impl Stock {
     }
 
     pub(super) fn knows(&self, sound: SoundId) -> bool {
-        sound.index() < self.sounds.len()
+        self.sounds.get(sound.index()).is_some_and(|status| status.progress.sound == Some(sound))
     }
 
     pub(super) fn extent(&self, sound: SoundId) -> Option<Extent> {

@@ -19,6 +19,8 @@ pub(super) type Slots = Box<[Option<Arc<Chunk>>]>;
 /// What the store has of one sound.
 #[derive(Default)]
 pub(super) struct Shelf {
+    /// A later sound may have the same place, and must not be given this one's audio.
+    sound: Option<SoundId>,
     /// `None` until the sound's length is known.
     slots: Option<Slots>,
     failed: bool,
@@ -47,6 +49,7 @@ pub(super) enum Edit {
     Open(SoundId, Slots),
     Set(SoundId, u32, Option<Arc<Chunk>>),
     Fail(SoundId, bool),
+    Close(SoundId),
 }
 
 /// A demand with room for the most needs.
@@ -75,6 +78,8 @@ pub struct LiveStore {
 pub(super) struct Room {
     pub(super) shelves: Shelves,
     pub(super) edits: rtrb::Consumer<Edit>,
+    /// The slots of closed sounds go back to be freed. There is room for those of every edit on its way.
+    pub(super) returns: rtrb::Producer<Slots>,
 }
 
 impl Room {
@@ -86,6 +91,10 @@ impl Room {
             match edit {
                 Edit::Grow(row) => self.shelves.add(row),
                 Edit::Open(sound, slots) => self.change(sound, |shelf| shelf.slots = Some(slots)),
+                Edit::Close(sound) => {
+                    let slots = self.shelves.get_mut(sound.index()).and_then(|shelf| mem::take(shelf).slots);
+                    let _has_room = slots.map(|slots| self.returns.push(slots));
+                }
                 Edit::Fail(sound, failed) => self.change(sound, |shelf| shelf.failed = failed),
                 // What this drops is never the last clone: the feeder has one.
                 Edit::Set(sound, index, chunk) => self.change(sound, |shelf| {
@@ -99,6 +108,7 @@ impl Room {
 
     fn change(&mut self, sound: SoundId, change: impl FnOnce(&mut Shelf)) {
         if let Some(shelf) = self.shelves.get_mut(sound.index()) {
+            shelf.sound = Some(sound);
             change(shelf);
         }
     }
@@ -127,7 +137,9 @@ impl Store for LiveStore {
 
     fn fetch(&mut self, sound: SoundId, chunk: u32) -> Fetch<'_> {
         let Ok(mut room) = self.room.try_lock() else { return Fetch::Late };
-        let Some(shelf) = room.shelves.get_mut(sound.index()) else { return Fetch::Late };
+        let Some(shelf) = room.shelves.get_mut(sound.index()).filter(|shelf| shelf.sound == Some(sound)) else {
+            return Fetch::Late;
+        };
         match shelf.slots.as_ref().map(|slots| slots.get(chunk as usize)) {
             Some(Some(Some(chunk))) => Fetch::Ready(self.fetched.insert(chunk.clone())),
             Some(None) => Fetch::Beyond,

@@ -105,6 +105,11 @@ impl Names {
         self.edition
     }
 
+    /// The bytes that the names of the score that is being compiled get before them.
+    pub fn outer(&self) -> usize {
+        self.within.as_ref().map_or(0, |within| within.1.len() + 1)
+    }
+
     /// From here on, names are looked up in full.
     pub fn finish(&mut self) {
         self.within = None;

@@ -18,9 +18,9 @@ impl Score {
     pub(super) fn unpack(
         file: Box<dyn ReadSeek + Send + Sync>,
         path: Option<PathBuf>,
-        home: Option<Arc<dyn Files>>,
+        folder: Option<Arc<dyn Files>>,
     ) -> Result<Score> {
-        let pack = Arc::new(Pack::open(file, path.as_deref(), home)?);
+        let pack = Arc::new(Pack::open(file, path.as_deref(), folder)?);
         let name = path.as_deref().unwrap_or(Path::new("score"));
         let text = saved_text(&mut pack.open(SCORE_PATH).map_err(|cause| Error::io("read", name, &cause))?, name)?;
         let mut source = ScoreText::new(text, path);
@@ -36,7 +36,7 @@ impl Score {
 
     /// The source that holds the score's own file, or its pack.
     #[doc(hidden)]
-    pub fn home(&self) -> &Arc<dyn Files> {
-        self.0.source.pack.as_ref().and_then(|pack| pack.home.as_ref()).unwrap_or(&self.0.files)
+    pub fn folder(&self) -> &Arc<dyn Files> {
+        self.0.source.pack.as_ref().and_then(|pack| pack.folder.as_ref()).unwrap_or(&self.0.files)
     }
 }

@@ -95,15 +95,12 @@ impl Canvas<'_> {
     fn passes(&mut self) {
         let passes = &self.plot.passes;
         let mut left = f64::MIN;
-        for (index, &(frame, target)) in passes.iter().enumerate() {
+        for (index, &(frame, ref name)) in passes.iter().enumerate() {
             let right = self.x(passes.get(index + 1).map_or(self.plot.frames, |next| next.0));
             left = left.max(self.x(frame));
             // Passes that are too short to see are left blank.
             if right - left >= 3.0 {
-                let name = fitted(
-                    if target.group().is_some() { "rest" } else { self.plot.score.target_name(target) },
-                    0.9 * (right - left - 8.0),
-                );
+                let name = fitted(name, 0.9 * (right - left - 8.0));
                 self.svg.rectangle("pass", (left, right - 1.5), PASSES);
                 self.svg.text((left + 5.0, PASSES.1 - 6.0), Anchor::Start, &[("strong", &name)]);
                 left = right;

@@ -162,7 +162,8 @@ pub fn trace_of(score: &Score, bytes: &[u8], rate: u32) -> Result<Value> {
         now += BLOCK_FRAMES as i64;
         monitor.update();
         trace.observe(monitor.survey());
-        offline.events().for_each(|event| trace.hear(&event, score, monitor.survey()));
+        let score = offline.conductor().score().clone();
+        offline.events().for_each(|event| trace.hear(&event, &score, monitor.survey()));
     }
     let clock = monitor.survey().now.0 as f64 / f64::from(rate);
     Ok(

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use barline_core::model::score::{Amount, Enter, Rule, Score, Target};
+use barline_core::model::score::{Amount, Enter, Rule, RuleId, Score, Target};
 use barline_runtime::{Clock, Duration, Event, EventKind, Go, Grid, Landing, Mark, Request, SegmentId, Subject};
 
 use super::clock_map::ClockMap;
@@ -31,8 +31,9 @@ pub struct Join {
     pub files_start: Option<i64>,
 }
 
-/// Every join among a render's events, in order.
-pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
+/// Every join among a render's events, in order. `score_at` gives the version of the score for a frame.
+pub fn joins<'a>(score_at: &dyn Fn(i64) -> &'a Score, events: &[Event], rate: u32) -> Vec<Join> {
+    let score = score_at(0);
     let mut audit = Audit {
         score,
         bridges: score.bridges(),
@@ -46,7 +47,17 @@ pub fn joins(score: &Score, events: &[Event], rate: u32) -> Vec<Join> {
         moved_on: -1,
         is_lost: score.speed != Amount::fixed(1.0),
     };
-    events.iter().filter_map(|event| audit.read(event)).collect()
+    events.iter().filter_map(|event| audit.following(score_at(event.frame.0)).read(event)).collect()
+}
+
+/// The rule of a landing. Rules move up when a score before theirs is removed, so it is found by what it said.
+fn quoted<'a>(score: &'a Score, landing: &Landing, target: Target) -> Option<&'a Rule> {
+    let (id, quote) = landing.rule.zip(landing.quote)?;
+    let is_it = |&(id, rule): &(RuleId, &Rule)| {
+        (score.transitions[id], rule.from, rule.to, rule.at) == (quote.transition, quote.from, quote.to, quote.at)
+    };
+    let moved = || score.rules.iter().filter(is_it).min_by_key(|(_, rule)| rule.home != score.home_of(target));
+    score.rules.get(id).map(|rule| (id, rule)).filter(is_it).or_else(moved).map(|(_, rule)| rule)
 }
 
 /// What events have said of the request that an entry answers.
@@ -95,6 +106,13 @@ struct Audit<'a> {
 }
 
 impl<'a> Audit<'a> {
+    fn following(&mut self, score: &'a Score) -> &mut Self {
+        if !std::ptr::eq(self.score, score) {
+            (self.score, self.bridges) = (score, score.bridges());
+        }
+        self
+    }
+
     fn read(&mut self, event: &Event) -> Option<Join> {
         let (frame, story) = (event.frame.0, self.history.hear(event));
         let (request, cause) = (story.as_ref().and_then(|story| story.request), story.map(|story| Cause::of(story)));
@@ -140,7 +158,7 @@ impl<'a> Audit<'a> {
             }
             Sway::Form => {
                 let is_plain = |go: Go| go.enter.is_none() && go.arrive.is_none() && go.target != Target::Return;
-                self.is_lost |= !matches!(request, Request::Cancel | Request::Select)
+                self.is_lost |= !matches!(request, Request::Cancel | Request::Select | Request::SelectIn(_))
                     && !matches!(request, Request::Go(go) | Request::Want(go) if is_plain(go));
             }
             Sway::Place | Sway::Unknown => self.is_lost = true,
@@ -195,7 +213,7 @@ impl<'a> Audit<'a> {
     fn entered(&mut self, target: Target, frame: i64, cause: Option<Cause>) -> Join {
         self.begin_pass(frame);
         let landing = cause.and_then(|cause| cause.landing);
-        let rule = landing.and_then(|landing| landing.rule).map_or(&Rule::DEFAULT, |id| &self.score.rules[id]);
+        let rule = landing.and_then(|landing| quoted(self.score, &landing, target)).unwrap_or(&Rule::DEFAULT);
         let asked = landing.filter(|landing| (landing.frame.0 - frame).abs() <= NEAR);
         let is_explained = match cause {
             // What a bridge leads to is on the end of a pass.

@@ -27,7 +27,10 @@ impl Verdict {
     /// Everything that is wrong, with its frames.
     pub fn findings(&self, score: &Score) -> Vec<(Range<i64>, String)> {
         let joins = self.joins.iter().filter(|each| !each.is_in_place()).map(|each| {
-            (each.join.frame..each.join.frame, format!("{}: {}", join_name(each, score), error_words(each)))
+            (
+                each.join.frame..each.join.frame,
+                format!("{}: {}", join_name(each, self.versions.at(each.join.frame, score)), error_words(each)),
+            )
         });
         joins.chain(self.faults.iter().map(|fault| (fault.frames.clone(), fault_words(fault)))).collect()
     }
@@ -51,7 +54,7 @@ impl Verdict {
             lines.push(format!(
                 "{}  {:<28} {}{mark}",
                 place(each.join.frame),
-                join_name(each, score),
+                join_name(each, self.versions.at(each.join.frame, score)),
                 error_words(each)
             ));
         }
@@ -85,7 +88,7 @@ impl Verdict {
             json!({
                 "frame": each.join.frame,
                 "kind": if each.join.is_seam { "seam" } else { "transition" },
-                "to": score.target_name(each.join.target),
+                "to": self.versions.at(each.join.frame, score).target_name(each.join.target),
                 "error": each.error,
                 "build_error": each.own_error,
                 "audited": each.join.written.is_some(),
@@ -120,9 +123,9 @@ impl Verdict {
     /// A picture of the capture, with its requests and its faults.
     pub fn plot(&self, score: &Score, capture: &Capture) -> Plot {
         let frames = self.frames.end.max(1);
-        let mut plot = Plot::new(score, capture.rate, frames);
+        let mut plot = Plot::new(capture.rate, frames);
         plot.add_audio(capture.signal.span(self.latency..self.latency + frames).as_flattened());
-        self.events.iter().for_each(|event| plot.add_event(event));
+        self.events.iter().for_each(|event| plot.add_event(event, self.versions.at(event.frame.0, score)));
         self.findings(score).into_iter().for_each(|(frames, words)| plot.add_fault(frames, words));
         plot
     }

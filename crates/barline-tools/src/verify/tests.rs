@@ -204,14 +204,14 @@ fn silence_other_music_and_an_entry_that_never_comes_fail() {
 #[test]
 fn a_plan_or_a_mix_that_is_off_by_one_is_caught_with_no_capture() {
     for Piece { score, script, .. } in [false, true].map(Piece::new) {
-        let (mut plan, mut events) = render(&score, &script, LENGTH as i64, RATE).unwrap();
-        let entry = joins(score.model(), &events, RATE)[1];
+        let (mut plan, mut events, _) = render(&score, &script, LENGTH as i64, RATE).unwrap();
+        let entry = joins(&|_| score.model(), &events, RATE)[1];
         assert_eq!(misplacement(&score, &entry, &events, &plan, RATE), 0);
         insert(&mut plan.0, ENTRY, vec![[0.0; 2]]);
         assert_eq!(misplacement(&score, &entry, &events, &plan, RATE), 1);
 
         events.iter_mut().filter(|event| event.frame.0 == ENTRY as i64).for_each(|event| event.frame += 1);
-        let entry = joins(score.model(), &events, RATE)[1];
+        let entry = joins(&|_| score.model(), &events, RATE)[1];
         assert_eq!((entry.frame, entry.written), (ENTRY as i64 + 1, Some(ENTRY as i64)));
     }
 }

@@ -12,6 +12,7 @@ use super::matcher::Matcher;
 use super::opening::LATE_START_SECONDS;
 use super::placement::misplacement;
 use super::signal::{Signal, energy, moved};
+use super::versions::Versions;
 
 /// With no stated length, this much silence at the end of a capture is the recorder running on.
 const RUN_ON_SECONDS: i64 = 5;
@@ -49,6 +50,7 @@ pub struct Verdict {
     pub faults: Vec<Fault>,
     /// The events of the plan.
     pub events: Vec<Event>,
+    pub(super) versions: Versions,
 }
 
 impl Verdict {
@@ -69,15 +71,18 @@ impl Measured {
 pub fn verify(score: &Score, script: &Script, length: Option<i64>, capture: &Capture) -> Result<Verdict> {
     let (rate, heard) = (capture.rate, &capture.signal);
     let most = heard.frames() + LATE_START_SECONDS * i64::from(rate);
-    let (mut plan, events) = render(score, script, length.map_or(most, |length| length.min(most)), rate)?;
-    let joins = audit::joins(score.model(), &events, rate);
+    let (mut plan, events, versions) = render(score, script, length.map_or(most, |length| length.min(most)), rate)?;
+    let joins = audit::joins(&|frame| versions.at(frame, score).model(), &events, rate);
     let own_errors: Vec<i64> = (joins.iter())
-        .map(|join| join.frame - join.written.unwrap_or(join.frame) + misplacement(score, join, &events, &plan, rate))
+        .map(|join| {
+            join.frame - join.written.unwrap_or(join.frame)
+                + misplacement(versions.at(join.frame, score), join, &events, &plan, rate)
+        })
         .collect();
     if capture.is_mono {
         plan.0.iter_mut().for_each(|frame| *frame = [frame[0].midpoint(frame[1]); 2]);
     }
-    let mut verdict = Verdict { rate, events, frames: 0..heard.frames(), gain: 1.0, ..Verdict::default() };
+    let mut verdict = Verdict { rate, events, versions, frames: 0..heard.frames(), gain: 1.0, ..Verdict::default() };
     let Some(matcher) = Matcher::new(heard, &plan, rate) else {
         return Ok(verdict);
     };
@@ -132,12 +137,14 @@ fn run_on(alignment: &Alignment, joins: &[Join], capture: &Capture) -> Option<i6
     (is_short && !joins.iter().any(misses)).then_some(end.min(last_sound))
 }
 
-pub fn render(score: &Score, script: &Script, frames: i64, rate: u32) -> Result<(Signal, Vec<Event>)> {
+pub fn render(score: &Score, script: &Script, frames: i64, rate: u32) -> Result<(Signal, Vec<Event>, Versions)> {
     let mut offline = Offline::new(score, script, Settings::new(rate))?;
     let (mut plan, mut events) = (Signal(vec![[0.0; 2]; frames as usize]), Vec::new());
-    for block in plan.0.chunks_mut(1_024) {
+    let mut versions = Versions::default();
+    for (first, block) in (0..).step_by(1_024).zip(plan.0.chunks_mut(1_024)) {
         offline.render(block.as_flattened_mut())?;
+        versions.note(first, offline.conductor().score());
         events.extend(offline.events().filter(|event| !matches!(event.kind, EventKind::Upcoming(_))));
     }
-    Ok((plan, events))
+    Ok((plan, events, versions))
 }

@@ -89,6 +89,7 @@ enum Label {
     Opened { sound: SoundId, chunks: u32 },
     Chunk { sound: SoundId, index: u32, extent: Extent, body: Body },
     Evict { sound: SoundId, index: u32 },
+    Closed { sound: SoundId },
     Failed { sound: SoundId, failed: bool },
 }
 
@@ -106,6 +107,7 @@ pub fn send_delivery(delivery: Delivery) {
     match delivery {
         Delivery::Opened { sound, chunks } => bare(Label::Opened { sound, chunks }),
         Delivery::Evict { sound, index } => bare(Label::Evict { sound, index }),
+        Delivery::Closed { sound } => bare(Label::Closed { sound }),
         Delivery::Failed { sound, failed } => bare(Label::Failed { sound, failed }),
         Delivery::Chunk { sound, index, chunk: Chunk { samples, other_ending, extent } } => {
             let label = |body| Label::Chunk { sound, index, extent, body };
@@ -127,6 +129,7 @@ pub unsafe fn input_delivery() -> Delivery {
     match unsafe { input_head() } {
         Label::Opened { sound, chunks } => Delivery::Opened { sound, chunks },
         Label::Evict { sound, index } => Delivery::Evict { sound, index },
+        Label::Closed { sound } => Delivery::Closed { sound },
         Label::Failed { sound, failed } => Delivery::Failed { sound, failed },
         Label::Chunk { sound, index, extent, body } => {
             // SAFETY: any bytes are samples.

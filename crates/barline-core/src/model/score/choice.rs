@@ -47,6 +47,8 @@ pub struct Odds {
 pub struct Choice {
     /// A name that is unique among choices. It seeds the draws, and a saved state uses it.
     pub name: String,
+    /// How many bytes of that are the name of an added score. They seed nothing, so it draws as it would alone.
+    pub outer: usize,
     /// The order.
     pub order: Order,
     /// Whether an option may not be drawn twice in a row.
@@ -93,7 +95,10 @@ impl Choice {
     }
 
     fn chance(&self, seed: u64, count: u32) -> u64 {
-        scramble(self.name.bytes().fold(seed, |hash, byte| scramble(hash ^ u64::from(byte))) ^ u64::from(count))
+        scramble(
+            self.name.bytes().skip(self.outer).fold(seed, |hash, byte| scramble(hash ^ u64::from(byte)))
+                ^ u64::from(count),
+        )
     }
 
     /// The state after one more play, whose option is `last`.
@@ -146,7 +151,7 @@ mod tests {
 
     fn drawn(order: Order, avoid_repeats: bool, options: &[(u32, u32)], count: usize) -> Vec<u32> {
         let options = options.iter().map(|&(weight, plays)| Odds { weight, plays }).collect();
-        let choice = Choice { name: "hats".into(), order, avoid_repeats, options };
+        let choice = Choice { name: "hats".into(), outer: 0, order, avoid_repeats, options };
         let states = std::iter::successors(Some(Draws::default()), |&before| Some(choice.draw(7, before)));
         states.skip(1).take(count).map(|draws| draws.last).collect()
     }

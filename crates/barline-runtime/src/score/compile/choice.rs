@@ -50,7 +50,7 @@ impl Compiler<'_> {
         put(
             &mut self.model.choices,
             id,
-            Choice { name: name.into(), order: Order::Random, avoid_repeats: false, options },
+            Choice { name: name.into(), outer: 0, order: Order::Random, avoid_repeats: false, options },
         );
         id
     }
@@ -72,7 +72,7 @@ impl Compiler<'_> {
         let parts: Vec<String> = owner.iter().map(|part| part.replace('%', "%25").replace('/', "%2F")).collect();
         let (name, avoid_repeats) = (parts.join("/"), given(keys.avoid_repeats).unwrap_or(order == Order::Shuffle));
         let id = self.names.declare(&name);
-        put(&mut self.model.choices, id, Choice { name, order, avoid_repeats, options });
+        put(&mut self.model.choices, id, Choice { name, outer: self.names.outer(), order, avoid_repeats, options });
         Ok(id)
     }
 

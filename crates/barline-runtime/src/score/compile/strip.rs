@@ -1,14 +1,11 @@
 //! The master, the buses, and the strips of whatever else needs a signal of its own (MIX-7).
 
-use barline_core::model::score::{
-    self as model, Amount, Bus, BusId, Id, Inlet, Role, Route, Strip, StripId, Table, waves,
-};
+use barline_core::model::score::{Amount, Bus, BusId, Id, Inlet, Role, Route, Strip, StripId, waves};
 
 use super::{Compiler, put};
 use crate::Result;
 use crate::score::document::{At, BusKeys, Key, Movable, Name, entries, given};
 use crate::score::limits::BUSES;
-use crate::score::names::Names;
 use crate::score::source::{Item, Span};
 use crate::text::is_keyword;
 

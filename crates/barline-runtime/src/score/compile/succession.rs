@@ -104,7 +104,8 @@ pub fn sweep(model: &mut model::Score, names: &mut Names) {
         }
         let kept: Vec<_> = rules(model).filter(|(rule, _)| rule.home != Some(id)).collect();
         set_rules(model, &kept);
-        (model.added[id].selections, model.added[id].conditions) = Default::default();
+        let added = &mut model.added[id];
+        (added.start, added.selections, added.conditions) = (model::Target::Stop, Vec::new(), Vec::new());
     }
 }
 

@@ -50,7 +50,7 @@ fn the_audit_catches_late_entries_in_much_of_any_music() {
         for place in (0..events.len()).filter(|&place| events[place].kind == EventKind::Entered) {
             let mut events = events[..=place].to_vec();
             events[place].frame += 1;
-            let join = joins(score.model(), &events, RATE).pop().unwrap();
+            let join = joins(&|_| score.model(), &events, RATE).pop().unwrap();
             (entries, caught) = (entries + 1, caught + usize::from(join.written == Some(join.frame - 1)));
         }
     }

@@ -25,7 +25,7 @@ impl barline::HostEffect for Gain {
 fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
     let mut dice = Dice(Rng::with_seed(seed));
     let (rig, script) = (dice.rig(), dice.script(seed.is_multiple_of(2)));
-    let score = rig.score();
+    let (score, swaps) = (rig.score(), seed % 4 < 2);
     let (mut conductor, mut renderer) =
         barline::start(&score, Settings::new(RATE).memory_budget(500_000).record(true)).unwrap();
     let mut player = ScriptPlayer::new(&Script::parse(&script, &score).unwrap(), RATE);
@@ -39,6 +39,16 @@ fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
             branch.get_or_insert_with(|| conductor.branch().unwrap());
             conductor.set_effect(score.bus("b").ok(), Some(Box::new(Gain(Box::new(0.5))))).unwrap();
             conductor.release(score.segment("s1").unwrap());
+        }
+        if swaps && count % 60 == 25 {
+            let (level, added) = (dice.rig().score(), conductor.score().added().map(String::from).collect::<Vec<_>>());
+            conductor.add(&format!("level{}", count % 240), &level).unwrap();
+            conductor.go(level.segment("s1").unwrap()).unwrap();
+            conductor.stinger(level.stinger("t").unwrap()).unwrap();
+            added.iter().for_each(|name| _ = conductor.remove(name).unwrap());
+        }
+        if swaps && !reloads && count == 100 {
+            conductor.reload(&dice.rig().score()).unwrap();
         }
         assert_no_alloc(|| renderer.render(block));
         events.extend(conductor.events());

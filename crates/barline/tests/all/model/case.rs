@@ -163,10 +163,12 @@ pub enum Request {
     Cold(usize, i64),
     Missing(usize),
     Retry(usize),
-    /// These three are calls of the library, which a script cannot make.
+    /// These four are calls of the library, which a script cannot make.
     Save,
     Restore,
     Reload,
+    /// Adds a copy of the score, and removes the last copy.
+    Swap,
     /// A line that the model does not know.
     Other(String),
 }

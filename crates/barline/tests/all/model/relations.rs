@@ -7,7 +7,7 @@ use barline_tools::verify::{Capture, verify};
 
 use super::case::*;
 use super::dice::Dice;
-use super::render::{render, render_with};
+use super::render::{render, render_as_added, render_with};
 use super::rich::{self, EVERYTHING, LAYERS, RETURNS, SPEEDS, STINGERS, TURNS};
 use super::seeds::{Checked, hold};
 
@@ -162,4 +162,32 @@ fn verify_passes_the_engines_own_render() {
             verify(&take.score, &take.script, Some(case.frames), &capture).map_err(|error| error.to_string())?;
         if verdict.is_in_place() { Ok(()) } else { Err(verdict.text(&take.score)) }
     });
+}
+
+#[test]
+fn adding_and_removing_other_scores_changes_nothing() {
+    let draw = |seed| {
+        let mut case = reloaded(seed);
+        let is_reload = |step: &&mut Step| step.request == Request::Reload;
+        case.steps.iter_mut().filter(is_reload).for_each(|step| step.request = Request::Swap);
+        case
+    };
+    hold("swap", 40, draw, |case| {
+        alike(case, &render(case).audio, &render(&case.without(|step| step.request == Request::Swap)).audio)
+    });
+}
+
+#[test]
+fn a_score_that_is_added_plays_as_it_would_alone() {
+    let draw = |seed| {
+        // What plays on frame 0 and the whole output are the first score's. An outage names a file in full.
+        let is_the_firsts = |step: &Step| match &step.request {
+            Request::Other(line) => line.contains("master"),
+            request => matches!(request, Request::Outage(..) | Request::Select),
+        };
+        let mut case = Case { start: None, select: Vec::new(), ..any_case(seed).without(is_the_firsts) };
+        case.more.retain(|key| !key.starts_with("speed"));
+        case
+    };
+    hold("added", 40, draw, |case| alike(case, &render_as_added(case), &render(case).audio));
 }

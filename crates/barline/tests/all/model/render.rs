@@ -35,6 +35,21 @@ pub fn render(case: &Case) -> Take {
     render_with(case, 512, None)
 }
 
+/// The same, as a score that is added to one with no music. Its script keeps the handles that it has alone.
+pub fn render_as_added(case: &Case) -> Vec<[f32; 2]> {
+    let (text, score) = (text::score(case), open(case, files(case)).unwrap());
+    let is_the_engines =
+        |line: &&str| ["seed", "lead", "limiter", "keep_pitch"].iter().any(|key| line.starts_with(key));
+    let first: Vec<&str> = text.lines().filter(is_the_engines).chain(["tempo = 480"]).collect();
+    let first = Score::parse(&first.join("\n"), MemoryFiles::new()).unwrap();
+    let script = Script::parse(&text::script(case, None), &score).unwrap();
+    let mut offline = Offline::new(&first, &script, Settings::new(RATE)).unwrap();
+    offline.conductor().add("level", &score).unwrap();
+    let mut audio = vec![[f32::NAN; 2]; case.frames as usize];
+    offline.render(audio.as_flattened_mut()).unwrap();
+    audio
+}
+
 /// `saved` is what a `Restore` goes to if no `Save` comes before it.
 pub fn render_with(case: &Case, block: usize, mut saved: Option<String>) -> Take {
     let first_files = files(case);
@@ -48,7 +63,7 @@ pub fn render_with(case: &Case, block: usize, mut saved: Option<String>) -> Take
         done = until;
     };
     for step in &case.steps {
-        if matches!(step.request, Request::Save | Request::Restore | Request::Reload) {
+        if matches!(step.request, Request::Save | Request::Restore | Request::Reload | Request::Swap) {
             render_until(&mut offline, step.frame);
         }
         match (&step.request, &saved) {
@@ -61,6 +76,11 @@ pub fn render_with(case: &Case, block: usize, mut saved: Option<String>) -> Take
             (Request::Reload, _) => {
                 let files = if case.saves_again { files(case) } else { first_files.clone() };
                 offline.conductor().reload(&open(case, files).unwrap()).unwrap();
+            }
+            (Request::Swap, _) => {
+                let music = offline.conductor();
+                music.score().clone().added().for_each(|name| _ = music.remove(name).unwrap());
+                music.add(&format!("at{}", step.frame), &open(case, first_files.clone()).unwrap()).unwrap();
             }
             _ => {}
         }

@@ -199,7 +199,7 @@ fn step(case: &Case, step: &Step) -> String {
         Request::Retry(id) => format!("retry {}", segment_name(*id)),
         Request::Pop(None) => "pop".into(),
         Request::Cancel | Request::Select | Request::Pause | Request::Resume => keyword(&step.request),
-        Request::Save | Request::Restore | Request::Reload => {
+        Request::Save | Request::Restore | Request::Reload | Request::Swap => {
             return format!("# {}f {}()\n", step.frame, keyword(&step.request));
         }
         Request::Other(line) => line.clone(),

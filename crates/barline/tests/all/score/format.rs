@@ -72,6 +72,7 @@ fn expected_segments() -> [Segment; 3] {
 
 fn expected_rules() -> [Rule; 2] {
     [Scope::Segment(id(1)), Scope::Stop].map(|from| Rule {
+        home: None,
         from,
         to: Scope::Segment(id(0)),
         at: Grid::End,
@@ -110,6 +111,7 @@ fn expected_strips() -> Table<StripId, Strip> {
 
 fn entries() -> Choice {
     Choice {
+        outer: 0,
         name: "entries".into(),
         order: Order::Random,
         avoid_repeats: false,
@@ -126,6 +128,7 @@ fn every_field_of_the_model_can_be_written() {
     let parameter =
         |name: &str, kind, initial, glide| Parameter { name: name.into(), retired: false, kind, initial, glide };
     let choice = |name: &str, order, avoid_repeats, options: [(u32, u32); 2]| Choice {
+        outer: 0,
         name: name.into(),
         order,
         avoid_repeats,
@@ -135,6 +138,7 @@ fn every_field_of_the_model_can_be_written() {
     let members = Pick { values: vec![Target::Segment(id(0)), Target::Segment(id(1))], choice: Some(id(1)) };
     let paths = ["calm.ogg", "f1.ogg", "f2.ogg", "wind.ogg", "hit.wav", "engine.wav"];
     let expected = model::Score {
+        added: Default::default(),
         lead: millis(50),
         start: Target::Group(id(0)),
         keep_pitch: false,
@@ -265,7 +269,12 @@ fn the_builder_keeps_any_name_as_text_and_says_where_a_fault_is() {
 
 #[test]
 fn an_empty_score_has_the_defaults() {
-    let expected = model::Score { choices: table([entries()]), entries: Some(id(0)), ..model::Score::default() };
+    let expected = model::Score {
+        added: Default::default(),
+        choices: table([entries()]),
+        entries: Some(id(0)),
+        ..model::Score::default()
+    };
     assert_eq!(**parse("").unwrap().model(), expected);
 }
 

@@ -29,7 +29,7 @@ impl World<'_> {
             Request::Outage(..) | Request::Cold(..) | Request::Missing(_) | Request::Retry(_) => self.trouble(step),
             Request::Save => self.save(),
             Request::Restore => self.restore(),
-            Request::Reload | Request::Other(_) => unreachable!("the model does not know {step:?}"),
+            Request::Reload | Request::Swap | Request::Other(_) => unreachable!("the model does not know {step:?}"),
         }
     }
 
