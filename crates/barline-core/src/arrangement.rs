@@ -51,7 +51,7 @@ pub struct Arrangement {
     pub sounds: Table<SoundId, Sound>,
     /// For each sound whose file has other uses, its number among them, from 1.
     pub uses: Table<SoundId, Option<u32>>,
-    sound_ids: sounds::Places,
+    tenants: Table<SoundId, Option<sounds::Tenant>>,
     /// The most by which any pass is heard before its boundary, in frames: the longest pickup, or a ramp.
     pub(crate) longest_lead_in: i64,
     rules: RuleIndex,
@@ -99,7 +99,7 @@ impl Arrangement {
             holders,
             uses: sounds.uses(),
             sounds: sounds.table,
-            sound_ids: sounds.ids,
+            tenants: sounds.tenants,
             version,
             segments,
             stingers,
@@ -119,12 +119,12 @@ impl Arrangement {
 
     /// The sound with an id, unless that has left the score. Its place may be another's by now.
     pub fn sound(&self, id: SoundId) -> Option<&Sound> {
-        self.sounds.get(id).filter(|_| self.sound_ids[id].is_some_and(|place| place.0 == id))
+        self.sounds.get(id).filter(|_| self.tenants[id].is_some_and(|tenant| tenant.id == id))
     }
 
     /// The id of every sound.
     pub fn sound_ids(&self) -> impl Iterator<Item = SoundId> {
-        self.sound_ids.values().flatten().map(|place| place.0)
+        self.tenants.values().flatten().map(|tenant| tenant.id)
     }
 
     /// The score that a sound came from.

@@ -167,7 +167,13 @@ impl Conductor {
         let end = self.rendered().frame();
         self.receive();
         let history = self.shared.backstage().history.clone().unwrap_or_default();
-        Some(self.recorder.as_ref()?.script(end).with_rate(self.rate()).with_history(history))
+        Some(
+            self.recorder
+                .as_ref()?
+                .script(end, !history.changes.is_empty())
+                .with_rate(self.rate())
+                .with_history(history),
+        )
     }
 
     /// Another conductor of the same music, for another thread or a tool. It gets every event from the next block on.

@@ -54,5 +54,6 @@ pub use script::Script;
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/tutorial.md")]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/levels.md")]
 #[doc = include_str!("../../../docs/mixing.md")]
 struct Manual;

@@ -67,10 +67,12 @@ fn many_6_a_thousand_swaps_leave_memory_flat_and_every_join_on_its_bar() {
                 .all(|event| !matches!(event.kind, barline::EventKind::Failed(_) | barline::EventKind::Dropped(_)))
         );
         drop(audio);
+        music.wait_until_all_loaded().unwrap();
         heap.push(HEAP.current_usage());
     }
-    let least = |swaps: std::ops::Range<usize>| *heap[swaps].iter().min().unwrap();
-    let (early, late) = (least(100..200), least(900..1000));
-    println!("{:?}", [100, 300, 520, 700, 900].map(|at| least(at..at + 100)));
+    // The loader's threads may not have freed all that they can, so this takes the middle of fifty levels of one length.
+    let usual =
+        |first: usize| *heap[first..].iter().copied().step_by(3).take(50).collect::<Vec<_>>().select_nth_unstable(25).1;
+    let (early, late) = (usual(150), usual(849));
     assert!(late < early + (16 << 10), "the heap grew from {early} to {late} bytes");
 }

@@ -14,7 +14,7 @@ use crate::status::{Result, Status, call};
 #[repr(C)]
 #[derive(Default)]
 pub struct Settings {
-    /// The bytes of decoded audio to keep in memory; 256 MiB by default. What does not fit is streamed.
+    /// The bytes of decoded audio to keep in memory. By default it holds what can sound soon, and streams the rest.
     pub memory_budget: u64,
     /// Frames a second, from 8,000 to 384,000. The default is 48,000, or for barline_start_on_device the device's.
     pub rate: u32,

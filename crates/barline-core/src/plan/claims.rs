@@ -62,6 +62,7 @@ impl From<Wish> for Ask {
 
 /// Where a claim's own music is.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "the audio thread cannot box")]
 pub(crate) enum Standing {
     Unplayed,
     /// It is what plays. Several claims share it if each asked for what was playing.

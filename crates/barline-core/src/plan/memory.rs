@@ -115,9 +115,9 @@ impl Memory {
         layout.draw_on_grid(grid, |count| score.entries.map_or(0, |choice| number(choice, count)))
     }
 
-    /// What a choice has drawn so far.
+    /// What a choice has drawn so far. One of a score that is yet to take over has drawn nothing.
     pub fn draws(&self, choice: ChoiceId) -> Draws {
-        self.draws[choice]
+        self.draws.get(choice).copied().unwrap_or_default()
     }
 
     pub fn remember(&mut self, draw: Option<(ChoiceId, Draws)>) {
@@ -141,7 +141,7 @@ impl Memory {
 
     /// The option that a pick would give next, and the draw to remember if it is used.
     pub fn peek<T>(&self, score: &Score, pick: &Pick<T>) -> (usize, Option<(ChoiceId, Draws)>) {
-        let draw = pick.choice.map(|choice| (choice, score.choices[choice].draw(score.seed, self.draws[choice])));
+        let draw = pick.choice.map(|choice| (choice, score.choices[choice].draw(score.seed, self.draws(choice))));
         (draw.map_or(0, |(_, draws)| draws.last as usize), draw)
     }
 

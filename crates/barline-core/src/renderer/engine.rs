@@ -152,7 +152,7 @@ impl Engine {
             if self.path.follow_faders(stretch, &self.graph.faders, &mut self.sequencer, scene) {
                 stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
             }
-            report_outages(scene);
+            report_outages(self.versions.latest(), scene);
 
             let supplied = self.supplied.1.min(scene.supply.next_rehearsed());
             let mixed = self.graph.advance(now, kind, outputs.len(), || scene.planner().pulse());
@@ -208,8 +208,8 @@ fn withdraw(ticket: Ticket, queue: &mut Queue, sequencer: &mut Sequencer, scene:
     Ok(())
 }
 
-fn report_outages(scene: &mut Scene<'_>) {
-    let arrangement = &scene.course.arrangement;
+/// A reload waits for its audio, so that can be late before its version has taken over.
+fn report_outages(arrangement: &Arrangement, scene: &mut Scene<'_>) {
     scene.supply.take_outages(|id, outage| {
         if let Some(sound) = arrangement.sound(id) {
             let outage = Outage { usage: arrangement.uses[id], ..outage };

@@ -57,9 +57,8 @@ impl Versions {
             sequencer.reload(Arc::clone(&offer.0), version.edit == Edit::Reload, scene);
             self.coming = Some(offer);
         }
-        let latest = self.coming.as_ref().map_or(&self.in_use, |offer| &offer.0);
         match version.edit {
-            _ if version.number > latest.version => answer(ticket, EventKind::Failed(Reason::Unknown), scene),
+            _ if version.number > self.latest().version => answer(ticket, EventKind::Failed(Reason::Unknown), scene),
             Edit::Reload => answer(ticket, EventKind::Applied, scene),
             Edit::Add(_) | Edit::Remove(_) => {
                 if self.open.try_push((ticket, version)).is_err() {
@@ -68,6 +67,12 @@ impl Versions {
                 sequencer.reload_now(scene);
             }
         }
+    }
+
+    /// The version that is coming, or else the one in use.
+    #[inline]
+    pub fn latest(&self) -> &Arrangement {
+        self.coming.as_ref().map_or(&self.in_use, |offer| &offer.0)
     }
 
     /// Whether the version that is coming has all that a request names.

@@ -13,7 +13,7 @@ pub(super) struct Recorder {
     /// A script names a request by its line, counted from 1.
     line_of: HashMap<Ticket, Ticket>,
     /// The line and the first frame of each outage that has not ended.
-    outages: HashMap<(FileId, i64, Option<u32>), (usize, Frame)>,
+    outages: HashMap<(FileId, i64, u32), (usize, Frame)>,
 }
 
 fn frames(count: i64) -> Duration {
@@ -32,11 +32,11 @@ impl Recorder {
             }
             (EventKind::Outage(outage), Subject::File(file), _) => {
                 let (position, usage) = (outage.position, outage.usage);
-                if let Some((line, from)) = self.outages.remove(&(file, position, usage)) {
+                if let Some((line, from)) = self.outages.remove(&(file, position, usage.unwrap_or(1))) {
                     end_outage(&mut self.lines[line], event.frame - from);
                 }
                 if let Some(reason) = outage.reason {
-                    self.outages.insert((file, position, usage), (self.lines.len(), event.frame));
+                    self.outages.insert((file, position, usage.unwrap_or(1)), (self.lines.len(), event.frame));
                     let failed = reason == Reason::LoadFailed;
                     self.lines.push(Line::new(
                         frames(event.frame.0),
@@ -48,8 +48,14 @@ impl Recorder {
         }
     }
 
-    pub fn script(&self, end: Frame) -> Script {
+    /// If the score `has_changed`, a file that had one use when it was late may have had more since.
+    pub fn script(&self, end: Frame, has_changed: bool) -> Script {
         let mut lines = self.lines.clone();
+        for line in lines.iter_mut().filter(|_| has_changed) {
+            if let Action::Outage { usage, .. } = &mut line.action {
+                usage.get_or_insert(1);
+            }
+        }
         self.outages.values().for_each(|&(line, from)| end_outage(&mut lines[line], end - from));
         lines.into_iter().chain([Line::new(frames(end.0), Action::End)]).collect()
     }

@@ -118,9 +118,10 @@ fn offer(score: &Score, loading: &Loading, backstage: &mut Backstage) -> u32 {
         Loading::Elsewhere => {}
     }
     let lanes = Capacity::for_score(&arrangement, 0).lanes;
-    let stage = (lanes > backstage.lanes).then(|| {
-        backstage.lanes = lanes + 8;
-        backstage.parcel(Some(SpeedStage::new(rate, lanes + 8)))
+    // That count has some to spare, so the stage need not grow for every bus.
+    let stage = (lanes > backstage.lanes + 8).then(|| {
+        backstage.lanes = lanes;
+        backstage.parcel(Some(SpeedStage::new(rate, lanes)))
     });
     let replaced = std::mem::replace(&mut backstage.arrangement, arrangement.clone());
     let rack = backstage.parcel(Some(Rack::new(score.model(), rate, Some(&replaced.score))));

@@ -48,7 +48,8 @@ fn play_live(seed: u64, reloads: bool) -> (Rig, Take, Script) {
             added.iter().for_each(|name| _ = conductor.remove(name).unwrap());
         }
         if swaps && !reloads && count == 100 {
-            conductor.reload(&dice.rig().score()).unwrap();
+            // A recording holds no audio, so this version has the same files.
+            conductor.reload(&rig.clone().text(dice.rig().score().text()).score()).unwrap();
         }
         assert_no_alloc(|| renderer.render(block));
         events.extend(conductor.events());
@@ -83,7 +84,7 @@ fn time_5_a_live_recording_with_late_loads_renders_to_the_same_audio() {
         let text = recording.to_text(&live.score);
         outages.fetch_add(text.matches("outage").count(), Ordering::Relaxed);
         let replayed = rig.render(&text, FRAMES);
-        assert_eq!((0..FRAMES).find(|&frame| live.left[frame] != replayed.left[frame]), None, "seed {seed}");
+        assert_eq!((0..FRAMES).find(|&frame| live.left[frame] != replayed.left[frame]), None, "seed {seed}\n{text}");
     });
     assert!(outages.into_inner() > 0);
 }

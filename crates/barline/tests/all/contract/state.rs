@@ -125,8 +125,9 @@ fn state_4_a_saved_state_goes_on_where_it_was_at_another_rate() {
 #[test]
 fn state_4_a_bad_state_is_refused_with_its_line_and_changes_nothing() {
     let mut offline = Rig::clicks().offline("");
-    let error = offline.conductor().restore("barline-state 1\njump b at now\ngo gone").unwrap_err();
-    assert_eq!(error.line(), Some(3));
+    for state in ["barline-state 1\njump b at now\ngo a at never", "barline-state 1\nforget\njump gone at now"] {
+        assert_eq!(offline.conductor().restore(state).unwrap_err().line(), Some(3));
+    }
     assert!(offline.conductor().restore("barline-state 3").is_err() && offline.conductor().restore("").is_err());
     Take::of(&mut offline, END, 512).never_switches();
 }
