@@ -23,8 +23,8 @@ pub struct Args {
     /// The requests that a game would make, one a line
     #[arg(long, value_name = "FILE")]
     pub script: Option<PathBuf>,
-    /// How long to go on, such as 16s, 2:30 or 48000f [default: to the script's `end`, or else two passes after its last
-    /// line, or for `play` in a terminal until you quit]
+    /// How long to go on, such as 16s, 2:30 or 48000f [default: to the script's `end`, or else two passes after its
+    /// last line, or for `play` in a terminal until you quit]
     #[arg(long, value_name = "TIME", value_parser = length, allow_hyphen_values = true)]
     pub length: Option<Duration>,
     /// Frames a second [default: the script's `rate`, or else the device's for `play` and 48000 for `render`]

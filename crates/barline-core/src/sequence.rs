@@ -9,9 +9,9 @@
 //! | [`Marks`] | Which beats have been told |
 //! | [`Reload`] | The score that is about to take over |
 //!
-//! `claims`, `turn`, `jump`, `pause`, `recall` and `stingers` own nothing: all that they change is in the scene. This file
-//! only says in which order the parts act. It works on the frames on which something is due; between them the mixer
-//! runs alone.
+//! `claims`, `turn`, `jump`, `pause`, `recall` and `stingers` own nothing: all that they change is in the scene. This
+//! file only says in which order the parts act. It works on the frames on which something is due; between them the
+//! mixer runs alone.
 
 mod claims;
 mod jump;

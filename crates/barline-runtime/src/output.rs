@@ -154,7 +154,8 @@ impl Output {
         self.tap.read(samples)
     }
 
-    /// Closes the device and puts the engine to sleep, for a game that goes to the background. No thread wakes after it.
+    /// Closes the device and puts the engine to sleep, for a game that goes to the background. No thread wakes after
+    /// it.
     ///
     /// It waits for what is buffered to play. [`Conductor::suspend`](crate::Conductor::suspend) says what requests do.
     pub fn suspend(&mut self) {

@@ -83,7 +83,8 @@ impl Renderer {
 
     /// Says that the next `frames` of the output are one callback, though they are rendered in several pieces.
     ///
-    /// The clocks and the [figures](crate::Stats) then count from its start. Otherwise each piece is taken for a callback.
+    /// The clocks and the [figures](crate::Stats) then count from its start. Otherwise each piece is taken for a
+    /// callback.
     ///
     /// Thread-safe: no. Real-time-safe: yes.
     pub fn begin_callback(&mut self, frames: usize) {

@@ -66,9 +66,9 @@ struct Compiled {
     /// These three are the first score's.
     notes: Arc<Notes>,
     source: Arc<ScoreText>,
-    files: Arc<dyn Files>,
+    own_files: Arc<dyn Files>,
     guests: Vec<many::Guest>,
-    all_files: Arc<dyn Files>,
+    files: Arc<dyn Files>,
 }
 
 impl Score {
@@ -115,7 +115,7 @@ impl Score {
     /// Without this, a bad file shows when its music is asked for: the request fails, and the rest plays on.
     pub fn check_files(&self) -> Result<()> {
         self.names::<FileId>().try_for_each(|(file, path)| {
-            audio::probe(&*self.0.all_files, path).map(drop).map_err(|error| self.blame(Item::File(file), error))
+            audio::probe(&*self.0.files, path).map(drop).map_err(|error| self.blame(Item::File(file), error))
         })
     }
 
@@ -158,8 +158,8 @@ impl Score {
         let mut names = Names::default();
         names.origin = (OPENED.fetch_add(1, Ordering::Relaxed) % usize::from(Tag::LAST_ORIGIN)) as u16 + 1;
         let (model, names, notes) = compile::compile(&source, &*files, names, None)?;
-        let (model, notes, all_files) = (Arc::new(model), Arc::new(notes), files.clone());
-        Ok(Score(Arc::new(Compiled { model, names, notes, source, files, guests: Vec::new(), all_files })))
+        let (model, notes, own_files) = (Arc::new(model), Arc::new(notes), files.clone());
+        Ok(Score(Arc::new(Compiled { model, names, notes, source, own_files, guests: Vec::new(), files })))
     }
 }
 
@@ -173,7 +173,7 @@ impl Score {
 
     /// The source in which the model's paths are names.
     pub fn files(&self) -> &Arc<dyn Files> {
-        &self.0.all_files
+        &self.0.files
     }
 
     /// The score's own name in [`Score::folder`], if it was opened from a file.
@@ -185,13 +185,13 @@ impl Score {
     pub fn reopened(&self) -> Result<Score> {
         match self.file_name().zip(self.path()) {
             Some((name, path)) => Score::read(self.folder().clone(), name, path.into()),
-            None => Score::compile(self.0.source.clone(), self.0.files.clone()),
+            None => Score::compile(self.0.source.clone(), self.0.own_files.clone()),
         }
     }
 
     /// The score that its file would be with this text in it.
     pub fn with_text(&self, text: &str) -> Result<Score> {
-        Score::from_text(text, self.0.files.clone(), self.0.source.file.clone())
+        Score::from_text(text, self.0.own_files.clone(), self.0.source.file.clone())
     }
 }
 

@@ -70,7 +70,8 @@ fn many_6_a_thousand_swaps_leave_memory_flat_and_every_join_on_its_bar() {
         music.wait_until_all_loaded().unwrap();
         heap.push(HEAP.current_usage());
     }
-    // The loader's threads may not have freed all that they can, so this takes the middle of fifty levels of one length.
+    // The loader's threads may not have freed all that they can, so this takes the middle of fifty levels of one
+    // length.
     let usual =
         |first: usize| *heap[first..].iter().copied().step_by(3).take(50).collect::<Vec<_>>().select_nth_unstable(25).1;
     let (early, late) = (usual(150), usual(849));

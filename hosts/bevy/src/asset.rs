@@ -1,4 +1,5 @@
-//! A score and its audio as one asset. Bevy reads every file, so any asset source serves, and a change to any reloads it.
+//! A score and its audio as one asset. Bevy reads every file, so any asset source serves, and a change to any reloads
+//! it.
 
 use std::collections::HashMap;
 use std::io::{self, Cursor};
@@ -59,7 +60,8 @@ impl Files for ReadFiles {
 
 #[derive(Default, TypePath)]
 pub(crate) struct ScoreLoader {
-    /// The last version of each file. One that has not changed keeps its revision, so a reload does not decode it again.
+    /// The last version of each file. One that has not changed keeps its revision, so a reload does not decode it
+    /// again.
     known: Mutex<HashMap<AssetPath<'static>, KnownFile>>,
 }
 

@@ -119,7 +119,8 @@ impl Music {
         self.playhead
     }
 
-    /// Barline's whole interface, such as typed requests, previews and saved states. It is `None` while the score loads.
+    /// Barline's whole interface, such as typed requests, previews and saved states. It is `None` while the score
+    /// loads.
     ///
     /// Leave [`Conductor::events`] to the plugin, since what is taken there does not become a message.
     pub fn conductor(&mut self) -> Option<&mut Conductor> {

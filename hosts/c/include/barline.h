@@ -161,7 +161,7 @@ typedef enum {
     BARLINE_REASON_NO_ROOM = 7,
     // It names something that the score does not have.
     BARLINE_REASON_UNKNOWN = 8,
-    // A speed beyond half to double, or a number that is not finite.
+    // A speed that the score cannot play, or a number that is not finite.
     BARLINE_REASON_OUT_OF_RANGE = 9,
     // It needs music, an interruption or a voice that is not there.
     BARLINE_REASON_NOTHING_PLAYING = 10,
@@ -211,7 +211,7 @@ typedef struct {
 
 // What is decided before the music starts. A field that is 0 has its default.
 typedef struct {
-    // The bytes of decoded audio to keep in memory; 256 MiB by default. What does not fit is streamed.
+    // The bytes of decoded audio to keep in memory. By default it holds what can sound soon, and streams the rest.
     uint64_t memory_budget;
     // Frames a second, from 8,000 to 384,000. The default is 48,000, or for barline_start_on_device the device's.
     uint32_t rate;
@@ -406,10 +406,14 @@ void barline_files_free(BarlineFiles *files);
 BarlineStatus barline_start(const BarlineScore *score, const BarlineSettings *settings, size_t size,
                             BarlineConductor **conductor, BarlineRenderer **renderer);
 
-// Asks for a segment, a group, "stop" or "return", under the score's rules. Asking on every game frame is harmless.
+// Asks for a segment, a group, "stop" or "return", under the score's rules.
 // Like every request, it gives a ticket, which is never 0 and gets exactly one outcome among the events.
 // Thread: game.
 BarlineStatus barline_go(BarlineConductor *conductor, const char *target, uint64_t *ticket);
+
+// barline_go, for a game that asks on every frame: an intro plays once, and an ending stays over.
+// Thread: game.
+BarlineStatus barline_want(BarlineConductor *conductor, const char *target, uint64_t *ticket);
 
 // Interrupts the music until barline_pop. The highest priority plays.
 // Thread: game.
@@ -515,8 +519,8 @@ BarlineStatus barline_save(BarlineConductor *conductor, char **text);
 // Thread: game.
 BarlineStatus barline_restore(BarlineConductor *conductor, const char *state, uint64_t *ticket);
 
-// Replaces the score with another version, which takes over on a bar, in position. What is new in it can be asked for
-// after BARLINE_EVENT_RELOADED. On failure the old one plays on.
+// Replaces the score with another version, which takes over on a bar, in position. What is new can be asked for at
+// once or, if the segment that is playing has changed, after BARLINE_EVENT_RELOADED. On failure the old one plays on.
 // Thread: game. It waits for files, and other calls on the conductor wait for it.
 BarlineStatus barline_reload(BarlineConductor *conductor, const BarlineScore *score);
 

@@ -60,8 +60,8 @@ pub extern "C" fn barline_restore(
     request(conductor, ticket, |music| Ok(music.restore(state.get("state")?)?))
 }
 
-/// Replaces the score with another version, which takes over on a bar, in position. What is new in it can be asked for
-/// after BARLINE_EVENT_RELOADED. On failure the old one plays on.
+/// Replaces the score with another version, which takes over on a bar, in position. What is new can be asked for at
+/// once or, if the segment that is playing has changed, after BARLINE_EVENT_RELOADED. On failure the old one plays on.
 /// Thread: game. It waits for files, and other calls on the conductor wait for it.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_reload(conductor: Option<&Conductor>, score: Option<&Score>) -> Status {

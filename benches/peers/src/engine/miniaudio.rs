@@ -165,7 +165,8 @@ impl Engine for Miniaudio {
         Effects { reverb: false, ..Effects::ALL }
     }
 
-    /// A bus with no filter is no node, and the sends share one splitter. Nothing glides, so a filter is set each block.
+    /// A bus with no filter is no node, and the sends share one splitter. Nothing glides, so a filter is set each
+    /// block.
     fn effects(&self, workload: &Workload, effects: Effects, block: usize) -> Result<Player> {
         let mut graph = Graph::new(block)?;
         let outlet = graph.outlet(effects.delay)?;

@@ -31,6 +31,7 @@ impl Change {
 
 /// Where a change lands.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "the audio thread cannot box")]
 pub(crate) enum Place {
     On(Clock, Boundary),
     Output(OutputTime),

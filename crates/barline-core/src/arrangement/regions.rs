@@ -1,7 +1,7 @@
 //! The regions that a layer writes out, in frames (FORM-11).
 //!
-//! What holds here: they are in the order of their starts, and each knows the earlier ones that are still sounding then.
-//! So those that hold a position are found by one search, however many there are.
+//! What holds here: they are in the order of their starts, and each knows the earlier ones that are still sounding
+//! then. So those that hold a position are found by one search, however many there are.
 
 use super::Sounds;
 use super::layer::PassShape;

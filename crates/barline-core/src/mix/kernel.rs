@@ -91,7 +91,8 @@ impl Kernel {
         std::iter::once(Kernel::scalar()).chain(vectors).collect()
     }
 
-    /// The instruction set for loops that are written only as vectors. In tests the scalar kernel's is a lane at a time.
+    /// The instruction set for loops that are written only as vectors. In tests the scalar kernel's is a lane at a
+    /// time.
     pub(super) fn level(self) -> Level {
         #[cfg(test)]
         let plainest = Level::fallback();

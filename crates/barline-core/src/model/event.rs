@@ -248,8 +248,8 @@ pub enum Reason {
     NoRoom,
     /// It names something that the score does not have.
     Unknown,
-    /// A value is out of range: a speed that the score cannot play (STATE-6), a number that is not finite, or a position past the
-    /// end of a segment that does not loop.
+    /// A value is out of range: a speed that the score cannot play (STATE-6), a number that is not finite, or a
+    /// position past the end of a segment that does not loop.
     OutOfRange,
     /// It needs music, an interruption or a voice that is not there.
     NothingPlaying,

@@ -232,7 +232,8 @@ impl Claims {
         }
     }
 
-    /// The music that was playing has run to a `return`. That ends its interruptions, and sends `go` back to `previous`.
+    /// The music that was playing has run to a `return`. That ends its interruptions, and sends `go` back to
+    /// `previous`.
     pub fn finish(&mut self, previous: Bookmark) {
         self.end_start();
         for claim in &mut self.claims {

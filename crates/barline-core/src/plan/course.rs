@@ -34,7 +34,8 @@ impl Exit {
 #[derive(Debug)]
 pub(crate) struct Run {
     pub id: RunId,
-    /// The pass that it is in. Once it has an exit, those up to it too, since what is remembered no longer bears on them.
+    /// The pass that it is in. Once it has an exit, those up to it too, since what is remembered no longer bears on
+    /// them.
     pub passes: ArrayVec<Pass, { Run::MOST_SETTLED }>,
     /// Whether the clock has reached its first boundary.
     pub has_begun: bool,

@@ -89,15 +89,18 @@ impl<'a> Forecast<'a> {
                 .then(|| self.after_member(&rounds).unwrap_or_else(|| self.follow(score.start, &rounds)));
         };
         let (segment, same) = (&score.segments[id], Bookmark { rounds, ..route.at(Exact::ZERO) });
-        Some(match if segment.retired { Some(score.start) } else { segment.next } {
-            _ if route.plays > 1 && !segment.retired => self.joined(Bookmark { plays: route.plays - 1, ..same }),
-            Some(next) => self.follow(next, &rounds),
-            None if rounds.is_empty() => self.joined(same),
-            None => match self.groups.rest(&rounds, &self.arrangement.segments[id]) {
-                rest if rest.floor() > 0 => self.joined(Bookmark { rounds, rest, ..Bookmark::default() }),
-                _ => self.after_member(&rounds)?,
+        Some(
+            match if segment.retired { Some(score.start_of(self.arrangement.segments[id].home)) } else { segment.next }
+            {
+                _ if route.plays > 1 && !segment.retired => self.joined(Bookmark { plays: route.plays - 1, ..same }),
+                Some(next) => self.follow(next, &rounds),
+                None if rounds.is_empty() => self.joined(same),
+                None => match self.groups.rest(&rounds, &self.arrangement.segments[id]) {
+                    rest if rest.floor() > 0 => self.joined(Bookmark { rounds, rest, ..Bookmark::default() }),
+                    _ => self.after_member(&rounds)?,
+                },
             },
-        })
+        )
     }
 
     fn after_member(&self, rounds: &Rounds) -> Option<Pass> {

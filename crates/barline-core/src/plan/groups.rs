@@ -80,7 +80,8 @@ impl<'a> Groups<'a> {
         self.enter(&outer.with(Round { group: id, drawn, draws }), member.copied().unwrap_or(Target::Stop))
     }
 
-    /// The same rounds, each with its draws even if its member was asked for by name. What a reload removed is left out.
+    /// The same rounds, each with its draws even if its member was asked for by name. What a reload removed is left
+    /// out.
     pub fn settled(&self, rounds: &Rounds, segment: Option<SegmentId>) -> Rounds {
         let score = &self.arrangement.score;
         let members = rounds.iter().skip(1).map(|inner| Some(inner.group.into())).chain([segment.map(Target::Segment)]);

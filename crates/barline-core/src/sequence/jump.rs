@@ -37,7 +37,8 @@ pub(super) fn seek(
     jump(cut_to(place), None, ticket, transition, scene)
 }
 
-/// If an interruption has ended under a request that names a later frame, takes its claim back to its own music until then.
+/// If an interruption has ended under a request that names a later frame, takes its claim back to its own music until
+/// then.
 pub(super) fn go_back_meanwhile(transition: &mut Transition, scene: &mut Scene<'_>) {
     let claims = &scene.course.memory.claims;
     let (top, is_over) = (*claims.top(), claims.get(scene.course.playing().route.claim).is_none());

@@ -54,8 +54,8 @@ impl Selector {
             .map(|wake| (transport.speed.clock_at(wake.into()).ceil(), wake))
     }
 
-    /// Whether a line is waiting for what is over: an interruption, the time of music that has returned, or the wait for
-    /// an introduction.
+    /// Whether a line is waiting for what is over: an interruption, the time of music that has returned, or the wait
+    /// for an introduction.
     pub(super) fn is_back(&self, course: &Course) -> bool {
         let base = course.memory.claims.base();
         self.wake == Some(PlayedFrame::NEVER) && base.standing == Standing::Playing

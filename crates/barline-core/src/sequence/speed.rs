@@ -29,8 +29,8 @@ fn is_open_speed(booking: &Booking) -> bool {
 }
 
 impl Speed {
-    /// A change replaces those that are pending. But one `at now` that lands sooner stays, or a game that asked on every
-    /// frame would never be followed.
+    /// A change replaces those that are pending. But one `at now` that lands sooner stays, or a game that asked on
+    /// every frame would never be followed.
     pub fn book(&mut self, pace: Pace, grid: Grid, over: Duration, ticket: Option<Ticket>, scene: &mut Scene<'_>) {
         let change = Change::Speed(pace, over);
         let last = scene.agenda.all().iter().rfind(|booking| is_open_speed(booking));

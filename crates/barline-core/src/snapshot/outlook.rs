@@ -198,7 +198,8 @@ impl Outlook {
         Some(Pending { target, ticket: booking.ticket, landing: booking.landing(self.planner(now)) })
     }
 
-    /// Where a request stamped `now` would land. `None` if its target is playing or unknown, or its frame cannot be met.
+    /// Where a request stamped `now` would land. `None` if its target is playing or unknown, or its frame cannot be
+    /// met.
     pub fn preview(&self, go: Go, now: Frame) -> Option<Landing> {
         Request::Go(go).check(&self.arrangement().score).ok()?;
         let memory = &self.course.memory;

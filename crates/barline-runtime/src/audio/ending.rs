@@ -27,7 +27,8 @@ pub(super) struct Ending {
 }
 
 impl Ending {
-    /// The ending of a pass from `start` to `end`, in which the file's audio lasts for `filled`. `None` if it fits as is.
+    /// The ending of a pass from `start` to `end`, in which the file's audio lasts for `filled`. `None` if it fits as
+    /// is.
     pub(super) fn new(start: Exact, end: Exact, filled: Exact) -> Option<Ending> {
         let (length, Range { start: from, end: until }) = (end - start, bent(start, end)?);
         let other = [length.floor(), length.ceil()].into_iter().find(|&frames| frames != length.nearest());

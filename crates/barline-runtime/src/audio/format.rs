@@ -37,7 +37,8 @@ pub(super) trait Decoder: Send {
     /// Moves to `frame` or somewhat before it. Only what it then gives from `frame` on is exact.
     fn seek(&mut self, frame: i64) -> Result<()>;
 
-    /// Replaces `block` with the next interleaved frames, and gives the position after them. The file's end is an error.
+    /// Replaces `block` with the next interleaved frames, and gives the position after them. The file's end is an
+    /// error.
     fn next(&mut self, block: &mut Vec<f32>) -> Result<i64>;
 
     /// A seek that may trust the file's time stamps, to save reading what it passes over.

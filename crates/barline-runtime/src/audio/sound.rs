@@ -183,7 +183,8 @@ impl SoundReader {
     }
 }
 
-/// The 16 bits that a sample came from. Near 384 a float's last bit is worth 2^-15, and a sum vectorises as a cast does not.
+/// The 16 bits that a sample came from. Near 384 a float's last bit is worth 2^-15, and a sum vectorises as a cast does
+/// not.
 fn narrow(sample: f32) -> i16 {
     (sample + 384.0).to_bits() as i16
 }

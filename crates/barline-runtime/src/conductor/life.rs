@@ -6,8 +6,8 @@ impl Conductor {
     /// Puts the engine to sleep, once your audio callback has stopped. With an `Output`, call its `suspend` instead.
     ///
     /// The loader's threads sleep. The renderer, if it is called, gives silence and keeps its place. Requests wait for
-    /// [`wake`](Conductor::wake), and a `set`, gain, `go` or `want` that a later one overrules is `Replaced` at once, so
-    /// a game may go on making them on every frame.
+    /// [`wake`](Conductor::wake), and a `set`, gain, `go` or `want` that a later one overrules is `Replaced` at once,
+    /// so a game may go on making them on every frame.
     pub fn suspend(&self) {
         self.shared.suspend(|| {});
     }

@@ -5,7 +5,8 @@ use crate::{StingerId, Target, Tempo, Ticket, When};
 
 impl Conductor {
     /// Asks for a segment or a group, under the score's rules. While it is pending or playing, asking again changes
-    /// nothing (ASK-4). Once its `next` has taken over, asking starts it again: on every frame, use [`want`](Self::want).
+    /// nothing (ASK-4). Once its `next` has taken over, asking starts it again: on every frame, use
+    /// [`want`](Self::want).
     ///
     /// With [`Go::arrive`], the target enters on a frame that the game names.
     pub fn go(&mut self, target: impl Into<Go>) -> Result<Ticket> {

@@ -35,7 +35,8 @@ impl Conductor {
         SmoothedTime(self.smoother.read(times.wall.frames(self.rate()), offset as f64, limit as f64, self.rate()))
     }
 
-    /// The frame that was being heard at an instant, or will be, by the smoothed clock. Give it the time of a key press.
+    /// The frame that was being heard at an instant, or will be, by the smoothed clock. Give it the time of a key
+    /// press.
     pub fn frame_at(&mut self, instant: Instant) -> Frame {
         let (smoothed, now) = (self.smoothed().frames(), Instant::now());
         let ahead = instant.duration_since(now).as_secs_f64() - now.duration_since(instant).as_secs_f64();
@@ -91,7 +92,8 @@ impl Conductor {
 
     /// Where a request would land if it were stamped now, without making it (ASK-10).
     ///
-    /// It is `None` if the target is playing, or cannot arrive on its frame. Requests that have not been stamped yet are not allowed for.
+    /// It is `None` if the target is playing, or cannot arrive on its frame. Requests that have not been stamped yet
+    /// are not allowed for.
     pub fn preview(&mut self, target: impl Into<Go>) -> Option<Landing> {
         let now = self.rendered().frame();
         let Request::Go(go) = self.score.adopt_request(Request::Go(target.into()), None) else { return None };

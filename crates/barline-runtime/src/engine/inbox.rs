@@ -14,7 +14,8 @@ pub(crate) struct Inbox {
     lost: u64,
     /// This conductor's tickets that have no outcome, with their latest events.
     open: HashMap<Ticket, Option<Event>>,
-    /// The outcomes of its latest tickets, each in the slot of its number. It grows to `requests` slots as they are used.
+    /// The outcomes of its latest tickets, each in the slot of its number. It grows to `requests` slots as they are
+    /// used.
     recent: Vec<Option<Event>>,
     requests: usize,
 }

@@ -1,6 +1,7 @@
 //! Suspends and wakes the engine.
 //!
-//! While the loader rests it changes the store itself, so the renderer stops before that begins and starts after it ends.
+//! While the loader rests it changes the store itself, so the renderer stops before that begins and starts after it
+//! ends.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};

@@ -78,7 +78,7 @@ impl Score {
         let (names, previous) =
             (self.0.names.retired(name, guest.0.names.origin), Some((&*self.0.model, &self.0.names)));
         names.home().map_or(Ok(()), |added| refuse_a_clash(&names, added))?;
-        compile::compile(&guest.0.source, &*guest.0.files, names, previous)
+        compile::compile(&guest.0.source, &*guest.0.own_files, names, previous)
     }
 
     fn guests_with(&self, score: &Score, name: Option<&str>) -> Vec<Guest> {
@@ -91,7 +91,8 @@ impl Score {
         {
             guests.remove(oldest);
         }
-        let (model, files) = (Some(score.0.model.clone()), Arc::new(Mutex::new(name.map(|_| score.0.files.clone()))));
+        let (model, files) =
+            (Some(score.0.model.clone()), Arc::new(Mutex::new(name.map(|_| score.0.own_files.clone()))));
         guests.push(Guest { origin: score.0.names.origin, name: name.map(String::from), model, files });
         guests
     }
@@ -106,9 +107,9 @@ impl Score {
         }
         let current = rest.guests.iter().filter(|guest| guest.model.is_some());
         let added: Vec<_> = current.filter_map(|guest| Some((guest.name.clone()?, guest.files.clone()))).collect();
-        let first = rest.files.clone();
-        let all_files = if added.is_empty() { first } else { Arc::new(Shelf { first, added }) };
-        Ok(Score(Arc::new(Compiled { model: model.into(), names, all_files, ..rest })))
+        let first = rest.own_files.clone();
+        let files = if added.is_empty() { first } else { Arc::new(Shelf { first, added }) };
+        Ok(Score(Arc::new(Compiled { model: model.into(), names, files, ..rest })))
     }
 
     /// Whether all that a request names can still be asked for.

@@ -37,6 +37,6 @@ impl Score {
     /// The source that holds the score's own file, or its pack.
     #[doc(hidden)]
     pub fn folder(&self) -> &Arc<dyn Files> {
-        self.0.source.pack.as_ref().and_then(|pack| pack.folder.as_ref()).unwrap_or(&self.0.files)
+        self.0.source.pack.as_ref().and_then(|pack| pack.folder.as_ref()).unwrap_or(&self.0.own_files)
     }
 }

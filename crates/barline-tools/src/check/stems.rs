@@ -139,7 +139,8 @@ impl Checker<'_> {
         Some(MeasuredStem { take, ending, end, pass, frame, is_cut_off: loud > envelope.seconds() - 0.02, envelope })
     }
 
-    /// Looks for a tempo at which the files have the bars that the score states, or a phrase, when at its own they have not.
+    /// Looks for a tempo at which the files have the bars that the score states, or a phrase, when at its own they have
+    /// not.
     fn judge_tempo(&mut self, id: SegmentId, stems: &[MeasuredStem]) -> bool {
         let segment = &self.arrangement.score.segments[id];
         let (Some(tempo), Duration::Bars(bars)) = (segment.tempo, segment.length) else { return false };

@@ -12,7 +12,8 @@ use barline_runtime::{SegmentId, Target, Ticket};
 use crate::check;
 
 const RUN_UP_BARS: u32 = 2;
-/// The request for the transition is stamped at least this long after the run-up starts, so that it can be sent in time.
+/// The request for the transition is stamped at least this long after the run-up starts, so that it can be sent in
+/// time.
 const EARLIEST_SECONDS: f64 = 0.5;
 /// And this long before the last moment, so that the timeline shows some of its wait.
 const SPARE_SECONDS: f64 = 0.25;

@@ -141,7 +141,8 @@ impl Unit {
     }
 }
 
-/// Runs up to eight chains, each on its own signal, an effect at a time. `key` gives a node's signal, unless it is silent.
+/// Runs up to eight chains, each on its own signal, an effect at a time. `key` gives a node's signal, unless it is
+/// silent.
 pub(in crate::mix) fn run<'a>(
     chains: &mut [(&mut Chain, &mut [f32])],
     first: Frame,

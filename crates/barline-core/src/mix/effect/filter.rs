@@ -15,8 +15,8 @@ use super::{Aim, Processor, Settings, Tools};
 use crate::model::score::Response;
 use crate::time::Frame;
 
-/// The fourth root of the prewarped frequency; the damping; the output's shares of the input, the band and the lows; and
-/// the gain into the loop.
+/// The fourth root of the prewarped frequency; the damping; the output's shares of the input, the band and the lows;
+/// and the gain into the loop.
 ///
 /// They go in a straight line from knot to knot. For that root, a straight line is nearly even in octaves.
 type Shape = [f32; 6];

@@ -6,8 +6,8 @@
 //!                                                  └───────────────────────────────────┘
 //! ```
 //!
-//! Every mix is a Hadamard matrix, which loses nothing and gives each output a part of each input. So the diffuser makes
-//! 256 echoes of a click and colours nothing, and the decay is set by the losses alone.
+//! Every mix is a Hadamard matrix, which loses nothing and gives each output a part of each input. So the diffuser
+//! makes 256 echoes of a click and colours nothing, and the decay is set by the losses alone.
 //!
 //! No line is shorter than a hop, so a whole hop is worked out at once and every loop is a vector of frames. That is
 //! why damping is three taps and not a recursive filter. One such filter is a comb; the lines have four spacings, and

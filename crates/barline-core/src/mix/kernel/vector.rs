@@ -1,8 +1,8 @@
 //! The vector loops, generic over the instruction set.
 //!
-//! Mixing is bound by memory, so a pass reads several stems at once, four cache lines of each in turn, and keeps the sum in
-//! registers. Envelopes are computed in registers too, while the loads are on their way. Everything is inlined into the
-//! dispatcher, which is what compiles it for the wider instruction sets.
+//! Mixing is bound by memory, so a pass reads several stems at once, four cache lines of each in turn, and keeps the
+//! sum in registers. Envelopes are computed in registers too, while the loads are on their way. Everything is inlined
+//! into the dispatcher, which is what compiles it for the wider instruction sets.
 
 use std::ops::Range;
 

@@ -11,8 +11,11 @@ fn cave() -> Rig {
     Rig::clicks().text("tempo = 120\nstart = 'a'\nsegments.a = { bars = 4, file = 'b' }")
 }
 
+/// What the game does, and on which frame.
+type Act<'a> = (usize, &'a dyn Fn(&mut Conductor));
+
 /// Renders, and has the game act on some frames.
-fn played(first: &Rig, frames: usize, acts: &[(usize, &dyn Fn(&mut Conductor))]) -> (Take, Offline) {
+fn played(first: &Rig, frames: usize, acts: &[Act]) -> (Take, Offline) {
     let (mut offline, mut audio, mut done) = (first.offline(""), vec![f32::NAN; 2 * frames], 0);
     for &(frame, act) in acts {
         offline.render(&mut audio[2 * std::mem::replace(&mut done, frame)..2 * frame]).unwrap();
@@ -55,12 +58,24 @@ fn many_1_what_is_added_can_be_asked_for_in_the_same_block() {
 #[test]
 fn many_1_in_a_pause_too() {
     let (level, resume) = (cave(), |music: &mut Conductor| ask(music, "resume"));
-    let acts: [(_, &dyn Fn(&mut Conductor)); 3] =
+    let acts: [Act; 3] =
         [(30_000, &|music| ask(music, "pause")), (40_000, &add("cave", &level, "switch cave")), (50_000, &resume)];
     let (take, _) = played(&Rig::clicks(), PASS, &acts);
     let entry = take.entries("cave/a")[0];
     assert!((50_000..55_000).contains(&entry) && take.outcome(2) == EventKind::Applied);
     assert_eq!((onsets(&take.left), onsets(&take.right)), (vec![0, BEAT], every(BEAT, entry, PASS)));
+}
+
+#[test]
+fn many_1_a_name_that_is_in_use_is_reloaded_and_what_is_gone_gives_way_to_its_own_start() {
+    let next = Rig::clicks().text("tempo = 120\nstart = 'z'\nsegments.z = { bars = 4 }");
+    let (take, _) = played(
+        &Rig::clicks(),
+        2 * PASS,
+        &[(0, &add("cave", &cave(), "go cave")), (2 * BAR, &add("cave", &next, "cancel"))],
+    );
+    assert_eq!((onsets(&take.left), onsets(&take.right)), (every(BEAT, 0, BAR), every(BEAT, BAR, BAR + PASS)));
+    assert_eq!(take.entries("cave/z"), [BAR + PASS]);
 }
 
 #[test]
@@ -164,7 +179,7 @@ fn many_3_a_score_that_is_added_again_starts_afresh() {
     let (level, remove) = (cave(), |music: &mut Conductor| _ = music.remove("cave").unwrap());
     // With another add between, it has left the tables. With none, it has not.
     for between in ["ice", "cave"] {
-        let acts: [(_, &dyn Fn(&mut Conductor)); 4] = [
+        let acts: [Act; 4] = [
             (0, &add("cave", &level, "mute cave; gain bus cave/main -90dB")),
             (100, &remove),
             (10_000, &add(between, &level, "cancel")),
@@ -206,7 +221,7 @@ fn many_4_a_request_for_later_is_refused_once_its_place_has_another_name() {
         music.remove("cave").unwrap();
     };
     let level = cave();
-    let acts: [(_, &dyn Fn(&mut Conductor)); 3] =
+    let acts: [Act; 3] =
         [(0, &later), (10_000, &add("ice", &level, "cancel")), (20_000, &add("sea", &level, "cancel"))];
     let (take, _) = played(&Rig::clicks(), PASS, &acts);
     assert_eq!(take.score.model().segments.len(), 4);
@@ -221,7 +236,7 @@ fn many_5_a_recording_replays_across_adds_removes_and_reloads() {
         music.remove("cave").unwrap();
         add("ice", &level, "go ice/b at end")(music);
     };
-    let acts: [(_, &dyn Fn(&mut Conductor)); 4] = [
+    let acts: [Act; 4] = [
         (9_000, &|music| music.reload(&edited.score()).unwrap()),
         (BAR + 77, &add("cave", &level, "go cave")),
         (3 * BAR, &last),

@@ -2,7 +2,8 @@
 
 use super::rig::*;
 
-/// Segments named by letters, each with its bars and keys. Bar `n` of the `k`th letter has the level `(16k + n) / 1024`.
+/// Segments named by letters, each with its bars and keys. Bar `n` of the `k`th letter has the level `(16k + n) /
+/// 1024`.
 pub fn band(segments: &[(char, usize, &str)], top: &str) -> Rig {
     let start = if top.contains("start") { "" } else { "start = 'a'" };
     segments.iter().fold(Rig::new(&format!("tempo = 120\n{start}\n{top}")), |rig, &(name, bars, keys)| {

@@ -1,7 +1,7 @@
 //! The model: which music plays on each frame, worked out from `docs/contract.md` alone.
 //!
-//! It plans nothing. On every frame it asks whether a change may land there, and if not, plays on. It runs `RAMP` frames
-//! ahead of its sound, so that a change takes effect at the moment at which it is committed (ASK-6).
+//! It plans nothing. On every frame it asks whether a change may land there, and if not, plays on. It runs `RAMP`
+//! frames ahead of its sound, so that a change takes effect at the moment at which it is committed (ASK-6).
 
 mod arrive;
 mod change;
