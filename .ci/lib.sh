@@ -34,7 +34,7 @@ conda_env() {
 
 # Prints the prefix of the oldest Rust that Barline supports, with the standard library of each other target.
 oldest_rust() {
-  conda_env rust-1.94 rust=1.94.0 \
+  conda_env rust-1.94 rust{,-src}=1.94.0 \
     rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin,aarch64-unknown-linux-gnu}=1.94.0
 }
 

@@ -87,6 +87,7 @@ jobs:
         working-directory: hosts/web
         run: |
           rustup target add wasm32-unknown-unknown
+          rustup component add rust-src
           npm ci
           npm run build
           npm pack --pack-destination ../../dist

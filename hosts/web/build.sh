@@ -6,13 +6,18 @@ cd "$(dirname "$0")"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-../../target/web}
 # Short paths keep the builder's home folder out of the download.
 flags=(-Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
+# A panic is a bare trap here, so its words and places need not be downloaded. That, and the standard library's small
+# sorts and number parsers, take a build of that library: it needs the `rust-src` component, and flags that are unstable.
+flags+=(-Zunstable-options -Cpanic=immediate-abort -Zfmt-debug=shallow)
+export RUSTC_BOOTSTRAP=1
+std=("-Zbuild-std=std,panic_abort" -Zbuild-std-features=optimize_for_size)
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")
 export CARGO_ENCODED_RUSTFLAGS
 crate=(-p barline-wasm --target wasm32-unknown-unknown "$@")
 rm -rf dist
 mkdir dist
 
-cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm
+cargo rustc "${crate[@]}" --crate-type cdylib --profile wasm "${std[@]}"
 # Left uninlined and in the order of their names, functions that are alike are neighbours, which suits gzip.
 # The lowest addresses are the far end of Rust's stack.
 npx wasm-opt --one-caller-inline-max-function-size 0 --low-memory-unused --flatten --rereloop -Oz -Oz \

@@ -81,11 +81,7 @@ fn line(file: &PackedFile) -> String {
 
 fn segment(text: &str, score: &Score, mut encoding: Encoding) -> Result<(Target, Encoding)> {
     let (name, how) = text.rsplit_once('=').context("write it as `boss=flac`, `boss=8` or `boss=opus:8`")?;
-    let target = score.target(name)?;
-    ensure!(
-        matches!(target, Target::Segment(_) | Target::Group(_)),
-        "`{name}` has no audio; name a segment or a group"
-    );
+    let target = score.group(name).map(Target::Group).or_else(|_| score.segment(name).map(Target::Segment))?;
     for part in how.splitn(2, ':') {
         if part.starts_with(char::is_alphabetic) {
             encoding.codec = codec(part).map_err(anyhow::Error::msg)?;

@@ -139,7 +139,7 @@ pub enum Kind {
 impl Kind {
     /// Whether all the scores on an engine mean the same thing by one name.
     pub fn is_shared(self) -> bool {
-        matches!(self, Kind::Parameter | Kind::Cue | Kind::Layer | Kind::Added)
+        matches!(self, Kind::Parameter | Kind::Cue | Kind::Layer)
     }
 }
 

@@ -94,13 +94,11 @@ impl Scheduler {
     /// Takes the clocks of a new version of the score, and ends what was still to come of a score that is removed.
     pub fn reload(&mut self, before: &Score, scene: &mut Scene<'_>) {
         let score = Arc::clone(&scene.course.arrangement.score);
-        let is_gone = |kind, index| {
-            score.has_removed(score.home_at(kind, index)) || score.name_at(kind, index) != before.name_at(kind, index)
-        };
+        let is_gone = |kind, index| score.has_removed(score.home_at(kind, index)) || score.is_new(kind, index, before);
         while let Some(index) = scene.agenda.find_open(|booking| names(booking).any(|(kind, at)| is_gone(kind, at))) {
             scene.close(index, EventKind::Cancelled(Reason::Unknown));
         }
-        self.clips.end_repeats(|clip| is_gone(Kind::Clip, clip.index()));
+        self.clips.end_repeats(|clip| score.clips[clip].retired || is_gone(Kind::Clip, clip.index()));
         self.ticks.end(|clock| is_gone(Kind::Clock, clock.index()));
         clocks::add_new(before, scene);
     }

@@ -168,6 +168,7 @@ impl Sequencer {
             }
         }
         jump::go_back_meanwhile(&mut self.transition, scene);
+        self.selector.confirm(scene.course, scene.values);
         if is_silenced {
             self.silence(scene);
         }
@@ -289,6 +290,7 @@ impl Sequencer {
                 self.select(scene);
             }
             self.commit_what_is_due(scene);
+            self.selector.confirm(scene.course, scene.values);
             let has_changed = std::mem::replace(&mut self.followed[1], scene.course.changes()) != self.followed[1];
             self.voicing.advance(has_changed, scene);
             if has_changed || now >= self.next_turn {
@@ -377,6 +379,7 @@ impl Sequencer {
     }
 
     fn select(&mut self, scene: &mut Scene<'_>) {
+        self.selector.confirm(scene.course, scene.values);
         let ask = self.selector.review(scene.values, scene.planner(), scene.present.stamp.played);
         if let Some(ask) = ask {
             claims::ask(ask, None, &mut self.transition, scene);

@@ -309,6 +309,18 @@ typedef struct {
     uint64_t memory;
     // How many events were lost because nothing polled for them.
     uint64_t lost_events;
+    // How many times a stem, a stinger or a clip has run out of audio.
+    uint64_t starved;
+    // How many callbacks have come later than the output's latency allows.
+    uint64_t late_callbacks;
+    // The time spent rendering, as a share of the time that the audio lasts, over the last second or two.
+    float load;
+    // The same for the slowest callback among them.
+    float peak_load;
+    // The voices of the score and of clips.
+    uint32_t voices;
+    // One for barline_go, and one for each interruption.
+    uint32_t claims;
 } BarlineUsage;
 
 // An effect of the host's own. It runs after the score's effects on its bus, before the gain. `process` and
@@ -519,6 +531,21 @@ BarlineStatus barline_save(BarlineConductor *conductor, char **text);
 // Thread: game.
 BarlineStatus barline_restore(BarlineConductor *conductor, const char *state, uint64_t *ticket);
 
+// Restores as much of a saved state as the score still has. `pause` and `gains` say whether to restore those too.
+// `losses` may be NULL. It gets what could not be restored, one a line; free it with barline_text_free.
+// Thread: game.
+BarlineStatus barline_restore_with(BarlineConductor *conductor, const char *state, bool pause, bool gains,
+                                   uint64_t *ticket, char **losses);
+
+// Adds a score or a pack, such as a level's. Its music can be asked for at once, by names such as "cave/explore".
+// Thread: game. It waits for files, and other calls on the conductor wait for it.
+BarlineStatus barline_add(BarlineConductor *conductor, const char *name, const BarlineScore *score, uint64_t *ticket);
+
+// Removes a score that was added. What it is playing goes on until something else is asked for. The outcome comes
+// when it has fallen silent, and from then on its files are not read.
+// Thread: game.
+BarlineStatus barline_remove(BarlineConductor *conductor, const char *name, uint64_t *ticket);
+
 // Replaces the score with another version, which takes over on a bar, in position. What is new can be asked for at
 // once or, if the segment that is playing has changed, after BARLINE_EVENT_RELOADED. On failure the old one plays on.
 // Thread: game. It waits for files, and other calls on the conductor wait for it.
@@ -550,6 +577,11 @@ BarlineStatus barline_is_segment_ready(BarlineConductor *conductor, const char *
 // Thread: game. It waits for files; other threads can use the conductor meanwhile.
 BarlineStatus barline_wait_until_loaded(BarlineConductor *conductor, const char *segment);
 
+// Says how much has been read of all that will be held, from 0 to 1, for a loading screen. It only rises until it is
+// exactly 1, and starts again when there is more to load.
+// Thread: game.
+BarlineStatus barline_load_progress(BarlineConductor *conductor, float *share);
+
 // Says why files have failed to load since the last call, one a line, or returns BARLINE_NOTHING. Free it with
 // barline_text_free.
 // Thread: game.
@@ -560,8 +592,8 @@ BarlineStatus barline_load_errors(BarlineConductor *conductor, char **text);
 BarlineStatus barline_usage(BarlineConductor *conductor, BarlineUsage *usage, size_t size);
 
 // Puts an effect on a bus or, with NULL, on the master, from the next block on. It takes the place of any that was
-// there; a NULL `effect` only removes that. An effect is released by a barline_poll after it has been replaced, or with
-// the last handle of its music, or at once if this call fails.
+// there; a NULL `effect` only removes that. An effect is released by a barline_poll after it has been replaced, or
+// with the last handle of its music, or at once if this call fails.
 // Thread: game.
 BarlineStatus barline_set_effect(BarlineConductor *conductor, const char *bus, const BarlineEffect *effect,
                                  size_t size);
@@ -605,6 +637,11 @@ BarlineStatus barline_renderer_frame(BarlineRenderer *renderer, int64_t *frame);
 // Thread: audio.
 BarlineStatus barline_renderer_set_latency(BarlineRenderer *renderer, uint32_t frames);
 
+// Says that the next `frames` are one callback, though they are rendered in several pieces. The clocks then count from
+// its start.
+// Thread: audio.
+BarlineStatus barline_renderer_begin_callback(BarlineRenderer *renderer, size_t frames);
+
 // Goes on from the same place, at the same pitch, for a device with another rate. Frames are still counted at the
 // rate of the settings.
 // Thread: game, while the callback is stopped.
@@ -629,6 +666,19 @@ BarlineStatus barline_devices(char **names);
 // Ends the sound, and frees an output. Each open ticket gets the outcome BARLINE_EVENT_DROPPED.
 // Thread: game. It waits for the device to close, and for the loader's threads to finish a read and end.
 void barline_output_free(BarlineOutput *output);
+
+// Puts the engine to sleep, so that none of its threads wakes. `output` is NULL unless the music is on a device, which
+// is then closed. A renderer gives silence and keeps its place. Requests wait, and one that a later one overrules goes.
+// Thread: game.
+BarlineStatus barline_suspend(BarlineConductor *conductor, const BarlineOutput *output);
+
+// While suspended, frees all audio but the next second of what is playing. Otherwise it does nothing.
+// Thread: game.
+BarlineStatus barline_trim_memory(BarlineConductor *conductor);
+
+// Ends a suspension. `output` is as for barline_suspend.
+// Thread: game. It waits for audio that was freed, and other calls on the conductor wait for it.
+BarlineStatus barline_wake(BarlineConductor *conductor, const BarlineOutput *output);
 
 #ifdef __cplusplus
 } // extern "C"

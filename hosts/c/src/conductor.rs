@@ -4,7 +4,9 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::arguments::{Text, clear, need, owned};
+use barline::RestoreOptions;
+
+use crate::arguments::{Text, clear, need, owned, owned_lines};
 use crate::events::EventReader;
 use crate::requests::request;
 use crate::score::Score;
@@ -60,8 +62,53 @@ pub extern "C" fn barline_restore(
     request(conductor, ticket, |music| Ok(music.restore(state.get("state")?)?))
 }
 
+/// Restores as much of a saved state as the score still has. The old music ends at once. `pause` and `gains` say
+/// whether to restore those too. `losses` may be NULL. It gets what could not be restored, one a line; free it with
+/// barline_text_free.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_restore_with(
+    conductor: Option<&Conductor>,
+    state: Text,
+    pause: bool,
+    gains: bool,
+    ticket: Option<&mut MaybeUninit<u64>>,
+    losses: Option<&mut MaybeUninit<*mut c_char>>,
+) -> Status {
+    let losses = clear(losses);
+    request(conductor, ticket, |music| {
+        let restored = music.restore_with(state.get("state")?, RestoreOptions::new().pause(pause).gains(gains))?;
+        losses.into_iter().for_each(|losses| *losses = owned_lines(&restored.losses));
+        Ok(restored.ticket)
+    })
+}
+
+/// Adds a score or a pack, such as a level's. Its music can be asked for at once, by names such as "cave/explore".
+/// Thread: game. It waits for files, and other calls on the conductor wait for it.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_add(
+    conductor: Option<&Conductor>,
+    name: Text,
+    score: Option<&Score>,
+    ticket: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    request(conductor, ticket, |music| Ok(music.add(name.get("name")?, &need(score, "score")?.0)?))
+}
+
+/// Removes a score that was added. What it is playing goes on until something else is asked for. The outcome comes
+/// when it has fallen silent, and from then on its files are not read.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_remove(
+    conductor: Option<&Conductor>,
+    name: Text,
+    ticket: Option<&mut MaybeUninit<u64>>,
+) -> Status {
+    request(conductor, ticket, |music| Ok(music.remove(name.get("name")?)?))
+}
+
 /// Replaces the score with another version, which takes over on a bar, in position. What is new can be asked for at
-/// once or, if the segment that is playing has changed, after BARLINE_EVENT_RELOADED. On failure the old one plays on.
+/// once. On failure the old one plays on.
 /// Thread: game. It waits for files, and other calls on the conductor wait for it.
 #[unsafe(no_mangle)]
 pub extern "C" fn barline_reload(conductor: Option<&Conductor>, score: Option<&Score>) -> Status {

@@ -32,3 +32,5 @@ mod mixing;
 mod renderer;
 
 mod output;
+
+mod life;

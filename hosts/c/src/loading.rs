@@ -17,6 +17,18 @@ pub struct Usage {
     pub memory: u64,
     /// How many events were lost because nothing polled for them.
     pub lost_events: u64,
+    /// How many times a stem, a stinger or a clip has run out of audio.
+    pub starved: u64,
+    /// How many callbacks have come later than the output's latency allows.
+    pub late_callbacks: u64,
+    /// The time spent rendering, as a share of the time that the audio lasts, over the last second or two.
+    pub load: f32,
+    /// The same for the slowest callback among them.
+    pub peak_load: f32,
+    /// The voices of the score and of clips.
+    pub voices: u32,
+    /// One for barline_go, and one for each interruption.
+    pub claims: u32,
 }
 
 // SAFETY: its fields are numbers.
@@ -81,6 +93,18 @@ pub extern "C" fn barline_wait_until_loaded(conductor: Option<&Conductor>, segme
     })
 }
 
+/// Says how much has been read of all that will be held, from 0 to 1, for a loading screen. It only rises until it is
+/// exactly 1, and starts again when there is more to load.
+/// Thread: game.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_load_progress(conductor: Option<&Conductor>, share: Option<&mut MaybeUninit<f32>>) -> Status {
+    call(|| {
+        let share = need(clear(share), "share")?;
+        *share = lock(conductor)?.music.load_progress();
+        Ok(())
+    })
+}
+
 /// Says why files have failed to load since the last call, one a line, or returns BARLINE_NOTHING. Free it with
 /// barline_text_free.
 /// Thread: game.
@@ -101,7 +125,18 @@ pub unsafe extern "C" fn barline_usage(conductor: Option<&Conductor>, usage: *mu
     call(|| {
         // SAFETY: the caller passes the struct's size.
         let (blank, music) = (unsafe { Blank::new(usage, size, "usage") }?, &lock(conductor)?.music);
-        blank.fill(Usage { memory: music.memory_used() as u64, lost_events: music.lost_events() });
+        let barline::Stats { load, peak_load, voices, claims, memory, starved, late_callbacks, .. } = music.stats();
+        let (memory, voices, claims) = (memory as u64, voices as u32, claims as u32);
+        blank.fill(Usage {
+            memory,
+            lost_events: music.lost_events(),
+            starved,
+            late_callbacks,
+            load,
+            peak_load,
+            voices,
+            claims,
+        });
         Ok(())
     })
 }

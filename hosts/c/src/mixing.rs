@@ -58,8 +58,8 @@ fn bus_in(score: &barline::Score, bus: &Text) -> Result<Option<BusId>> {
 }
 
 /// Puts an effect on a bus or, with NULL, on the master, from the next block on. It takes the place of any that was
-/// there; a NULL `effect` only removes that. An effect is released by a barline_poll after it has been replaced, or with
-/// the last handle of its music, or at once if this call fails.
+/// there; a NULL `effect` only removes that. An effect is released by a barline_poll after it has been replaced, or
+/// with the last handle of its music, or at once if this call fails.
 /// Thread: game.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn barline_set_effect(

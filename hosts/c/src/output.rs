@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
+use std::sync::{Mutex, PoisonError};
 
 use crate::arguments::{Text, clear, need, owned_lines, read};
 use crate::conductor::Conductor;
@@ -12,8 +13,18 @@ use system::{Device, Playing};
 
 /// A score playing on a sound device.
 pub struct Output {
-    _playing: Playing,
+    playing: Mutex<Playing>,
     _threads: LoaderThreads,
+}
+
+impl Output {
+    pub fn suspend(&self) {
+        self.playing.lock().unwrap_or_else(PoisonError::into_inner).suspend();
+    }
+
+    pub fn wake(&self) -> barline::Result<()> {
+        self.playing.lock().unwrap_or_else(PoisonError::into_inner).wake()
+    }
 }
 
 /// Starts a score on a sound device, and gives a conductor for the game. `device` is a name or a part of one, or NULL
@@ -39,7 +50,7 @@ pub unsafe extern "C" fn barline_start_on_device(
         let device = Device::new(device.optional("device")?, block)?;
         let rate = if settings.rate == 0 { device.rate()? } else { settings.rate };
         let (game, audio, threads) = start(score, &settings, rate)?;
-        *output = Some(Box::new(Output { _playing: device.play(audio)?, _threads: threads }));
+        *output = Some(Box::new(Output { playing: device.play(audio)?.into(), _threads: threads }));
         *conductor = Some(Box::new(game));
         Ok(())
     })
@@ -98,7 +109,15 @@ mod system {
     use barline::{Error, ErrorKind, Renderer, Result};
 
     pub enum Device {}
-    pub type Playing = ();
+    pub struct Playing;
+
+    impl Playing {
+        pub fn suspend(&mut self) {}
+
+        pub fn wake(&mut self) -> Result<()> {
+            absent()
+        }
+    }
 
     fn absent<T>() -> Result<T> {
         Err(Error::new(ErrorKind::Unsupported, "this build of Barline has no `device` feature"))

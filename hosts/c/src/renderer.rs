@@ -127,6 +127,14 @@ pub extern "C" fn barline_renderer_set_latency(renderer: Option<&Renderer>, fram
     call(|| take(renderer).map(|mut audio| audio.set_latency(frames)))
 }
 
+/// Says that the next `frames` are one callback, though they are rendered in several pieces. The clocks then count from
+/// its start.
+/// Thread: audio.
+#[unsafe(no_mangle)]
+pub extern "C" fn barline_renderer_begin_callback(renderer: Option<&Renderer>, frames: usize) -> Status {
+    call(|| take(renderer).map(|mut audio| audio.begin_callback(frames)))
+}
+
 /// Goes on from the same place, at the same pitch, for a device with another rate. Frames are still counted at the
 /// rate of the settings.
 /// Thread: game, while the callback is stopped.

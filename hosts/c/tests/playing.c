@@ -298,6 +298,38 @@ static void a_hosts_effect_is_heard_and_metered_and_released_once(void) {
     end(music);
 }
 
+static void a_level_enters_on_a_bar_after_a_suspension_and_its_save_outlives_it(void) {
+    Music music = start_loaded(parse_over_a_click("tempo = 120\nstart = 'a'\nsegments.a.bars = 1"), NULL);
+    BarlineScore *level = parse_over_a_click("tempo = 120\nsegments.a = { bars = 1, file = 'click' }");
+    OK(barline_suspend(music.conductor, NULL));
+    OK(barline_add(music.conductor, "cave", level, NULL));
+    OK(barline_go(music.conductor, "cave/a", NULL));
+    barline_score_free(level);
+    OK(barline_trim_memory(music.conductor));
+    OK(barline_render(music.renderer, samples, 50000, 1));
+    OK(barline_wake(music.conductor, NULL));
+    OK(barline_wait_until_loaded(music.conductor, NULL));
+    OK(barline_renderer_begin_callback(music.renderer, 100000));
+    OK(barline_render(music.renderer, samples, 100000, 1));
+    OK(barline_render(music.renderer, samples + 100000, 1, 1));
+    CHECK(samples[95999] == 0 && samples[96000] == 0.5f);
+
+    BarlineUsage usage;
+    float share;
+    char *state, *losses;
+    OK(barline_usage(music.conductor, &usage, sizeof usage));
+    OK(barline_load_progress(music.conductor, &share));
+    CHECK(usage.claims == 1 && usage.starved == 0 && share > 0);
+    OK(barline_save(music.conductor, &state));
+    OK(barline_remove(music.conductor, "cave", NULL));
+    CHECK(barline_restore(music.conductor, state, NULL) == BARLINE_ERROR_UNKNOWN_NAME);
+    OK(barline_restore_with(music.conductor, state, false, false, NULL, &losses));
+    CHECK(strstr(losses, "cave/a") != NULL);
+    barline_text_free(state);
+    barline_text_free(losses);
+    end(music);
+}
+
 void test_playing(void) {
     a_path_gives_the_audio_and_the_events_of_the_command();
     a_pack_gives_the_same_audio_from_a_path_and_from_memory();
@@ -307,4 +339,5 @@ void test_playing(void) {
     clips_sound_on_frames_and_grids_each_on_its_bus();
     a_saved_state_is_restored_into_a_reloaded_score();
     a_hosts_effect_is_heard_and_metered_and_released_once();
+    a_level_enters_on_a_bar_after_a_suspension_and_its_save_outlives_it();
 }

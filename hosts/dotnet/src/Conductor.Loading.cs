@@ -12,6 +12,12 @@ public sealed partial class Conductor
     /// <summary>How many events were lost because nothing polled for them.</summary>
     public long LostEvents => Usage().LostEvents;
 
+    /// <summary>Figures that a game can log.</summary>
+    public MusicStats Stats => new(Usage());
+
+    /// <summary>How much has been read of all that will be held, from 0 to 1, for a loading screen.</summary>
+    public float LoadProgress => Check(Native.barline_load_progress(handle, out float share)) ? share : 0;
+
     /// <summary>Starts to load a segment, and keeps it: all of it if the budget allows, or else its head.</summary>
     public void Preload(string segment)
     {
@@ -57,5 +63,7 @@ public sealed partial class Conductor
 [StructLayout(LayoutKind.Sequential)]
 internal readonly struct RawUsage
 {
-    public readonly long Memory, LostEvents;
+    public readonly long Memory, LostEvents, Starved, LateCallbacks;
+    public readonly float Load, PeakLoad;
+    public readonly int Voices, Claims;
 }

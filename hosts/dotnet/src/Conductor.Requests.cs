@@ -13,7 +13,9 @@ public sealed partial class Conductor
         return Given(Native.barline_go(handle, name, out ulong ticket), ticket);
     }
 
-    /// <summary><see cref="Go"/>, for a game that asks on every frame: an intro plays once, and an ending stays over.</summary>
+    /// <summary>
+    /// <see cref="Go"/>, for a game that asks on every frame: an intro plays once, and an ending stays over.
+    /// </summary>
     public Ticket Want(string target)
     {
         using Utf8 name = new(target);

@@ -11,6 +11,9 @@ public sealed partial class Conductor : IDisposable
 {
     private const int DefaultRate = 48_000;
 
+    // The marshaller takes no null handle, and passes this one as NULL.
+    private static readonly OutputHandle NoOutput = new();
+
     private readonly ConductorHandle handle;
     private readonly MusicRenderer? renderer;
     private readonly OutputHandle? output;
@@ -68,6 +71,46 @@ public sealed partial class Conductor : IDisposable
         using Utf8 text = new(state);
         return Given(Native.barline_restore(handle, text, out ulong ticket), ticket);
     }
+
+    /// <summary>Restores as much of a saved state as the score still has. The old music ends at once.</summary>
+    /// <param name="state">What <see cref="Save"/> gave.</param>
+    /// <param name="losses">What could not be restored.</param>
+    /// <param name="pause">Whether to pause or resume as the state says.</param>
+    /// <param name="gains">Whether to restore the gains, mutes and solos.</param>
+    public Ticket RestoreWith(string state, out string[] losses, bool pause = true, bool gains = true)
+    {
+        using Utf8 text = new(state);
+        int status = Native.barline_restore_with(
+            handle, text, Convert.ToByte(pause), Convert.ToByte(gains), out ulong ticket, out var lines);
+        losses = TakeLines(status, lines);
+        return Given(status, ticket);
+    }
+
+    /// <summary>Adds a score or a pack, whose music can be asked for at once, as "cave/explore".</summary>
+    public Ticket Add(string name, Score score)
+    {
+        using Utf8 text = new(name);
+        return Given(Native.barline_add(handle, text, Score.HandleOf(score), out ulong ticket), ticket);
+    }
+
+    /// <summary>
+    /// Removes a score that was added. What it is playing goes on until something else is asked for, and the outcome
+    /// comes when it has fallen silent.
+    /// </summary>
+    public Ticket Remove(string name)
+    {
+        using Utf8 text = new(name);
+        return Given(Native.barline_remove(handle, text, out ulong ticket), ticket);
+    }
+
+    /// <summary>Puts the engine to sleep, and closes any device. Requests wait for <see cref="Wake"/>.</summary>
+    public void Suspend() => Check(Native.barline_suspend(handle, output ?? NoOutput));
+
+    /// <summary>While suspended, frees all audio but the next second of what is playing.</summary>
+    public void TrimMemory() => Check(Native.barline_trim_memory(handle));
+
+    /// <summary>Ends a suspension. It waits for audio that was freed.</summary>
+    public void Wake() => Check(Native.barline_wake(handle, output ?? NoOutput));
 
     /// <summary>Replaces the score with another version, which takes over on a bar. It waits for files.</summary>
     public void Reload(Score score) => Check(Native.barline_reload(handle, Score.HandleOf(score)));

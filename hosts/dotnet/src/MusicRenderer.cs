@@ -29,6 +29,10 @@ public sealed class MusicRenderer
         set => latency = value >= 0 ? value : throw new ArgumentOutOfRangeException(nameof(value), "It is negative.");
     }
 
+    /// <summary>Says that the next frames are one callback, though they are rendered in several pieces.</summary>
+    public bool BeginCallback(int frames) =>
+        frames >= 0 && Begin(null) && End(Native.barline_renderer_begin_callback(handle, frames));
+
     /// <summary>Renders interleaved samples. One channel gets the mean of both; those past two, silence.</summary>
     /// <param name="samples">The block.</param>
     /// <param name="channels">The samples in a frame.</param>

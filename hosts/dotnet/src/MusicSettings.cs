@@ -9,7 +9,9 @@ public sealed class MusicSettings
     /// <summary>Frames a second, from 8,000 to 384,000. The default is 48,000, or on a device the device's.</summary>
     public int Rate { get; set; }
 
-    /// <summary>The bytes of decoded audio to keep. By default it holds what can sound soon, and streams the rest.</summary>
+    /// <summary>
+    /// The bytes of decoded audio to keep. By default it holds what can sound soon, and streams the rest.
+    /// </summary>
     public long MemoryBudget { get; set; }
 
     /// <summary>How many requests may be without an outcome at once; 4,096 by default.</summary>

@@ -139,6 +139,31 @@ internal static unsafe class Native
     public static extern int barline_restore(ConductorHandle conductor, IntPtr state, out ulong ticket);
 
     [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_restore_with(
+        ConductorHandle conductor, IntPtr state, byte pause, byte gains, out ulong ticket, out IntPtr losses);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_add(ConductorHandle conductor, IntPtr name, ScoreHandle score, out ulong ticket);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_remove(ConductorHandle conductor, IntPtr name, out ulong ticket);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_suspend(ConductorHandle conductor, OutputHandle output);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_trim_memory(ConductorHandle conductor);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_wake(ConductorHandle conductor, OutputHandle output);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_load_progress(ConductorHandle conductor, out float share);
+
+    [DllImport(Library, CallingConvention = C)]
+    public static extern int barline_renderer_begin_callback(RendererHandle renderer, nint frames);
+
+    [DllImport(Library, CallingConvention = C)]
     public static extern int barline_reload(ConductorHandle conductor, ScoreHandle score);
 
     [DllImport(Library, CallingConvention = C)]

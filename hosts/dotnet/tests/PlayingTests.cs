@@ -29,6 +29,33 @@ internal static class PlayingTests
         Check(IsExpected(samples) && lines.SequenceEqual(File.ReadLines("expected.jsonl")));
     }
 
+    public static void ALevelPlaysAsItDoesAloneAndItsSaveOutlivesIt()
+    {
+        using var level = Score.Open("score.toml");
+        using var files = ScoreFiles.InMemory();
+        using var menu = Score.Parse("tempo = 120", files);
+        using var alone = Conductor.Start(level);
+        using var music = Conductor.Start(menu);
+        music.Add("cave", level);
+        music.WaitUntilLoaded();
+        alone.WaitUntilLoaded();
+        music.Go("cave");
+        music.Suspend();
+        music.TrimMemory();
+        music.Wake();
+        music.WaitUntilLoaded();
+        var (heard, expected) = (new float[2 * 28_800], new float[2 * 24_000]);
+        Check(music.Renderer.BeginCallback(28_800) && music.Renderer.Render(heard, 2));
+        Check(alone.Renderer.Render(expected, 2));
+        Check(heard.Skip(2 * 4_800).SequenceEqual(expected) && music.Stats is { Voices: > 0, Claims: 1, Starved: 0 });
+        Check(alone.LoadProgress is > 0 and <= 1);
+
+        string state = music.Save();
+        music.Remove("cave");
+        music.RestoreWith(state, out string[] losses, pause: false);
+        Check(losses.Any(loss => loss.Contains("cave/explore")));
+    }
+
     public static void AnEffectOfTheGamesOwnIsHeardAndMetered()
     {
         using var score = Score.Open("score.toml");

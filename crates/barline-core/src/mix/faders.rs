@@ -92,16 +92,21 @@ impl Faders {
 
     /// Takes the buses and gains of a reloaded score.
     pub(super) fn reload(&mut self, [before, after]: [(&Score, &Desk); 2], now: Frame, frames: i64) {
-        self.desk.follow(before.1, after.1, &|bus| after.0.is_new(Kind::Bus, bus, before.0));
+        self.desk.follow(before.1, after.1, &|bus| after.0.is_new(Kind::Bus, bus.index(), before.0));
+        // Nothing could end the solo of a bus that has been removed.
+        for (index, bus) in self.desk.buses.iter_mut().enumerate() {
+            bus.solo &= !after.0.has_removed(after.0.home_at(Kind::Bus, index));
+        }
         for (index, gain) in self.desk.gains().enumerate() {
-            let is_same = after.0.name_at(Kind::Bus, index) == before.0.name_at(Kind::Bus, index);
+            let is_same = !after.0.is_new(Kind::Bus, index, before.0);
             match self.buses.get_mut(index) {
                 Some(_) if is_same => {}
                 Some(pair) => *pair = [Ramp::steady(gain), UNITY],
                 None => self.buses.push([Ramp::steady(gain), UNITY]),
             }
         }
-        for (_, ramp) in self.layers.0.iter_mut().filter(|fader| after.0.is_new(Kind::Layer, fader.0, before.0)) {
+        for (_, ramp) in self.layers.0.iter_mut().filter(|fader| after.0.is_new(Kind::Layer, fader.0.index(), before.0))
+        {
             (*ramp, self.layer_changes) = (UNITY, self.layer_changes + 1);
         }
         self.follow_desk(now, frames);

@@ -195,6 +195,19 @@ impl From<Request> for Operation {
     }
 }
 
+impl Operation {
+    /// Whether it bears on which music plays.
+    pub fn is_about_form(self) -> bool {
+        use ScoreOperation::*;
+        let Operation::Score(operation) = self else { return false };
+        match operation {
+            Go(_) | Want(_) | Switch(_) | Push { .. } | Pop(_) | PopAll | Select(_) | Cancel => true,
+            Seek(_) | Skip(_) | Jump(_) | Recall(_) => true,
+            Set(..) | Pause(_) | Resume(_) | Speed(..) | Stinger(..) | Subscribe(..) | Foresee(_) => false,
+        }
+    }
+}
+
 impl Action {
     pub fn subject(self) -> Subject {
         match self {

@@ -16,7 +16,7 @@ mod strip;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-pub use added::{Added, FILE_SEPARATOR, Home, Removal};
+pub use added::{Added, Home, Removal};
 pub use choice::{Choice, Draws, MOST_OPTIONS, Odds, Order, Pick};
 pub use condition::{Comparison, Condition};
 pub use control::{Amount, Control, Scale, Unit};
@@ -97,6 +97,8 @@ pub struct Score {
     pub entries: Option<ChoiceId>,
     /// The scores that a game has added to this one.
     pub added: Table<AddedId, Added>,
+    /// For each [`Kind`], the home of each place. It is empty if no score has been added.
+    pub homes: Vec<Vec<Home>>,
 }
 
 /// An audio file.
@@ -321,6 +323,7 @@ impl Default for Score {
             choices: Table::default(),
             entries: None,
             added: Table::default(),
+            homes: Vec::new(),
         }
     }
 }

@@ -182,7 +182,7 @@ impl Memory {
 
     /// Keeps every place on its bar and beat through a reload.
     pub fn carry_over(&mut self, before: &Arrangement, after: &Arrangement) {
-        self.forget_each(|kind, index| before.score.name_at(kind, index) != after.score.name_at(kind, index));
+        self.forget_each(|kind, index| after.score.is_new(kind, index, &before.score));
         self.grow(&after.score);
         let asks = self.claims.all_mut().iter_mut().flat_map(|claim| {
             let left = if let Standing::Left(bookmark) = &mut claim.standing { Some(bookmark) } else { None };

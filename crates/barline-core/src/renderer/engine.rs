@@ -99,6 +99,15 @@ impl Engine {
             self.versions.follow(&mut self.graph, &mut self.scheduler, &mut self.meters, scene);
             checked = request.check(&scene.course.arrangement.score);
         }
+        // If it cannot take over yet, the request waits for it, and so does any that must not overtake that one.
+        if checked.is_err() && self.versions.would_allow(request)
+            || self.queue.has_parked() && operation.is_about_form()
+        {
+            if !self.queue.park(ticket, request) {
+                scene.out.tell(EventKind::Dropped(Reason::NoRoom), request.subject(), Some(ticket));
+            }
+            return;
+        }
         if let Err(reason) = checked {
             return scene.out.tell(EventKind::Failed(reason), Subject::None, Some(ticket));
         }
@@ -147,6 +156,9 @@ impl Engine {
             let looked = self.versions.advance(&self.sequencer, &self.scheduler, &self.graph, scene);
             let mut stretch = self.path.advance(&mut self.sequencer, &mut self.meters, scene);
             self.versions.follow(&mut self.graph, &mut self.scheduler, &mut self.meters, scene);
+            if self.queue.has_parked() && !self.versions.is_coming() {
+                self.queue.unpark(now + 1);
+            }
             let scheduled =
                 self.scheduler.advance(&mut self.graph, scene).min(scene.out.release(&scene.course.transport));
             if self.path.follow_faders(stretch, &self.graph.faders, &mut self.sequencer, scene) {

@@ -6,6 +6,8 @@ use std::collections::BinaryHeap;
 use crate::model::request::{Request, Ticket};
 use crate::time::Frame;
 
+const PARKED: Frame = Frame(Frame::NEVER.0 + 1);
+
 struct Waiting {
     /// The stamp, then the order of arrival (ASK-1).
     key: (Frame, u64),
@@ -36,11 +38,13 @@ impl Eq for Waiting {}
 pub(super) struct Queue {
     waiting: BinaryHeap<Waiting>,
     arrivals: u64,
+    /// Whether any waits for a version of the score, and has no stamp yet.
+    has_parked: bool,
 }
 
 impl Queue {
     pub fn new(capacity: usize) -> Queue {
-        Queue { waiting: BinaryHeap::with_capacity(capacity), arrivals: 0 }
+        Queue { waiting: BinaryHeap::with_capacity(capacity), arrivals: 0, has_parked: false }
     }
 
     /// Gives whether there was room.
@@ -51,6 +55,23 @@ impl Queue {
             self.waiting.push(Waiting { key: (stamp, self.arrivals), ticket, request });
         }
         has_room
+    }
+
+    /// Keeps a request until [`Queue::unpark`]. Gives whether there was room.
+    pub fn park(&mut self, ticket: Ticket, request: Request) -> bool {
+        self.has_parked = true;
+        self.push(PARKED, ticket, request)
+    }
+
+    pub fn has_parked(&self) -> bool {
+        self.has_parked
+    }
+
+    /// Gives the parked requests a stamp.
+    pub fn unpark(&mut self, stamp: Frame) {
+        let mut waiting = std::mem::take(&mut self.waiting).into_vec();
+        waiting.iter_mut().filter(|waiting| waiting.key.0 == PARKED).for_each(|waiting| waiting.key.0 = stamp);
+        (self.waiting, self.has_parked) = (waiting.into(), false);
     }
 
     pub fn next_stamp(&self) -> Frame {

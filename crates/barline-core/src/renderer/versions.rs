@@ -12,7 +12,7 @@ use crate::arrangement::Arrangement;
 use crate::mix::{Graph, Meters, Parcel, Rack};
 use crate::model::event::{EventKind, Reason, Subject};
 use crate::model::request::{Edit, Request, Ticket, Version};
-use crate::model::score::{AddedId, Kind, Removal};
+use crate::model::score::{AddedId, Kind};
 use crate::scene::Scene;
 use crate::scheduler::Scheduler;
 use crate::sequence::Sequencer;
@@ -35,11 +35,19 @@ pub(super) struct Versions {
     in_use: Arc<Arrangement>,
     /// The adds and removes that have no outcome.
     open: ArrayVec<(Ticket, Version), MOST_WAITING>,
+    /// Whether a score may have been removed that has yet to fall silent.
+    has_leavers: bool,
 }
 
 impl Versions {
     pub fn new(in_use: Arc<Arrangement>) -> Versions {
-        Versions { offered: VecDeque::with_capacity(MOST_WAITING), coming: None, in_use, open: ArrayVec::new() }
+        Versions {
+            offered: VecDeque::with_capacity(MOST_WAITING),
+            coming: None,
+            in_use,
+            open: ArrayVec::new(),
+            has_leavers: false,
+        }
     }
 
     /// With no room, the oldest is passed over. Each version holds all that those before it changed.
@@ -80,6 +88,10 @@ impl Versions {
         self.coming.as_ref().is_some_and(|offer| request.check(&offer.0.score).is_ok())
     }
 
+    pub fn is_coming(&self) -> bool {
+        self.coming.is_some()
+    }
+
     /// Brings the mix and the clocks to the version that the sequencer is playing.
     #[inline]
     pub fn follow(&mut self, graph: &mut Graph, scheduler: &mut Scheduler, meters: &mut Meters, scene: &mut Scene<'_>) {
@@ -88,10 +100,12 @@ impl Versions {
             graph.reload(&rack, scene.out.now, self.in_use.smoothing());
             meters.grow(self.in_use.score.layers.len());
             scheduler.reload(&before.score, scene);
+            self.has_leavers = true;
         }
     }
 
-    /// Gives the outcomes that are due, and the next frame on which one may be.
+    /// Lets go of the removed scores that have fallen silent, and gives the outcomes that are due. Gives the next frame
+    /// on which there may be more.
     #[inline]
     pub fn advance(
         &mut self,
@@ -100,28 +114,25 @@ impl Versions {
         graph: &Graph,
         scene: &mut Scene<'_>,
     ) -> Frame {
-        if self.open.is_empty() {
+        if self.open.is_empty() && !self.has_leavers {
             return Frame::NEVER;
         }
         let (now, in_use) = (scene.out.now, &self.in_use);
+        let leaving = |added| in_use.score.added[added].removal.as_ref().filter(|removal| !removal.is_finished());
+        for (added, _) in in_use.score.added.iter().filter(|_| now.0 % LOOK_FRAMES == 0) {
+            if let Some(removal) = leaving(added).filter(|_| !is_in_use(added, sequencer, scheduler, graph, scene)) {
+                scene.course.edit().memory.let_go(added, &in_use.score);
+                scene.supply.let_go(|sound| in_use.home_of(sound) == Some(added));
+                removal.finish();
+            }
+        }
+        self.has_leavers = in_use.score.added.iter().any(|(added, _)| leaving(added).is_some());
         self.open.retain(|&mut (ticket, Version { number, edit })| {
-            let outcome = match edit {
-                _ if number > in_use.version => return true,
-                Edit::Reload | Edit::Add(_) => EventKind::Applied,
-                Edit::Remove(added) if !in_use.score.has_removed(Some(added)) => {
-                    EventKind::Cancelled(Reason::Withdrawn)
-                }
-                Edit::Remove(_) if now.0 % LOOK_FRAMES != 0 => return true,
-                Edit::Remove(added) if is_in_use(added, sequencer, scheduler, graph, scene) => return true,
-                Edit::Remove(added) => {
-                    scene.course.edit().memory.let_go(added, &in_use.score);
-                    scene.supply.let_go(|sound| in_use.home_of(sound) == Some(added));
-                    in_use.score.added[added].removal.iter().for_each(Removal::finish);
-                    EventKind::Applied
-                }
-            };
-            answer(ticket, outcome, scene);
-            false
+            let is_open = number > in_use.version || matches!(edit, Edit::Remove(added) if leaving(added).is_some());
+            if !is_open {
+                answer(ticket, EventKind::Applied, scene);
+            }
+            is_open
         });
         Frame((now.0 / LOOK_FRAMES + 1) * LOOK_FRAMES)
     }

@@ -44,7 +44,7 @@ pub(super) fn add_new(before: &Score, scene: &mut Scene<'_>) {
     let (now, course) = (scene.out.now, scene.course.edit());
     for (id, written) in course.arrangement.score.clocks.iter() {
         course.clocks.grow(id.index() + 1, || NamedClock::new(written, now));
-        if course.arrangement.score.is_new(Kind::Clock, id, before) {
+        if course.arrangement.score.is_new(Kind::Clock, id.index(), before) {
             course.clocks[id] = NamedClock::new(written, now);
         }
     }

@@ -84,7 +84,12 @@ pub(super) fn recall(
         Recall::Saved(Saved::Line(line, played, lapsed)) => {
             let (frames, start) = (|length| scene.planner().played_frames(length), scene.course.playing().start);
             let entry = scene.course.transport.speed.frame_of(start);
-            selector.restore(line, lapsed.map(|lapsed| entry - frames(lapsed)), scene.present.stamp.played);
+            selector.restore(
+                line,
+                lapsed.map(|lapsed| entry - frames(lapsed)),
+                scene.present.stamp.played,
+                &arrangement.score,
+            );
             let heard = (start, frames(played));
             let granted = selector.target(&arrangement.score).map(|go| go.target);
             scene.course.edit().memory.claims.edit(ClaimId::BASE, |base| (base.heard, base.granted) = (heard, granted));

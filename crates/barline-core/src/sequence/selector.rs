@@ -15,6 +15,8 @@ pub(crate) struct Selector {
     pub home: Home,
     /// Its `start`, if that has been asked for and its lines wait for it to play.
     intro: Option<Target>,
+    /// The home before, until the request that changed it has come to something.
+    before: Option<Home>,
     /// The line in force.
     pub line: Option<usize>,
     /// When its condition stopped holding.
@@ -35,6 +37,11 @@ pub(super) fn opening(score: &Score, values: &Values) -> Target {
         }
         start => start,
     }
+}
+
+/// The score whose lines go with a target.
+fn with_lines(target: Target, score: &Score) -> Home {
+    score.home_of(target).filter(|&added| !score.added[added].selections.is_empty())
 }
 
 impl Selector {
@@ -87,18 +94,44 @@ impl Selector {
 
     /// The game has asked for a target. If that is in another score, its lines take over, or else those of the first.
     pub(super) fn follow(&mut self, target: Target, score: &Score, values: &Values) {
-        let home = score.home_of(target).filter(|&added| !score.added[added].selections.is_empty());
+        let home = with_lines(target, score);
         let is_music = matches!(target, Target::Segment(_) | Target::Group(_));
         let is_elsewhere = is_music && home != self.home;
+        let before = self.before.or(is_elsewhere.then_some(self.home));
         if is_elsewhere && home.is_some() && target == score.start_of(home) {
             *self = Selector { home, intro: Some(target), changes: self.changes + 1, ..Selector::default() };
         } else if is_elsewhere || self.intro.is_some_and(|intro| intro != target) {
             self.settle_in(if is_music { home } else { self.home }, score, values);
         }
+        self.before = before;
     }
 
-    pub(super) fn restore(&mut self, line: Option<u32>, lapsed: Option<PlayedFrame>, now: PlayedFrame) {
-        (self.line, self.lapsed, self.wake) = (line.map(|line| line as usize), lapsed, Some(now));
+    /// Once that request is settled, the lines are those of the music that it has left the game with.
+    pub(super) fn confirm(&mut self, course: &Course, values: &Values) {
+        let (base, score) = (course.memory.claims.base(), &course.arrangement.score);
+        let Some(before) = self.before.take_if(|_| base.ask.is_none()) else { return };
+        let music =
+            if let Standing::Left(place) = base.standing { place } else { course.playing().route.destination() };
+        let home = if music.target() == Target::Stop { before } else { with_lines(music.target(), score) };
+        if home != self.home {
+            self.settle_in(home.filter(|_| !score.has_removed(home)), score, values);
+        }
+    }
+
+    /// Puts a saved line in force. If a patch has given its number to other music, the line that holds stays so.
+    pub(super) fn restore(
+        &mut self,
+        line: Option<(u32, Option<Target>)>,
+        lapsed: Option<PlayedFrame>,
+        now: PlayedFrame,
+        score: &Score,
+    ) {
+        let lines = score.lines_of(self.home);
+        let line = line.and_then(|(line, play)| {
+            let is_it = |&line: &usize| play.is_none_or(|play| lines.get(line).is_some_and(|line| line.play == play));
+            [line as usize].into_iter().chain(self.line).chain(0..lines.len()).find(is_it).or(self.line)
+        });
+        (self.line, self.lapsed, self.wake) = (line, lapsed, Some(now));
     }
 
     /// Finds the line in force among those of a new score: the same line, or else one that holds and plays the same.

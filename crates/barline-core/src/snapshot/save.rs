@@ -121,6 +121,6 @@ impl Outlook {
         // A line whose music is not the one that plays holds nothing back, as if it had had its time.
         let Selection { play, min_time, .. } = *self.arrangement().score.lines_of(self.selector.home).get(line)?;
         let is_free = min_time != Duration::ZERO && !self.course.has_granted(play);
-        Some(Saved::Line(Some(line as u32), if is_free { min_time } else { played }, lapsed))
+        Some(Saved::Line(Some((line as u32, Some(play))), if is_free { min_time } else { played }, lapsed))
     }
 }

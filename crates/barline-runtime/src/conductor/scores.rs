@@ -21,7 +21,8 @@ impl Conductor {
     ///
     /// Its segments, groups, stingers, clips, clocks and buses get names such as `cave/explore` in
     /// [`Conductor::score`]. Requests may use handles from there, or from `score` itself. It shares the engine's
-    /// parameters, by name. A name that is in use gets this score in place of the one that it had, as in a reload.
+    /// parameters, by name. A score that has the name already is [removed](Conductor::remove) or, if both were opened
+    /// from one path, reloaded.
     ///
     /// ```
     /// # use barline::{Audio, MemoryFiles, Score, Settings};
@@ -64,9 +65,8 @@ impl Conductor {
 
     /// Replaces the first score with another version, which takes over on a bar, in position (RELOAD-1).
     ///
-    /// Handles keep their names, and added scores stay. Asking for what is new has it take over at once, unless it
-    /// changes the segment that is playing; then ask after the `Reloaded` event. This looks at the score's files, so it
-    /// takes about as long as opening it.
+    /// Handles keep their names, and added scores stay. What is new can be asked for at once. This looks at the score's
+    /// files, so it takes about as long as opening it.
     ///
     /// # Errors
     /// If the new score is past a limit, or has a filter too high for the rate. The old one plays on.

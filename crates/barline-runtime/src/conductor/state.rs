@@ -2,7 +2,8 @@
 
 mod reading;
 
-use barline_core::model::request::{Request, Saved, Ticket};
+use barline_core::model::request::{Go, Request, Saved, Ticket};
+use barline_core::model::score::Target;
 
 use super::Conductor;
 use crate::script::format_request;
@@ -67,7 +68,7 @@ impl Conductor {
     /// The state that is being heard: segment and position, parameters, speed, gains, interruptions and variation.
     ///
     /// It is a few lines of text, by name, so it can be restored at another rate and into an edited score. Clips,
-    /// named clocks, tails and fades are not in it.
+    /// named clocks, tails and fades are not in it, and nor are requests that no block has been rendered since.
     pub fn save(&mut self) -> String {
         self.receive();
         let frame = self.audible().frame().max(crate::Frame(0));
@@ -91,13 +92,16 @@ impl Conductor {
 
     /// Restores as much of a saved state as the score still has, and says what it could not (STATE-9).
     ///
-    /// If the segment that was playing is gone, its group plays, or else what the score selects or starts with.
+    /// It is for loading a game: the old music ends at once, and in a pause no more of it is heard. If the segment that
+    /// was playing is gone, its group plays, or else what the score selects or starts with.
     ///
     /// # Errors
     /// If the text is not a saved state. Nothing is changed then.
     pub fn restore_with(&mut self, state: &str, options: RestoreOptions) -> Result<Restored> {
         self.receive();
-        let state = parse_state(state, &self.score, self.rate())?;
+        let mut state = parse_state(state, &self.score, self.rate())?;
+        // Under an interruption a `switch` would be a `go`, so those end first.
+        state.requests.splice(0..0, [Request::ForgetMusic, Request::Switch(Go::to(Target::Stop))]);
         self.go_to_state(state, options)
     }
 

@@ -1,9 +1,11 @@
 //! A score with others added to it, and the handles that were looked up in those (MANY-1, MANY-4).
 
+use barline_core::model::score::Home;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use barline_core::model::request::Request;
-use barline_core::model::score::{self as model, AddedId, AnyId, Id, Kind, ParameterId, ParameterKind, Removal, Tag};
+use barline_core::model::score::{self as model, AddedId, AnyId, Id, ParameterId, ParameterKind, Removal, Tag};
 
 use super::names::{Handle, Names};
 use super::shelf::{Lent, Shelf};
@@ -20,9 +22,19 @@ pub(super) struct Guest {
     origin: u16,
     /// The name under which it was added.
     name: Option<String>,
-    /// Its own tables, unless another has taken its place.
-    model: Option<Arc<model::Score>>,
+    /// What it is, until it has left the tables or a reload has taken its place.
+    stay: Option<Stay>,
+}
+
+#[derive(Clone)]
+struct Stay {
+    home: Home,
+    /// Its own tables, and the path that it was opened from.
+    model: Arc<model::Score>,
+    path: Option<PathBuf>,
     files: Lent,
+    /// What comes before the paths of its files, as in `cave#3::a.wav`. Two scores can have one name for a while.
+    shelf: String,
 }
 
 impl Score {
@@ -34,16 +46,14 @@ impl Score {
     /// The same score, in which every id of `previous` keeps its name, and what is gone is retired.
     #[doc(hidden)]
     pub fn rebased(&self, previous: &Score) -> Result<Score> {
-        let (model, names, notes) = previous.compile_guest(self, None)?;
-        let own = Compiled { notes: notes.into(), guests: previous.guests_with(self, None), ..(*self.0).clone() };
-        Score::of_tables(model, names, own)
+        previous.hosting(self, None, String::new())
     }
 
     pub(crate) fn added_id(&self, name: &str) -> Result<AddedId> {
         self.0.names.find(name)
     }
 
-    /// This score with another added, or put in place of the one of that name.
+    /// This score with another added. One that has the name is reloaded if both are from one file, and else removed.
     pub(crate) fn with(&self, name: &str, other: &Score) -> Result<Score> {
         let name = &*nfc(name);
         let is_odd = |letter: char| letter.is_control() || "/:".contains(letter);
@@ -52,64 +62,70 @@ impl Score {
             let error = Error::invalid(format!("`{}` cannot be the name of an added score", name.escape_debug()));
             return Err(error.with_help("use a short name with no `/` or `:`, such as `cave`"));
         }
-        let (model, names, _) = self.compile_guest(other, Some(name))?;
-        Score::of_tables(model, names, Compiled { guests: self.guests_with(other, Some(name)), ..(*self.0).clone() })
+        refuse_a_clash(&self.0.names, name)?;
+        let fresh = format!("{name}#{}::", self.0.names.version() + 1);
+        let Some(old) = self.0.names.get::<AddedId>(name) else { return self.hosting(other, Some(name), fresh) };
+        match self.stay(old).filter(|stay| stay.path.is_some() && stay.path.as_deref() == other.path()) {
+            Some(stay) => self.hosting(other, Some(name), stay.shelf.clone()),
+            None => self.hiding(old).hosting(other, Some(name), fresh),
+        }
     }
 
     /// This score, in which nothing more can be asked of one that was added.
     pub(crate) fn without(&self, added: AddedId) -> Result<Score> {
-        let (mut model, mut names) = ((*self.0.model).clone(), self.0.names.clone());
-        model.added[added].removal = Some(Removal::default());
-        names.hide(added);
-        Score::of_tables(model, names, (*self.0).clone())
+        Score::tidied(Arc::unwrap_or_clone(self.hiding(added).0))
+    }
+
+    fn hiding(&self, added: AddedId) -> Score {
+        let mut compiled = (*self.0).clone();
+        Arc::make_mut(&mut compiled.model).added[added].removal = Some(Removal::default());
+        compiled.names.hide(added);
+        Score(Arc::new(compiled))
+    }
+
+    fn stay(&self, added: AddedId) -> Option<&Stay> {
+        self.0.guests.iter().filter_map(|guest| guest.stay.as_ref()).find(|stay| stay.home == Some(added))
     }
 
     /// Lets go of the files of each removed score that has fallen silent.
     pub(crate) fn release_files(&self) {
-        for added in
-            self.0.model.added.values().filter(|added| added.removal.as_ref().is_some_and(Removal::is_finished))
-        {
-            let own = self.0.guests.iter().filter(|guest| guest.name.as_ref() == Some(&added.name));
-            own.for_each(|guest| drop(guest.files.lock().unwrap_or_else(PoisonError::into_inner).take()));
+        let gone =
+            self.0.model.added.iter().filter(|(_, added)| added.removal.as_ref().is_some_and(Removal::is_finished));
+        for stay in gone.filter_map(|(added, _)| self.stay(added)) {
+            stay.files.lock().unwrap_or_else(PoisonError::into_inner).take();
         }
     }
 
-    fn compile_guest(&self, guest: &Score, name: Option<&str>) -> Result<(model::Score, Names, super::Notes)> {
-        let (names, previous) =
-            (self.0.names.retired(name, guest.0.names.origin), Some((&*self.0.model, &self.0.names)));
-        names.home().map_or(Ok(()), |added| refuse_a_clash(&names, added))?;
-        compile::compile(&guest.0.source, &*guest.0.own_files, names, previous)
-    }
-
-    fn guests_with(&self, score: &Score, name: Option<&str>) -> Vec<Guest> {
+    /// This score with another compiled into it, as the first or under a name.
+    fn hosting(&self, guest: &Score, name: Option<&str>, shelf: String) -> Result<Score> {
+        let (names, previous) = (self.0.names.retired(name, &shelf), Some((&*self.0.model, &self.0.names)));
+        let home = names.home();
+        let (model, names, notes) = compile::compile(&guest.0.source, &*guest.0.own_files, names, previous)?;
         let mut guests = self.0.guests.clone();
-        for replaced in guests.iter_mut().filter(|guest| guest.name.as_deref() == name) {
-            (replaced.model, replaced.files) = Default::default();
-        }
-        if let Some(oldest) =
-            guests.iter().position(|guest| guest.model.is_none()).filter(|_| guests.len() >= MOST_GUESTS)
-        {
-            guests.remove(oldest);
-        }
-        let (model, files) =
-            (Some(score.0.model.clone()), Arc::new(Mutex::new(name.map(|_| score.0.own_files.clone()))));
-        guests.push(Guest { origin: score.0.names.origin, name: name.map(String::from), model, files });
-        guests
+        guests.iter_mut().for_each(|guest| _ = guest.stay.take_if(|stay| stay.home == home));
+        let oldest = guests.iter().position(|guest| guest.stay.is_none()).filter(|_| guests.len() >= MOST_GUESTS);
+        oldest.map(|oldest| guests.remove(oldest));
+        let files = Arc::new(Mutex::new(home.map(|_| guest.0.own_files.clone())));
+        let stay = Stay { home, model: guest.0.model.clone(), path: guest.path().map(PathBuf::from), files, shelf };
+        guests.push(Guest { origin: guest.0.names.origin, name: name.map(String::from), stay: Some(stay) });
+        let first =
+            if home.is_some() { (*self.0).clone() } else { Compiled { notes: notes.into(), ..(*guest.0).clone() } };
+        Score::tidied(Compiled { model: model.into(), names, guests, ..first })
     }
 
-    fn of_tables(mut model: model::Score, mut names: Names, mut rest: Compiled) -> Result<Score> {
-        compile::sweep(&mut model, &mut names);
-        let present = || model.added.iter().filter(|(_, added)| !added.name.is_empty());
-        present().try_for_each(|(added, _)| refuse_a_clash(&names, added))?;
-        let is_present = |name: &String| present().any(|(_, added)| added.name == *name);
-        for gone in rest.guests.iter_mut().filter(|guest| !guest.name.as_ref().is_none_or(is_present)) {
-            (gone.model, gone.files) = Default::default();
-        }
-        let current = rest.guests.iter().filter(|guest| guest.model.is_some());
-        let added: Vec<_> = current.filter_map(|guest| Some((guest.name.clone()?, guest.files.clone()))).collect();
-        let first = rest.own_files.clone();
-        let files = if added.is_empty() { first } else { Arc::new(Shelf { first, added }) };
-        Ok(Score(Arc::new(Compiled { model: model.into(), names, files, ..rest })))
+    /// The same, with no removed score that has fallen silent.
+    fn tidied(mut compiled: Compiled) -> Result<Score> {
+        let Compiled { model, names, guests, own_files, files, .. } = &mut compiled;
+        let model = Arc::make_mut(model);
+        compile::sweep(model, names);
+        model.homes = if model.added.is_empty() { Vec::new() } else { names.homes() };
+        names.live::<AddedId>().try_for_each(|(_, name)| refuse_a_clash(names, name))?;
+        let has_left = |stay: &mut Stay| stay.home.is_some_and(|added| model.added[added].name.is_empty());
+        guests.iter_mut().for_each(|guest| _ = guest.stay.take_if(has_left));
+        let stays = guests.iter().filter_map(|guest| guest.stay.as_ref()).filter(|stay| stay.home.is_some());
+        let added: Vec<_> = stays.map(|stay| (stay.shelf.clone(), stay.files.clone())).collect();
+        *files = if added.is_empty() { own_files.clone() } else { Arc::new(Shelf { first: own_files.clone(), added }) };
+        Ok(Score(Arc::new(compiled)))
     }
 
     /// Whether all that a request names can still be asked for.
@@ -122,8 +138,11 @@ impl Score {
         has_all
     }
 
+    /// The score that handles of an origin are from. If that was added twice, one that is still here is meant.
     fn guest(&self, origin: u16) -> Option<&Guest> {
-        self.0.guests.iter().rfind(|guest| guest.origin == origin).filter(|_| origin != self.0.names.origin)
+        let own = || self.0.guests.iter().rev().filter(|guest| guest.origin == origin && origin != self.0.names.origin);
+        let is_here = |guest: &&Guest| guest.stay.as_ref().is_some_and(|stay| !self.0.model.has_removed(stay.home));
+        own().find(is_here).or_else(|| own().next())
     }
 
     /// A handle from any score, as this one knows its name. If it does not, no renderer of this one will.
@@ -149,7 +168,7 @@ impl Score {
     pub(crate) fn adopt_request(&self, request: Request, source: Option<&Score>) -> Request {
         let mut adopted = request.map_handles(&mut |id| self.adopt_any(id));
         if let (Request::Set(theirs, ..), Request::Set(ours, value, _)) = (request, &mut adopted) {
-            let own = || self.guest(theirs.tag().origin)?.model.as_ref();
+            let own = || Some(&self.guest(theirs.tag().origin)?.stay.as_ref()?.model);
             let state = source.map(Score::model).or_else(own).and_then(|source| state_name(source, theirs, *value));
             if let Some(index) = state.and_then(|state| self.states(*ours).iter().position(|other| other == state)) {
                 *value = index as f32;
@@ -164,9 +183,8 @@ fn state_name(score: &model::Score, parameter: ParameterId, value: f32) -> Optio
     states.get(value as usize).filter(|_| value >= 0.0 && value.fract() == 0.0)
 }
 
-fn refuse_a_clash(names: &Names, added: AddedId) -> Result<()> {
-    let Some((noun, name)) = names.clash(added) else { return Ok(()) };
-    let outer = names.name(Kind::Added, added.index());
+fn refuse_a_clash(names: &Names, outer: &str) -> Result<()> {
+    let Some((noun, name)) = names.clash(outer) else { return Ok(()) };
     let error =
         Error::invalid(format!("the {noun} `{}` would be taken for part of the score `{outer}`", name.escape_debug()));
     Err(error.with_help("add that score under another name"))

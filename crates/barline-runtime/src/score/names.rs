@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 
 use barline_core::arrangement::Capacity;
 use barline_core::model::score::{
-    AddedId, AnyId, BusId, ChoiceId, ClipId, ClockId, CueId, FILE_SEPARATOR, FileId, GroupId, Home, Id, Kind, LayerId,
-    MOST_BUSES, MOST_CLOCKS, ParameterId, SegmentId, StingerId, StripId, Tag, Target,
+    AddedId, AnyId, BusId, ChoiceId, ClipId, ClockId, CueId, FileId, GroupId, Home, Id, Kind, LayerId, MOST_BUSES,
+    MOST_CLOCKS, ParameterId, SegmentId, StingerId, StripId, Tag, Target,
 };
 
 use crate::text::{is_keyword, nfc, unknown};
@@ -59,12 +59,6 @@ fn bit(home: Home) -> Homes {
     1 << home.map_or(0, |added| added.index() + 1).min(63)
 }
 
-/// Whether a name lies within that of an added score.
-pub fn is_within(kind: Kind, name: &str, added: &str) -> bool {
-    let separator = if kind == Kind::File { FILE_SEPARATOR } else { "/" };
-    !kind.is_shared() && name.strip_prefix(added).is_some_and(|rest| rest.is_empty() || rest.starts_with(separator))
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     lists: [NameList; KINDS.len()],
@@ -75,15 +69,15 @@ pub struct Names {
     hidden: Homes,
     /// The added score that is being compiled, whose names are taken to be within its own.
     within: Option<(AddedId, String)>,
-    /// The origin of that score as it was opened.
-    edition: u16,
+    /// What comes before the path of each of its files.
+    shelf: String,
 }
 
 impl Names {
     /// The same names and ids for a new version of the first score, or of an added one, which may be new. All of that
     /// score's names are retired until it declares them again.
-    pub fn retired(&self, added: Option<&str>, origin: u16) -> Names {
-        let mut names = Names { version: self.version + 1, edition: added.map_or(0, |_| origin), ..self.clone() };
+    pub fn retired(&self, added: Option<&str>, shelf: &str) -> Names {
+        let mut names = Names { version: self.version + 1, shelf: shelf.into(), ..self.clone() };
         let list = &mut names.lists[Kind::Added as usize];
         list.retire(0, names.version, usize::MAX);
         let index = added.map(|name| list.declare(name, 0));
@@ -91,18 +85,17 @@ impl Names {
         let home = bit(names.home());
         KINDS.iter().for_each(|&(kind, _, room)| names.lists[kind as usize].retire(home, names.version, room));
         added.map(|name| names.declare::<AddedId>(name));
-        names.hidden &= !home;
         names
+    }
+
+    /// How many versions came before this one.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// The score that is being compiled.
     pub fn home(&self) -> Home {
         self.within.as_ref().map(|within| within.0)
-    }
-
-    /// Tells apart the files of two scores that are added under one name, which may have the same paths.
-    pub fn edition(&self) -> u16 {
-        self.edition
     }
 
     /// The bytes that the names of the score that is being compiled get before them.
@@ -117,31 +110,39 @@ impl Names {
 
     pub fn hide(&mut self, added: AddedId) {
         self.hidden |= bit(Some(added));
+        self.lists.iter_mut().for_each(|list| list.hide(self.hidden));
+    }
+
+    /// For each kind, the home of each place. What scores share is the first's.
+    pub fn homes(&self) -> Vec<Vec<Home>> {
+        let home = |bit: Homes| (bit > 1).then(|| self.id(bit.ilog2() as usize - 1));
+        let of = |kind: Kind| self.lists[kind as usize].last_homes().filter(move |_| !kind.is_shared()).map(home);
+        KINDS.iter().map(|&(kind, ..)| of(kind).collect()).collect()
     }
 
     /// Gives up every place of an added score's, and gives them.
     pub fn leave(&mut self, added: AddedId) -> Vec<(Kind, usize)> {
-        let name = self.name(Kind::Added, added.index()).to_owned();
-        let mut leave =
-            |kind: Kind| self.lists[kind as usize].leave(bit(Some(added)), |old| is_within(kind, old, &name));
+        self.hidden &= !bit(Some(added));
+        let mut leave = |kind: Kind| self.lists[kind as usize].leave(bit(Some(added)));
         KINDS.iter().flat_map(|&(kind, ..)| leave(kind).into_iter().map(move |index| (kind, index))).collect()
     }
 
-    /// A name of another score's that would be taken for one of an added score's.
-    pub fn clash(&self, added: AddedId) -> Option<(&'static str, &str)> {
-        let outer = self.name(Kind::Added, added.index());
-        KINDS.iter().find_map(|&(kind, noun, _)| {
-            let mut others = self.lists[kind as usize].of(!bit(Some(added)));
-            others.find(|(_, name)| is_within(kind, name, outer)).map(|(_, name)| (noun, name))
+    /// A name of the first score's that would be taken for one of an added score's.
+    pub fn clash(&self, outer: &str) -> Option<(&'static str, &str)> {
+        let is_within =
+            |name: &str| name.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
+        let mut kinds = KINDS.iter().filter(|(kind, ..)| !kind.is_shared() && *kind != Kind::File);
+        kinds.find_map(|&(kind, noun, _)| {
+            self.lists[kind as usize].of(bit(None)).find(|(_, name)| is_within(name)).map(|(_, name)| (noun, name))
         })
     }
 
     /// A name as the score that is being compiled means it. The empty one is its own.
     fn in_full<'n>(&self, kind: Kind, name: &'n str) -> Cow<'n, str> {
-        match self.within.as_ref().filter(|_| !kind.is_shared()) {
+        match self.within.as_ref().filter(|_| !kind.is_shared() && kind != Kind::Added) {
             None => name.into(),
             Some((_, outer)) if name.is_empty() => outer.clone().into(),
-            Some((_, outer)) if kind == Kind::File => format!("{outer}{FILE_SEPARATOR}{name}").into(),
+            Some(_) if kind == Kind::File => format!("{}{name}", self.shelf).into(),
             Some((_, outer)) => format!("{outer}/{name}").into(),
         }
     }
@@ -181,7 +182,7 @@ impl Names {
 
     /// Whether a score other than the one that is being compiled has it.
     pub fn is_had_elsewhere<I: Handle>(&self, id: I) -> bool {
-        self.lists[I::KIND.0 as usize].homes(id.index()) & !bit(self.home()) != 0
+        self.lists[I::KIND.0 as usize].homes(id.index()) & !bit(self.home()) & !self.hidden != 0
     }
 
     /// The handles and names that can be asked for.

@@ -3,8 +3,6 @@
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use barline_core::model::score::FILE_SEPARATOR;
-
 use crate::{Files, ReadSeek};
 
 /// An added score's files, until it has been removed and has fallen silent. Then a pack is closed, or freed.
@@ -12,15 +10,14 @@ pub(super) type Lent = Arc<Mutex<Option<Arc<dyn Files>>>>;
 
 pub(super) struct Shelf {
     pub first: Arc<dyn Files>,
+    /// Each with what comes before its paths.
     pub added: Vec<(String, Lent)>,
 }
 
 impl Shelf {
     fn find<'p>(&self, path: &'p str) -> io::Result<(Arc<dyn Files>, &'p str)> {
-        let lent = |(outer, path)| Some((&self.added.iter().find(|(name, _)| name == outer)?.1, path));
-        let Some((lent, path)) = path.split_once(FILE_SEPARATOR).and_then(lent) else {
-            return Ok((self.first.clone(), path));
-        };
+        let own = self.added.iter().find_map(|(prefix, lent)| Some((lent, path.strip_prefix(prefix)?)));
+        let Some((lent, path)) = own else { return Ok((self.first.clone(), path)) };
         let files = lent.lock().unwrap_or_else(PoisonError::into_inner).clone();
         Ok((files.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "its score has been removed"))?, path))
     }

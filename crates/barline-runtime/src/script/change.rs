@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use super::format::{name, option};
 use super::forms::Sentence;
 use super::words::{in_quotes, unquoted};
-use crate::score::change::Change;
+use crate::score::change::{Change, History};
 use crate::{Error, Result, Score};
 
 /// The change that a line says, if it is one. Paths are relative to the folder of `first`.
@@ -37,7 +37,7 @@ pub(super) fn blame(sentence: &Sentence, error: Error) -> Error {
 }
 
 /// A change's line, less its time, and the lines that follow it.
-pub(super) fn write(change: &Change, first: &Score) -> (String, String) {
+pub(super) fn write(change: &Change, first: &Score, history: &History) -> (String, String) {
     let line = match change {
         Change::Add(added, _) => format!("add {}", name(added)),
         Change::Remove(added) => format!("remove {}", name(added)),
@@ -46,7 +46,9 @@ pub(super) fn write(change: &Change, first: &Score) -> (String, String) {
     let Some(score) = change.source() else { return (line, String::new()) };
     let unknown = || score.is_packed().then(|| format!("{}.barline", change.name().unwrap_or("score")));
     let path = score.path().map(|path| relative(path, first.path().and_then(Path::parent))).or_else(unknown);
-    let is_edited = change.name().is_none() || path.is_none();
+    let mut sources = history.changes.iter().filter_map(|(_, other, _)| other.source());
+    let has_versions = sources.any(|other| other.path() == score.path() && other.text() != score.text());
+    let is_edited = change.name().is_none() || path.is_none() || has_versions;
     (line + &option("from", path.as_deref().map(in_quotes)), if is_edited { quoted(score) } else { String::new() })
 }
 

@@ -56,7 +56,8 @@ pub(super) fn script(script: &Script, score: &Score) -> String {
         let label_of_line = option(forms::LABEL, named.borrow().contains(&number).then(|| label(Ticket(number))));
         let comment = if readable { "" } else { "# " };
         let said = || (action(line, score, &label), String::new());
-        let (action, held) = change(line).map_or_else(said, |(change, _)| change::write(change, first));
+        let (action, held) =
+            change(line).map_or_else(said, |(change, _)| change::write(change, first, &script.history));
         let _ = write!(text, "{comment}{time:<9} {action}{label_of_line}\n{held}");
     }
     text

@@ -73,7 +73,7 @@ const USAGES: &[(&str, &[&str])] = &[
     ("saved left", &[PLACE, CLAIM]),
     ("saved asked", &["TARGET", GO, "[after-start]", CLAIM]),
     ("saved select", &["SCORE"]),
-    ("saved line", &["NUMBER [played DURATION] [lapsed DURATION]"]),
+    ("saved line", &["NUMBER [for TARGET] [played DURATION] [lapsed DURATION]"]),
     ("add", &["NAME [from PATH]"]),
     ("remove", &["NAME"]),
     ("reload", &["[from PATH]"]),

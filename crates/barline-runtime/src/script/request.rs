@@ -128,8 +128,8 @@ impl RequestReader<'_> {
 
     pub(super) fn option<T>(&self, keyword: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
         let value = self.sentence.option(keyword).map(|words| words.read(parse)).transpose();
-        // With no name, a claim would be taken for that of `go`.
-        self.or_without(value, |error| error.kind() == ErrorKind::UnknownName && keyword != "named")
+        // With no name, a claim would be taken for that of `go`, and a line of `select` for another.
+        self.or_without(value, |error| error.kind() == ErrorKind::UnknownName && !["named", "for"].contains(&keyword))
             .map(Option::flatten)
     }
 

@@ -40,6 +40,7 @@ impl RequestReader<'_> {
             }
             _ => {
                 let line = sentence.subject.read(whole::<u32>)?.checked_sub(1);
+                let line = line.zip(Some(self.option("for", |name| score.target(&unquoted(name)))?));
                 let played = self.option("played", parse_duration)?.unwrap_or(Duration::ZERO);
                 Saved::Line(line, played, self.option("lapsed", parse_duration)?)
             }
@@ -114,8 +115,9 @@ impl RequestWriter<'_> {
                 format!("saved asked {}{}{after}{}", target(go.target), self.overrides(&go), claimant(by))
             }
             Saved::Line(line, played, lapsed) => {
-                let (line, lapsed) = (line.map_or(0, |line| u64::from(line) + 1), lapsed.map(format_duration));
-                format!("saved line {line} played {}{}", format_duration(played), option("lapsed", lapsed))
+                let play = option("for", line.and_then(|line| line.1).map(target));
+                let (line, lapsed) = (line.map_or(0, |line| u64::from(line.0) + 1), lapsed.map(format_duration));
+                format!("saved line {line}{play} played {}{}", format_duration(played), option("lapsed", lapsed))
             }
         }
     }

@@ -180,7 +180,7 @@ impl Draw {
             Saved::Left(claimant, place),
             Saved::Asked(claimant, self.go(), self.0.bool()),
             Saved::Line(
-                self.0.bool().then_some(self.0.u32(..9)),
+                self.0.bool().then_some((self.0.u32(..9), self.0.bool().then_some(self.go().target))),
                 self.duration(),
                 self.0.bool().then_some(self.duration()),
             ),

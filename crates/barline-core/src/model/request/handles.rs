@@ -66,7 +66,7 @@ impl Visitor<'_> {
             Saved::Left(claimant, place) => self.claimant(claimant).place(place),
             Saved::Asked(claimant, go, _) => self.claimant(claimant).go(go),
             Saved::Lines(id) => self.id(Kind::Added, id),
-            Saved::Line(..) => self,
+            Saved::Line(line, ..) => self.maybe(line, |this, (_, play)| this.maybe(play, Self::target)),
         }
     }
 

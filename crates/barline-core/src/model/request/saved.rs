@@ -45,6 +45,7 @@ pub enum Saved {
     Asked(Claimant, Go, bool),
     /// The lines of `select` that are in force are those of an added score.
     Lines(AddedId),
-    /// The line of `select` that is in force, from 0; how long its music has played; how long ago it stopped holding.
-    Line(Option<u32>, Duration, Option<Duration>),
+    /// The line of `select` that is in force, from 0, with what it plays; how long its music has played; how long ago
+    /// it stopped holding.
+    Line(Option<(u32, Option<Target>)>, Duration, Option<Duration>),
 }

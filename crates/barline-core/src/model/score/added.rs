@@ -8,9 +8,6 @@ use super::{AddedId, AnyId, Condition, Id, Kind, Score, Selection, Tag, Target};
 /// The score that something came from, where `None` is the first.
 pub type Home = Option<AddedId>;
 
-/// Between the name of an added score and the path of one of its files. A `/` would be taken for a folder.
-pub const FILE_SEPARATOR: &str = "::";
-
 /// What an added score has that is in no table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Added {
@@ -74,25 +71,14 @@ impl Score {
         tag.mark == 0 || self.name_at(kind, index).is_some_and(|name| Tag::mark_of(name) == tag.mark)
     }
 
-    /// The score that a name came from.
-    pub fn home_of_name(&self, kind: Kind, name: &str) -> Home {
-        if self.added.is_empty() || kind.is_shared() && kind != Kind::Added {
-            return None;
-        }
-        let outer = match kind {
-            Kind::File => name.split_once(FILE_SEPARATOR)?.0,
-            _ => name.split_once('/').map_or(name, |parts| parts.0),
-        };
-        self.added.iter().find(|(_, added)| added.name == outer && !outer.is_empty()).map(|(id, _)| id)
-    }
-
     /// The score that something came from.
     pub fn home(&self, kind: Kind, id: impl Id) -> Home {
         self.home_at(kind, id.index())
     }
 
-    pub(crate) fn home_at(&self, kind: Kind, index: usize) -> Home {
-        self.home_of_name(kind, self.name_at(kind, index)?)
+    /// The same for a place in a table.
+    pub fn home_at(&self, kind: Kind, index: usize) -> Home {
+        *self.homes.get(kind as usize)?.get(index)?
     }
 
     /// The score that a segment or a group came from.
@@ -109,12 +95,10 @@ impl Score {
         home.is_some_and(|id| self.added.get(id).is_none_or(|added| added.removal.is_some()))
     }
 
-    /// Whether something starts afresh as this score takes over from another: its place had another name or none, or
-    /// its score has been added again.
-    pub(crate) fn is_new(&self, kind: Kind, id: impl Id, before: &Score) -> bool {
-        let home = self.home(kind, id);
-        self.name_at(kind, id.index()) != before.name_at(kind, id.index())
-            || before.has_removed(home) && !self.has_removed(home)
+    /// Whether a place has something else in it than it had in the score before.
+    pub(crate) fn is_new(&self, kind: Kind, index: usize, before: &Score) -> bool {
+        (self.name_at(kind, index), self.home_at(kind, index))
+            != (before.name_at(kind, index), before.home_at(kind, index))
     }
 
     /// A score's lines of `select`.

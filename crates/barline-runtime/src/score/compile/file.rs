@@ -58,7 +58,7 @@ impl Compiler<'_> {
             let message = format!("`{}` is stored as `{stored}`, in another letter case", path.0);
             self.warn(&path.span, &message, "write it as it is stored, since a game's archive may tell them apart");
         }
-        let file = File { path: path.0.clone(), revision: revision.wrapping_add(self.names.edition().into()) };
+        let file = File { path: path.0.clone(), revision };
         self.notes.files.push(file.clone());
         Ok(file)
     }

@@ -10,15 +10,15 @@ use crate::score::names::Names;
 /// at their defaults, as if it were the first.
 pub(super) fn retired(previous: &model::Score, old_names: &Names, home: Home) -> model::Score {
     let (mut model, usual) = (previous.clone(), model::Score::default());
-    let is_own = |kind, name: &str| previous.home_of_name(kind, name) == home;
+    let is_own = |kind, index| previous.home_at(kind, index) == home;
     for kind in [Kind::Segment, Kind::Group, Kind::Stinger, Kind::Clip, Kind::Clock, Kind::Bus] {
-        let names = (0..).map_while(|index| Some((index, previous.name_at(kind, index)?)));
-        names.filter(|(_, name)| is_own(kind, name)).for_each(|(index, _)| retire(&mut model, kind, index));
+        let places = (0..).take_while(|&index| previous.name_at(kind, index).is_some());
+        places.filter(|&index| is_own(kind, index)).for_each(|index| retire(&mut model, kind, index));
     }
     // Strips stay for whatever still sounds in them. None listens to another, which could close a cycle, and one that
     // was gone already gives up its effects' memory.
     for (index, strip) in model.strips.values_mut().enumerate() {
-        if is_own(Kind::Strip, old_names.name(Kind::Strip, index)) {
+        if is_own(Kind::Strip, index) {
             strip.effects.retain(|_| old_names.is_had(StripId::from_index(index)));
             strip.effects.iter_mut().for_each(|effect| effect.key = None);
         }

@@ -17,6 +17,8 @@ struct Entry {
     mark: u32,
     /// The scores that have it. With none, only an earlier version did.
     homes: Homes,
+    /// The score that last declared it.
+    last_home: Homes,
     /// The last version that had it.
     version: u32,
 }
@@ -58,13 +60,20 @@ impl NameList {
             self.indices.insert(name.into(), index);
             index
         });
-        self.entries[index].homes |= home;
+        let entry = &mut self.entries[index];
+        (entry.homes, entry.last_home) = (entry.homes | home, home);
         index
     }
 
-    /// Takes a score out, and gives the places that are free now: those that only it had, or that `was_its`.
-    pub fn leave(&mut self, home: Homes, was_its: impl Fn(&str) -> bool) -> Vec<usize> {
-        let is_freed = |entry: &Entry| entry.homes == home || entry.homes == 0 && was_its(&entry.name);
+    /// Lets other scores have, in places of their own, the names that only some removed ones have or had.
+    pub fn hide(&mut self, hidden: Homes) {
+        let is_hidden = |entry: &Entry| entry.homes & !hidden == 0 && (entry.homes | entry.last_home) & hidden != 0;
+        self.indices.retain(|_, index| !is_hidden(&self.entries[*index]));
+    }
+
+    /// Takes a score out, and gives the places that are free now: those that only it has or had.
+    pub fn leave(&mut self, home: Homes) -> Vec<usize> {
+        let is_freed = |entry: &Entry| entry.homes == home || entry.homes == 0 && entry.last_home == home;
         let freed: Vec<usize> = (0..self.entries.len()).filter(|&index| is_freed(&self.entries[index])).collect();
         freed.iter().for_each(|&index| self.free(index));
         self.entries.iter_mut().for_each(|entry| entry.homes &= !home);
@@ -73,7 +82,7 @@ impl NameList {
 
     fn free(&mut self, index: usize) {
         let old = std::mem::take(&mut self.entries[index]);
-        if old.mark != 0 {
+        if self.index_of(&old.name) == Some(index) {
             self.indices.remove(&old.name);
         }
     }
@@ -82,10 +91,19 @@ impl NameList {
         self.indices.get(name).copied()
     }
 
-    /// The place of the one name with a mark, which is most likely `hint`.
+    /// The place of the name with a mark, which is most likely `hint`. One that is hidden gives way to one that is not.
     pub fn index_of_mark(&self, mark: u32, hint: usize) -> Option<usize> {
-        let mut marked = (0..self.entries.len()).filter(|&index| self.mark(index) == mark);
-        Some(hint).filter(|&hint| self.mark(hint) == mark).or_else(|| marked.next().filter(|_| marked.next().is_none()))
+        let is_shown = |&index: &usize| self.index_of(&self.entries[index].name) == Some(index);
+        let hint = Some(hint).filter(|&hint| self.mark(hint) == mark);
+        let marked = || (0..self.entries.len()).filter(|&index| self.mark(index) == mark);
+        // Two names with one mark cannot be told apart.
+        let only = || marked().find(is_shown).filter(|_| marked().filter(is_shown).count() == 1);
+        hint.filter(is_shown).or_else(only).or(hint).or_else(|| marked().find(|index| !is_shown(index)))
+    }
+
+    /// For each place, the one score that has or had it.
+    pub fn last_homes(&self) -> impl Iterator<Item = Homes> {
+        self.entries.iter().map(|entry| entry.last_home)
     }
 
     pub fn name(&self, index: usize) -> Option<&str> {

@@ -67,15 +67,83 @@ fn many_1_in_a_pause_too() {
 }
 
 #[test]
-fn many_1_a_name_that_is_in_use_is_reloaded_and_what_is_gone_gives_way_to_its_own_start() {
-    let next = Rig::clicks().text("tempo = 120\nstart = 'z'\nsegments.z = { bars = 4 }");
-    let (take, _) = played(
-        &Rig::clicks(),
-        2 * PASS,
-        &[(0, &add("cave", &cave(), "go cave")), (2 * BAR, &add("cave", &next, "cancel"))],
+fn many_1_a_name_that_is_in_use_goes_to_the_new_score_at_once_and_the_old_one_keeps_its_files() {
+    // Each has a file `b` of its own, and the old one's is the left channel's.
+    let old = cave()
+        .file("b", left(PASS, clicks(BEAT, 0.5)))
+        .file("f", left(BAR, clicks(BEAT, 0.5)))
+        .and("[segments.fill]\nbars = 1\nfile = 'f'")
+        .rule("from = 'a'\nvia = 'fill'");
+    for removal in ["", "cave"] {
+        let swap = |music: &mut Conductor| {
+            let _has_the_name = music.remove(removal);
+            add("cave", &cave(), "go cave")(music);
+        };
+        let (take, _) = played(&Rig::clicks(), 2 * PASS, &[(0, &add("cave", &old, "go cave")), (BAR + 9, &swap)]);
+        changes_sides_at(&take, 3 * BAR);
+    }
+}
+
+#[test]
+fn many_1_a_score_from_the_same_path_is_reloaded_and_a_request_waits_for_that() {
+    let opened = |segments: &str| {
+        let text = format!("tempo = 120\nstart = 'a'\n{segments}").into_bytes();
+        let files = barline::MemoryFiles::new().with("l", left(PASS, ruler)).with("r", right(PASS, ruler));
+        Score::open_in(files.with("cave.toml", text), "cave.toml").unwrap()
+    };
+    let enter = |music: &mut Conductor| {
+        music.add("cave", &opened("segments.a = { bars = 4, file = 'l' }")).unwrap();
+        ask(music, "go cave");
+    };
+    let edit = |music: &mut Conductor| {
+        music
+            .add("cave", &opened("segments.a = { bars = 4, file = 'r' }\nsegments.z = { bars = 4, file = 'l' }"))
+            .unwrap();
+        ask(music, "go cave/z; cancel; go cave/z");
+    };
+    let (take, _) = played(&Rig::new("tempo = 120"), 2 * PASS, &[(0, &enter), (BEAT, &edit)]);
+    let at = |channel: &[f32], frame: usize| position(channel, 4_800 + frame);
+    assert_eq!([at(&take.left, BAR - BEAT), at(&take.right, BAR + BEAT)], [Some(BAR - BEAT), Some(BAR + BEAT)]);
+    assert_eq!(
+        [4, 6].map(|ticket| take.outcome(ticket)),
+        [EventKind::Cancelled(Reason::Withdrawn), EventKind::Entered]
     );
-    assert_eq!((onsets(&take.left), onsets(&take.right)), (every(BEAT, 0, BAR), every(BEAT, BAR, BAR + PASS)));
-    assert_eq!(take.entries("cave/z"), [BAR + PASS]);
+    assert_eq!(at(&take.left, 2 * BAR + BEAT), Some(BEAT));
+}
+
+#[test]
+fn many_2_a_request_that_comes_to_nothing_leaves_the_lines_as_they_were() {
+    let lines =
+        |to: &str| format!("parameters.on = false\nselect = [{{ when = 'on', play = '{to}' }}, {{ play = 'a' }}]");
+    let (first, level) = (Rig::clicks().top(&lines("b")), cave().top(&lines("stop")));
+    let on = |music: &mut Conductor| ask(music, "set on true");
+    changes_sides_at(&played(&first, PASS, &[(9, &add("cave", &level, "go cave; cancel")), (BAR + 9, &on)]).0, 2 * BAR);
+}
+
+#[test]
+fn many_3_a_removed_score_takes_its_solo_and_its_parameters_with_it() {
+    let level =
+        cave().replace("file = 'b'", "layers.x = { file = 'b', when = 'alarm > 0' }").top("parameters.alarm = 1");
+    for wait in [0, BEAT] {
+        let leave = |music: &mut Conductor| {
+            add("old", &cave().top("parameters.alarm = false"), "solo old")(music);
+            music.remove("old").unwrap();
+        };
+        let (take, _) =
+            played(&Rig::clicks(), PASS, &[(1_000, &leave), (1_000 + wait, &add("cave", &level, "go cave"))]);
+        changes_sides_at(&take, BAR);
+    }
+}
+
+#[test]
+fn many_4_a_score_that_was_added_twice_keeps_its_handles_while_either_is_there() {
+    let level = cave().score();
+    let act = |music: &mut Conductor| {
+        ["one", "two"].into_iter().for_each(|name| _ = music.add(name, &level).unwrap());
+        music.remove("two").unwrap();
+        music.go(level.segment("a").unwrap()).unwrap();
+    };
+    changes_sides_at(&played(&Rig::clicks(), PASS, &[(0, &act)]).0, BAR);
 }
 
 #[test]

@@ -99,3 +99,21 @@ fn state_4_a_state_holds_the_place_and_the_lines_of_an_added_score() {
     assert_eq!((position(&before.right, 9_600), restored.losses), (Some(BAR + 4_800), Vec::new()));
     assert_eq!(position(&Take::of(&mut second, PASS, 512).left, 4_800 + BAR), Some(BEAT));
 }
+
+#[test]
+fn state_9_a_line_of_select_is_known_by_its_music() {
+    let lines =
+        |more: &str| format!("parameters.on = false\nselect = [{more}{{ when = 'on', play = 'b' }}, {{ play = 'a' }}]");
+    let state = saved(&Rig::rulers().top(&lines("")), "1s set on true");
+    let patched = Rig::rulers().top(&lines("{ when = 'on and not on', play = 'stop', hold = '60s' }, "));
+    let (take, _) = restored(&patched, "2.5s set on false", &state, RestoreOptions::new());
+    assert_eq!(position(&take.left, 4_800 + BAR + BEAT), Some(BEAT + 1));
+}
+
+#[test]
+fn state_9_loading_from_a_pause_plays_no_more_of_the_old_music() {
+    let state = saved(&Rig::rulers(), "0s go b");
+    let (take, _) = restored(&Rig::rulers(), "0s push a priority 1; 1s pause", &state, RestoreOptions::new());
+    assert_audio(&take.left, 0.0, |_| 0.0);
+    assert!(position(&take.right, BEAT).is_some());
+}

@@ -103,3 +103,10 @@ fn reload_1_an_effect_that_is_added_and_removed_before_the_bar_is_never_heard() 
         assert_audio(&Take::of(&mut offline, BAR, 512).left, 0.0, |frame| 0.5 * ruler(frame + 2 * BEAT));
     }
 }
+
+#[test]
+fn reload_1_a_clip_that_is_gone_stops_repeating() {
+    let before = Rig::clicks().file("tick", right(9, |_| 0.25)).and("[clips.tick]\nfile = 'tick'\nrepeat = '1s'");
+    let take = reloaded(&before, "0s play tick at 0.2s", 50_000, &Rig::clicks());
+    assert_eq!(onsets(&take.right).last(), Some(&(57_600 + 8)));
+}

@@ -139,6 +139,7 @@ fn every_field_of_the_model_can_be_written() {
     let paths = ["calm.ogg", "f1.ogg", "f2.ogg", "wind.ogg", "hit.wav", "engine.wav"];
     let expected = model::Score {
         added: Default::default(),
+        homes: Vec::new(),
         lead: millis(50),
         start: Target::Group(id(0)),
         keep_pitch: false,
@@ -271,6 +272,7 @@ fn the_builder_keeps_any_name_as_text_and_says_where_a_fault_is() {
 fn an_empty_score_has_the_defaults() {
     let expected = model::Score {
         added: Default::default(),
+        homes: Vec::new(),
         choices: table([entries()]),
         entries: Some(id(0)),
         ..model::Score::default()
