@@ -8,7 +8,7 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-../../target/web}
 flags=(-Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
 # A panic is a bare trap here, so its words and places need not be downloaded. That, and the standard library's small
 # sorts and number parsers, take a build of that library: it needs the `rust-src` component, and flags that are unstable.
-flags+=(-Zunstable-options -Cpanic=immediate-abort -Zfmt-debug=shallow)
+flags+=(-Zunstable-options -Cpanic=immediate-abort)
 export RUSTC_BOOTSTRAP=1
 std=("-Zbuild-std=std,panic_abort" -Zbuild-std-features=optimize_for_size)
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")

@@ -531,8 +531,9 @@ BarlineStatus barline_save(BarlineConductor *conductor, char **text);
 // Thread: game.
 BarlineStatus barline_restore(BarlineConductor *conductor, const char *state, uint64_t *ticket);
 
-// Restores as much of a saved state as the score still has. `pause` and `gains` say whether to restore those too.
-// `losses` may be NULL. It gets what could not be restored, one a line; free it with barline_text_free.
+// Restores as much of a saved state as the score still has. The old music ends at once. `pause` and `gains` say
+// whether to restore those too. `losses` may be NULL. It gets what could not be restored, one a line; free it with
+// barline_text_free.
 // Thread: game.
 BarlineStatus barline_restore_with(BarlineConductor *conductor, const char *state, bool pause, bool gains,
                                    uint64_t *ticket, char **losses);
@@ -547,7 +548,7 @@ BarlineStatus barline_add(BarlineConductor *conductor, const char *name, const B
 BarlineStatus barline_remove(BarlineConductor *conductor, const char *name, uint64_t *ticket);
 
 // Replaces the score with another version, which takes over on a bar, in position. What is new can be asked for at
-// once or, if the segment that is playing has changed, after BARLINE_EVENT_RELOADED. On failure the old one plays on.
+// once. On failure the old one plays on.
 // Thread: game. It waits for files, and other calls on the conductor wait for it.
 BarlineStatus barline_reload(BarlineConductor *conductor, const BarlineScore *score);
 
