@@ -7,8 +7,10 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-../../target/web}
 # Short paths keep the builder's home folder out of the download.
 flags=(-Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=")
 # A panic is a bare trap here, so its words and places need not be downloaded. That, and the standard library's small
-# sorts and number parsers, take a build of that library: it needs the `rust-src` component, and flags that are unstable.
+# sorts and number parsers, take a build of that library, with `rust-src` and unstable flags.
 flags+=(-Zunstable-options -Cpanic=immediate-abort)
+# The browser has Unicode's tables already.
+flags+=(--cfg=barline_host_nfc)
 export RUSTC_BOOTSTRAP=1
 std=("-Zbuild-std=std,panic_abort" -Zbuild-std-features=optimize_for_size)
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}")

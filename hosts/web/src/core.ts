@@ -90,6 +90,13 @@ export class Core {
       file_length: (path: number, pathBytes: number) => files.length(view(path, pathBytes)),
       file_read: (path: number, pathBytes: number, position: number, into: number, count: number) =>
         view(into, count).set(files.read(view(path, pathBytes), position, count)),
+      text_compose: (start: number, count: number, room: number) => {
+        const units = new Uint16Array(this.exports.memory.buffer, start >>> 0, room);
+        const text = units.subarray(0, count).reduce((sum, unit) => sum + String.fromCharCode(unit), "");
+        const composed = text.normalize("NFC");
+        for (let index = 0; index < composed.length; index++) units[index] = composed.charCodeAt(index);
+        return composed.length;
+      },
     };
     this.exports = new WebAssembly.Instance(module, { host }).exports as unknown as Exports;
   }

@@ -241,6 +241,7 @@ pub enum Request {
     /// Lets the music go on, and fades it in over a duration.
     ResumeOver(Duration),
     /// Puts the lines of `select` of an added score in force, and has them ask for their music (MANY-2).
+    #[doc(hidden)]
     SelectIn(AddedId),
     /// Has a version of the score, which the renderer has been offered, take over.
     #[doc(hidden)]
