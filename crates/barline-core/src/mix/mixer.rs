@@ -203,6 +203,6 @@ impl<F: Count> Mixer<F> {
 
 /// The gain that a tool's mutes and solos leave to a voice.
 fn hush<F: Count>(hushed: &Option<Hushed>, voice: &Voice<F>) -> f32 {
-    let layer = voice.layer().and_then(|tag| Some((tag.segment, tag.layer?)));
-    f32::from(hushed.as_ref().zip(layer).is_none_or(|(hushed, layer)| hushed.binary_search(&layer).is_err()))
+    let (Some(hushed), Owner::Layer(tag)) = (hushed, &voice.owner) else { return 1.0 };
+    f32::from(tag.layer.is_none_or(|layer| hushed.binary_search(&(tag.segment, layer)).is_err()))
 }
