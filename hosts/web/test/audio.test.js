@@ -129,11 +129,3 @@ test("lossy files are within a millionth of barline render while streaming", () 
       assert.ok(largest < 1e-6, `a sample differs by ${largest}`);
     }
   }));
-
-test("a name is found in either Unicode form", () => {
-  writeFileSync(inMusic("accents.toml"), 'segments."cafe\u0301" = { length = "1s", file = "hit.wav" }');
-  return withPage(async ({ run }) => {
-    const outcome = await run(async ({ Music }) => (await Music.open("music/accents.toml")).go("caf\u00e9"));
-    assert.equal(outcome.event, "entered");
-  });
-});

@@ -65,7 +65,8 @@ pub struct LayerStatus {
 
 /// The renderer's state, as [`Renderer::describe`](crate::Renderer::describe) copies it.
 pub struct Outlook {
-    pub(super) course: Course,
+    /// It is large, and outlooks are moved in threes.
+    pub(super) course: Box<Course>,
     pub(super) values: Table<ParameterId, f32>,
     pub(super) desk: Desk,
     pub(super) faders: Box<LayerFaders<Frame>>,
@@ -98,7 +99,7 @@ impl Outlook {
     /// An outlook with room for all that a renderer of this capacity can put in it.
     pub fn new(arrangement: Arc<Arrangement>, capacity: &Capacity) -> Outlook {
         Outlook {
-            course: Course::new(arrangement, capacity),
+            course: Box::new(Course::new(arrangement, capacity)),
             values: Table::with_capacity(capacity.parameters),
             desk: Desk::default(),
             faders: Box::new(LayerFaders::new()),
