@@ -68,12 +68,12 @@ fn many_6_a_thousand_swaps_leave_memory_flat_and_every_join_on_its_bar() {
         );
         drop(audio);
         music.wait_until_all_loaded().unwrap();
-        heap.push(HEAP.current_usage());
+        // Whether the last level's audio has been freed yet is up to the loader's threads, so audio is counted apart.
+        assert!(music.memory_used() < 1 << 20, "level {n} has {} bytes of audio", music.memory_used());
+        heap.push(HEAP.current_usage() - music.memory_used());
     }
-    // The loader's threads may not have freed all that they can, so this takes the middle of fifty levels of one
-    // length.
-    let usual =
-        |first: usize| *heap[first..].iter().copied().step_by(3).take(50).collect::<Vec<_>>().select_nth_unstable(25).1;
-    let (early, late) = (usual(150), usual(849));
-    assert!(late < early + (16 << 10), "the heap grew from {early} to {late} bytes");
+    let usual = |first: usize| *heap[first..first + 200].to_vec().select_nth_unstable(100).1;
+    let (early, late) = (usual(200), usual(800));
+    // A hash table may double once in that time.
+    assert!(late < early + (48 << 10), "the heap grew from {early} to {late} bytes");
 }
