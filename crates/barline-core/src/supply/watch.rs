@@ -140,11 +140,9 @@ impl Supply {
         (first..=second).map(&mut check).max().unwrap_or(Readiness::Ready)
     }
 
-    /// Ends the outages of sounds that will not be read again.
+    /// Forgets the outages of sounds that will not be read again. No end is logged, since a replay would take that for
+    /// news.
     pub fn let_go(&mut self, is_gone: impl Fn(SoundId) -> bool) {
-        for &miss in self.open.iter().filter(|miss| is_gone(miss.sound)) {
-            let _ = self.log.try_push(Miss { readiness: Readiness::Ready, ..miss });
-        }
         self.open.retain(|miss| !is_gone(miss.sound));
     }
 
